@@ -1,0 +1,27 @@
+"""All that a view may know of agents."""
+
+from collections.abc import AsyncGenerator, Sequence
+from typing import Protocol
+
+from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
+from tailtower.model.updates import Numbered
+
+
+class Sessions(Protocol):
+    """A `ref` is a full id, a native id, a nickname or an unambiguous prefix. Nothing returned is masked yet."""
+
+    async def query(self, query: SessionQuery) -> SessionList: ...
+
+    async def get(self, ref: str) -> Session: ...
+
+    async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage: ...
+
+    async def job_output(self, ref: str, job: str) -> JobOutput: ...
+
+    async def set_nickname(self, ref: str, nickname: str | None) -> Session: ...
+
+    async def places(self) -> Sequence[Place]: ...
+
+    async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
+        """Changes to any session, and the events of those named. It ends if the subscriber falls too far behind."""
+        ...

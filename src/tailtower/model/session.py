@@ -1,0 +1,166 @@
+"""A session as the API and `--json` give it. What is unknown is null; times are in Unix seconds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from tailtower.model.events import AttentionKind, Event, Job, Tier, Tokens
+from tailtower.model.status import Activity, State, Status, TodoCount
+from tailtower.model.text import Clip, Id, Label, NotOnStream
+
+Certainty = Literal["sure", "probable", "unsure"]
+Via = Literal["log", "status file", "lock", "process list"]
+Reason = Literal[
+    "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
+    "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended", "turn_ended", "silent", "aged",
+]  # fmt: skip
+
+
+class Attention(Struct, kw_only=True):
+    """Why a session needs a person. `detail` is the command, path or question; `request` makes it answerable."""
+
+    kind: AttentionKind
+    tool: str | None = None
+    certainty: Certainty
+    via: Via
+    since: float
+    detail: Annotated[str | None, NotOnStream(), Clip(2000)] = None
+    request: Id | None = None
+
+
+class Permission(Struct):
+    """`mode` is the agent's own name, as written. `as_of` is when the log last confirmed it."""
+
+    mode: Label
+    tier: Tier | None
+    as_of: float
+
+
+class Context(Struct):
+    """`used` never exceeds `window`: a window that has proved too small is unknown."""
+
+    used: int
+    window: int | None
+
+
+class Project(Struct, frozen=True):
+    """The repository, or else the working folder. Worktrees of one repository share `ref` and `name`."""
+
+    ref: Id
+    name: str
+    root: str
+    branch: str | None = None
+    worktree: str | None = None
+
+
+class Subagent(Struct):
+    id: Id
+    title: Label | None
+    state: State
+    call: Id | None = None
+
+
+class Session(Struct, kw_only=True):
+    """Counts are the session's own work: not its subagents', not inherited history.
+
+    `title` is the nickname, else the agent's title, else the last prompt. `certainty` and `reason` qualify `state`.
+    Costs are estimates at API list prices and leave out `unpriced_tokens`. Events with a `seq` below
+    `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken.
+    """
+
+    id: Id
+    source: Id
+    source_label: Id
+    native_id: Id
+    parent: Id | None
+    parent_native_id: Id | None
+    host: str | None = None
+    title: Label | None
+    nickname: Label | None
+    last_prompt: Label | None
+    cwd: str | None
+    project: Project | None
+    model: str | None
+    provider: str | None
+    agent_version: str | None
+    pid: int | None
+    state: State
+    certainty: Certainty
+    reason: Reason
+    waits_visible: bool
+    attention: Attention | None
+    activity: Activity
+    status: Status
+    permission_tier: Tier | None
+    permission: Permission | None
+    turns: int
+    tool_calls: int
+    tool_failures: int
+    files_edited: list[str]
+    tokens: Tokens
+    tokens_per_second: float | None
+    context: Context | None
+    cost_usd: float | None
+    unpriced_tokens: int
+    cost_with_subagents_usd: float | None
+    unpriced_with_subagents_tokens: int
+    todo: TodoCount | None
+    jobs: list[Job]
+    subagents: list[Subagent]
+    queued: list[Label]
+    started: float | None
+    updated: float | None
+    empty: bool
+    inherited_before: int
+    unreadable: int
+    unknown: int
+
+
+class Indexing(Struct):
+    """How far the reading of logs has come. Totals are partial until it is over."""
+
+    logs_done: int
+    logs_total: int
+    bytes_done: int
+    bytes_total: int
+
+
+class SessionQuery(Struct, kw_only=True):
+    """`empty` and `subagents` add those sessions. `active_since` drops older finished ones."""
+
+    limit: int | None = None
+    offset: int = 0
+    empty: bool = False
+    subagents: bool = False
+    active_since: float | None = None
+
+
+class SessionList(Struct):
+    """Those that need you first, then working, then newest. `total` counts all that match, whatever the limit."""
+
+    sessions: list[Session]
+    total: int
+    indexing: Indexing | None
+
+
+class EventPage(Struct):
+    """Oldest first. With `more`, older events follow from `before` = the first `seq` here."""
+
+    events: list[Event]
+    more: bool
+
+
+class JobOutput(Struct):
+    """The end of what a background job has written so far."""
+
+    path: str
+    text: Annotated[str, Clip(4000, "tail")]
+
+
+class Place(Struct):
+    """A folder that is searched for logs."""
+
+    source: Id
+    source_label: Id
+    path: str
+    exists: bool

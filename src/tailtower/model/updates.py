@@ -1,0 +1,70 @@
+"""What a subscriber hears."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from tailtower.model.events import Event
+from tailtower.model.session import Indexing, JobOutput, Session
+from tailtower.model.text import Id
+
+
+class BaseUpdate(Struct, tag_field="type"):
+    pass
+
+
+class Hello(BaseUpdate, tag="hello"):
+    """Opens a stream. Every change from here on follows, so this is the moment to load what came before."""
+
+    resumed: bool
+
+
+class SessionChanged(BaseUpdate, tag="session"):
+    session: Session
+
+
+class SessionGone(BaseUpdate, tag="gone"):
+    """Its log was deleted."""
+
+    session: Id
+
+
+class NewEvent(BaseUpdate, tag="event"):
+    """A new event of a named session, or the replacement of an earlier one."""
+
+    session: Id
+    event: Event
+
+
+class JobOutputChanged(BaseUpdate, tag="job_output"):
+    session: Id
+    job: Id
+    output: JobOutput
+
+
+class IndexingChanged(BaseUpdate, tag="indexing"):
+    """Sessions found by a scan are not announced one by one: load the list again."""
+
+    indexing: Indexing | None
+
+
+class Reset(BaseUpdate, tag="reset"):
+    """Drop what you hold of this session's events, or with no session of everything, and load it again."""
+
+    session: Id | None = None
+
+
+class Heartbeat(BaseUpdate, tag="heartbeat"):
+    """Sent after five quiet seconds."""
+
+    time: float
+
+
+Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat
+
+
+class Numbered(NamedTuple):
+    """`id` is where a subscriber resumes to hear what came after this update."""
+
+    id: str
+    update: Update

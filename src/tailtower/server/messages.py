@@ -1,0 +1,39 @@
+"""Bodies that only the HTTP API has."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from tailtower.model.session import Place
+from tailtower.model.text import Id, PrivacyLevel
+
+
+class Info(Struct, kw_only=True):
+    """`config_problem` says why the config file, as now saved, is not in force."""
+
+    version: Id
+    privacy: PrivacyLevel
+    demo: bool
+    prices_date: Id
+    places: list[Place]
+    config_problem: str | None
+
+
+class Failure(Struct):
+    error: str
+
+
+class NicknameBody(Struct, forbid_unknown_fields=True):
+    """Null or blank takes the nickname away."""
+
+    nickname: Annotated[str, Meta(max_length=80)] | None
+
+
+class SignInCode(Struct):
+    """Good once, for a minute."""
+
+    code: Id
+
+
+class SignedIn(Struct):
+    token: Id

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+
+# What a child needs to start at all. Everything else of the real environment stays out of tests.
+KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Gives every test, and whatever it starts, a scratch home and a built environment."""
+    folder = tmp_path / "home"
+    folder.mkdir()
+    for name in set(os.environ) - set(KEPT_VARIABLES):
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return folder
