@@ -21,7 +21,7 @@ class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 
-class Server(Table):
+class Server(Table, frozen=True):
     port: Port = 8787
     open: bool = True
     stream_mode: bool = True
@@ -33,21 +33,21 @@ class Server(Table):
         return self.redact or ("stream" if self.stream_mode else "secrets")
 
 
-class Privacy(Table):
+class Privacy(Table, frozen=True):
     literals: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
     private_folders: tuple[str, ...] = ()
 
 
-class Watch(Table):
+class Watch(Table, frozen=True):
     notifications: bool = True
 
 
-class SourceSettings(Table):
+class SourceSettings(Table, frozen=True):
     folders: tuple[str, ...] = ()
 
 
-class Price(Table, kw_only=True):
+class Price(Table, frozen=True, kw_only=True):
     """USD per million tokens. A cache rate that is left out is the input rate."""
 
     input: Rate
@@ -58,7 +58,7 @@ class Price(Table, kw_only=True):
     window: Annotated[int, Meta(gt=0)] | None = None
 
 
-class Config(Table):
+class Config(Table, frozen=True):
     server: Server = field(default_factory=Server)
     privacy: Privacy = field(default_factory=Privacy)
     watch: Watch = field(default_factory=Watch)

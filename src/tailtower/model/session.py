@@ -12,7 +12,8 @@ Certainty = Literal["sure", "probable", "unsure"]
 Via = Literal["log", "status file", "lock", "process list"]
 Reason = Literal[
     "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
-    "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended", "turn_ended", "silent", "aged",
+    "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
+    "turn_ended", "silent", "aged",
 ]  # fmt: skip
 
 
