@@ -1,0 +1,65 @@
+"""The one door that everything shown to anyone passes through."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar, cast
+
+from tailtower.config.schema import Privacy
+from tailtower.model.errors import TailtowerError
+from tailtower.model.text import PrivacyLevel
+
+if TYPE_CHECKING:
+    from tailtower.privacy.redactor import Redactor
+
+T = TypeVar("T")
+
+MASKING_FAILED = "Masking failed, so nothing is shown."
+
+
+class DoorShutError(TailtowerError):
+    """Nothing may pass. The message is safe to show."""
+
+
+class Door:
+    """Masks at one level, under one reading of the config. `secrets` are exact values that must never show."""
+
+    def __init__(self, level: PrivacyLevel, settings: Privacy, secrets: Iterable[str] = ()) -> None:
+        self.level = level
+        self.problem: str | None = None
+        self._settings = settings
+        self._secrets = tuple(secrets)
+        if settings.patterns:
+            from tailtower.privacy.patterns import first_problem
+
+            self.problem = first_problem(settings.patterns)
+
+    def show(self, value: T, *, whole: bool = False) -> T:
+        """A masked copy of `value`, its long texts clipped unless `whole`."""
+        from tailtower.privacy.copier import Copier
+
+        self._check_open()
+        try:
+            redactor = None if self.level == "off" else self._redactor
+            return cast(T, Copier(redactor, on_stream=self.level == "stream", whole=whole).copy(value))
+        except Exception:
+            # The cause is left out: an exception's text can quote what was being masked.
+            raise DoorShutError(MASKING_FAILED) from None
+
+    def mask(self, text: str) -> str:
+        """`text` at the same length, with ▓ for each hidden character."""
+        self._check_open()
+        try:
+            return text if self.level == "off" else self._redactor.mask(text)
+        except Exception:
+            raise DoorShutError(MASKING_FAILED) from None
+
+    def _check_open(self) -> None:
+        if self.problem and self.level != "off":
+            raise DoorShutError(self.problem)
+
+    @cached_property
+    def _redactor(self) -> "Redactor":
+        from tailtower.privacy.redactor import Redactor
+        from tailtower.privacy.rules import rules_for
+
+        return Redactor(rules_for(self.level, self._settings, self._secrets), self._settings.patterns)

@@ -1,0 +1,47 @@
+"""The user's own patterns."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import re2
+
+from tailtower.privacy.rule import Span
+
+LOOKAHEAD = 4096
+
+
+def compile_pattern(pattern: str) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True
+    # Text is masked in pieces of any size, so ^ and $ can only mean the ends of a line.
+    return re2.compile(b"(?m)" + pattern.encode(errors="surrogatepass"), options)
+
+
+def first_problem(patterns: Sequence[str]) -> str | None:
+    for position, pattern in enumerate(patterns):
+        try:
+            compile_pattern(pattern)
+        except re2.error as error:
+            # After the colon RE2 quotes the pattern, which may spell out the very thing to be hidden.
+            reason = error.args[0].partition(b":")[0].decode()
+            return f"privacy.patterns[{position}] is not a valid RE2 pattern ({reason}). Nothing is shown until it is."
+    return None
+
+
+def pattern_spans(regex: Any, data: bytes) -> Iterator[Span]:
+    """Each search sees a window that grows with the distance covered.
+
+    One RE2 search is linear, but with a pattern like `a.*b|a` each of many would read to the end of the text.
+    """
+    position, window = 0, 2 * LOOKAHEAD
+    while position < len(data):
+        limit = position + window
+        match = regex.search(data, position, limit)
+        if limit < len(data) and (match is None or match.end() > limit - LOOKAHEAD):
+            window *= 2
+            continue
+        if match is None:
+            return
+        yield match.span()
+        position, window = max(match.end(), match.start() + 1), 2 * LOOKAHEAD
