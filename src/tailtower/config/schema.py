@@ -1,7 +1,7 @@
 """Every setting, with its type and default."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -10,11 +10,15 @@ from tailtower.model.text import PrivacyLevel
 
 @dataclass(frozen=True)
 class Secret:
-    """Marks a setting that is never shown."""
+    """Marks a setting that is never shown. With `in_url`, only the address's user and password are secret."""
+
+    in_url: bool = False
 
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
-Rate = Annotated[float, Meta(ge=0)]
+Rate = Annotated[float, Meta(ge=0, le=1_000_000)]
+Url = Annotated[str | None, Secret(in_url=True)]
+ChatPlatform = Literal["telegram", "dingtalk", "feishu", "slack", "discord", "cc_connect"]
 
 
 class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -58,9 +62,38 @@ class Price(Table, frozen=True, kw_only=True):
     window: Annotated[int, Meta(gt=0)] | None = None
 
 
+class Control(Table, frozen=True):
+    workspaces: tuple[str, ...] = ()
+
+
+class Agent(Table, frozen=True):
+    command: tuple[str, ...] = ()
+    pass_env: tuple[str, ...] = ()
+
+
+class Chat(Table, frozen=True):
+    token: Annotated[str | None, Secret()] = None
+    allow: tuple[str, ...] = ()
+    api_url: Url = None
+
+
+class Notify(Table, frozen=True):
+    delay_seconds: Annotated[float, Meta(ge=0, le=86400)] = 10
+
+
+class Fleet(Table, frozen=True):
+    url: Url = None
+    name: str | None = None
+
+
 class Config(Table, frozen=True):
     server: Server = field(default_factory=Server)
     privacy: Privacy = field(default_factory=Privacy)
     watch: Watch = field(default_factory=Watch)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)
+    control: Control = field(default_factory=Control)
+    agents: dict[str, Agent] = field(default_factory=dict)
+    chat: dict[ChatPlatform, Chat] = field(default_factory=dict)
+    notify: Notify = field(default_factory=Notify)
+    fleet: Fleet = field(default_factory=Fleet)

@@ -1,0 +1,109 @@
+"""Changes the config file, keeping its comments, its BOM and its line endings."""
+
+import tomllib
+from collections.abc import Callable, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from filelock import FileLock
+from tomlkit.items import InlineTable
+
+from tailtower.config.file import BOM, errors_in, located, read_text
+from tailtower.config.folders import cache_dir, config_path, private_dir, write_private
+from tailtower.config.keys import ConfigError, Key, dotted, folded, is_named, resolve
+from tailtower.config.values import from_text
+
+Document = MutableMapping[str, Any]
+DEFAULT_FILE = Path(__file__).with_name("default.toml")
+
+
+def parse_key(text: str) -> Key:
+    """Splits a dotted key as TOML does. A part may hold "/" or ":" unquoted, since model names do."""
+    if not {'"', "'"} & set(text):
+        parts = [part.strip() for part in text.split(".")]
+    else:
+        parts = []
+        try:
+            table = tomllib.loads(f"{text} = 0")
+        except ValueError:
+            table = {}
+        while isinstance(table, dict) and len(table) == 1:
+            name, table = table.popitem()
+            parts.append(name)
+    if not parts or not all(part and part.isprintable() and "=" not in part for part in parts):
+        raise ConfigError("""A key looks like server.port or, with a dot in a name, prices."gpt-5.1".input""")
+    return tuple(parts)
+
+
+def write_default(*, force: bool) -> None:
+    path = config_path()
+    if (path.exists() or path.is_symlink()) and not force:
+        raise ConfigError(f"{path} exists; add --force to replace it")
+    _write(path, DEFAULT_FILE.read_text("utf-8"))
+
+
+def set_value(key: Key, text: str) -> str | None:
+    """Returns what else is still wrong with the file, if anything."""
+    key = resolve(key)[0]
+    value = from_text(text, key)
+
+    def change(table: Document) -> None:
+        for depth, name in enumerate(key[:-1], 1):
+            spelled = _spelling(table, key[:depth]) or name
+            if not isinstance(table.get(spelled), MutableMapping):
+                inline = isinstance(table, InlineTable)
+                table[spelled] = tomlkit.inline_table() if inline else tomlkit.table(is_named(resolve(key[:depth])[1]))
+            table = table[spelled]
+        table[_spelling(table, key) or key[-1]] = value
+
+    return _edit(change)
+
+
+def remove_value(key: Key) -> str | None:
+    """Also removes a key that the schema lacks. Returns what else is still wrong with the file, if anything."""
+
+    def change(table: Document) -> None:
+        for depth in range(1, len(key) + 1):
+            spelled = _spelling(table, key[:depth]) if isinstance(table, MutableMapping) else None
+            if spelled is None:
+                raise ConfigError(f"{dotted(resolve(key)[0])} is not set in {config_path()}")
+            if depth == len(key):
+                del table[spelled]
+            else:
+                table = table[spelled]
+
+    return _edit(change)
+
+
+def _spelling(table: Document, key: Key) -> str | None:
+    """How the file spells the last part of `key`."""
+    same = str.lower if len(key) == 2 and folded(key[0]) in ("prices", "sources", "agents") else folded
+    return key[-1] if key[-1] in table else next((name for name in table if same(name) == same(key[-1])), None)
+
+
+def _edit(change: Callable[[Document], None]) -> str | None:
+    path = config_path()
+    with FileLock(private_dir(cache_dir()) / "config.lock", mode=0o600):
+        old = read_text(path)
+        if old is None:
+            old = DEFAULT_FILE.read_text("utf-8")
+        known = {str(error) for error in errors_in(old, path)}
+        document = tomlkit.parse(old.removeprefix(BOM).replace("\r\n", "\n"))
+        change(document)
+        # A file of no bytes would look to a running server like a save that failed.
+        new = document.as_string() or "\n"
+        new = BOM * old.startswith(BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
+        errors = errors_in(new, path)
+        # A file with several faults is mended one at a time, so only a new fault stops the edit.
+        if fresh := [error for error in errors if str(error) not in known]:
+            raise fresh[0]
+        _write(path, new)
+    return located(errors[0], new, path) if errors else None
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        write_private(path, text.encode())
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be written: {error.strerror}") from None

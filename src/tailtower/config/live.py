@@ -1,0 +1,87 @@
+"""Settings that follow the file while a server runs."""
+
+import os
+from collections.abc import Callable
+from time import monotonic
+from typing import get_args
+
+from tailtower.config.file import ConfigError, parse_config, read_text
+from tailtower.config.folders import config_path
+from tailtower.config.keys import dotted, settings
+from tailtower.config.rights import without_new_rights
+from tailtower.config.schema import Config
+from tailtower.model.text import PrivacyLevel
+
+# Half of a file that is being saved is often valid TOML. What a reading takes away must stay away this long.
+SETTLE_SECONDS = 1.0
+STRICTEST_FIRST = get_args(PrivacyLevel)
+
+
+class LiveConfig:
+    """`current` is the last good settings. `problem` says why they differ from the file, if they do."""
+
+    def __init__(self, clock: Callable[[], float] = monotonic) -> None:
+        self._path = config_path()
+        self._clock = clock
+        self._signature = self._stat()
+        self._text = read_text(self._path)
+        self._changed_at: float | None = clock()
+        self.current: Config = parse_config(self._text or "", self._path)
+        self.problem: str | None = None
+        self._wanted = self.current
+
+    def refresh(self) -> bool:
+        """Whether `current` or `problem` changed. Once the file is at rest this costs one `stat`."""
+        signature, now = self._stat(), self._clock()
+        if signature != self._signature:
+            self._signature, self._changed_at = signature, now
+        if self._changed_at is None:
+            return False
+        before = self.current, self.problem
+        try:
+            self._read(now)
+        except ConfigError as error:
+            self.problem = f"{error} (the last good settings stay in force)"
+        if now - self._changed_at >= SETTLE_SECONDS:
+            self._changed_at = None
+        return (self.current, self.problem) != before
+
+    def _read(self, now: float) -> None:
+        # Read again until it settles: two saves within one tick of the file system's clock look alike to `stat`.
+        text = read_text(self._path)
+        if text != self._text:
+            self._text, self._changed_at = text, now
+        settled = self._changed_at is None or now - self._changed_at >= SETTLE_SECONDS
+        wanted = parse_config(text or "", self._path)
+        if _takes_away(wanted, self._wanted):
+            if not settled:
+                return
+            if not text:
+                raise ConfigError(f"{self._path} is {'gone' if text is None else 'empty'}")
+        self._wanted = wanted
+        self.current = without_new_rights(wanted, self.current)
+        in_force = {key: value for key, _, value in settings(self.current)}
+        waiting = dict.fromkeys(
+            dotted(key[:2]) for key, _, value in settings(wanted) if key not in in_force or in_force[key] != value
+        )
+        self.problem = f"A change that allows more waits for a restart: {', '.join(waiting)}" if waiting else None
+
+    def _stat(self) -> tuple[int, ...] | None:
+        try:
+            stat = os.stat(self._path)
+        except OSError:
+            return None
+        return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _takes_away(new: Config, old: Config) -> bool:
+    """Whether `new` lowers the privacy level, or lacks a setting or an item of a list that `old` has."""
+    if STRICTEST_FIRST.index(new.server.level) > STRICTEST_FIRST.index(old.server.level):
+        return True
+    defaults = {key: value for key, _, value in settings(Config())}
+    values = {key: value for key, _, value in settings(new)}
+    for key, _, was in settings(old):
+        now = values.get(key)
+        if not set(was) <= set(now or ()) if isinstance(was, tuple) else was != now == defaults.get(key):
+            return True
+    return False

@@ -1,0 +1,30 @@
+"""An agent may be able to write the config file, so a running server takes only edits that narrow rights."""
+
+from msgspec.structs import replace
+
+from tailtower.config.schema import Agent, Chat, Config, Control
+
+
+def without_new_rights(wanted: Config, held: Config) -> Config:
+    """`wanted`, less whatever it allows that `held` does not."""
+    return replace(
+        wanted,
+        server=replace(wanted.server, allow_control=wanted.server.allow_control and held.server.allow_control),
+        control=Control(workspaces=_common(wanted.control.workspaces, held.control.workspaces)),
+        agents={name: _agent(agent, held.agents[name]) for name, agent in wanted.agents.items() if name in held.agents},
+        chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
+        fleet=held.fleet if wanted.fleet.url else wanted.fleet,
+    )
+
+
+def _common(wanted: tuple[str, ...], held: tuple[str, ...]) -> tuple[str, ...]:
+    allowed = set(held)
+    return tuple(item for item in wanted if item in allowed)
+
+
+def _agent(wanted: Agent, held: Agent) -> Agent:
+    return replace(held, pass_env=_common(wanted.pass_env, held.pass_env))
+
+
+def _chat(wanted: Chat, held: Chat) -> Chat:
+    return replace(held, token=wanted.token and held.token, allow=_common(wanted.allow, held.allow))

@@ -1,0 +1,33 @@
+"""The secrets among the settings."""
+
+import re
+from typing import Any
+
+from tailtower.config.keys import settings
+from tailtower.config.schema import Config, Secret
+
+MASK = "********"
+# Up to the last "@", since people leave "/" and "@" in a password unescaped. A NATS token stands there alone.
+URL_LOGIN = re.compile(r"(?:[\w+.-]+://)?(.*)@", re.DOTALL)
+
+
+def secret_values(config: Config) -> list[str]:
+    """Every secret that the settings hold, for the privacy door to mask wherever it turns up."""
+    secrets = (_secret_in(hint, value) for _, hint, value in settings(config))
+    return [secret for secret in secrets if secret]
+
+
+def masked(hint: Any, value: Any) -> Any:
+    """A setting's value, fit to print."""
+    secret = _secret_in(hint, value)
+    return value.replace(secret, MASK) if secret else value
+
+
+def _secret_in(hint: Any, value: Any) -> str | None:
+    mark = next((mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Secret)), None)
+    if mark is None or not value:
+        return None
+    if not mark.in_url:
+        return str(value)
+    login = URL_LOGIN.match(value)
+    return (login[1].partition(":")[2] or login[1]) if login else None

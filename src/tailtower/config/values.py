@@ -1,0 +1,111 @@
+"""Checks values, as people type them, against the schema."""
+
+import tomllib
+from typing import Any
+
+import msgspec
+from msgspec import inspect, structs
+
+from tailtower.config.keys import Key, SettingError, child, dotted, is_named, is_table, resolve
+
+
+def checked(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> Any:
+    """The value in the schema's spelling and types. Whatever is wrong with it is added to `errors`."""
+    try:
+        return _table(value, hint, key, errors) if is_table(hint) else _setting(value, hint, key)
+    except SettingError as error:
+        errors.append(error)
+        return None
+
+
+def from_text(text: str, key: Key) -> Any:
+    """The value of a variable or an argument. Text needs no quotes; a list or a table is written as in TOML."""
+    key, hint = resolve(key)
+    if is_table(hint) or isinstance(_kind(hint), inspect.VarTupleType):
+        if not is_table(hint) and not text.lstrip().startswith("[") and "," not in text:
+            return _setting([text], hint, key)
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except (ValueError, RecursionError):
+            raise _mismatch(hint, key) from None
+        errors: list[SettingError] = []
+        value = checked(value, hint, key, errors)
+        if errors:
+            raise errors[0]
+        return value
+    return _setting(text, hint, key)
+
+
+def _table(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise _mismatch(hint, key)
+    table: dict[str, Any] = {}
+    errors_before = len(errors)
+    for typed, inner in value.items():
+        try:
+            name, inner_hint = child(hint, (*key, typed))
+        except SettingError as error:
+            errors.append(error)
+            continue
+        if name in table:
+            errors.append(SettingError((*key, typed), "is there twice, in two spellings"))
+        table[name] = checked(inner, inner_hint, (*key, typed), errors)
+    if not is_named(hint) and len(errors) == errors_before:
+        required = [field.name for field in structs.fields(hint) if field.required]
+        if not table.keys() >= set(required):
+            example = ", ".join(f"{name} = 1" for name in required)
+            raise SettingError(key, f"needs {' and '.join(required)} together, as in {dotted(key)} = {{{example}}}")
+    return table
+
+
+def _setting(value: Any, hint: Any, key: Key) -> Any:
+    if isinstance(value, str) and not isinstance(_kind(hint), inspect.StrType):
+        value = value.strip().lower()
+    try:
+        value = msgspec.convert(value, hint, strict=False)
+        msgspec.json.encode(value)
+    except (msgspec.ValidationError, UnicodeError):
+        raise _mismatch(hint, key) from None
+    if resolve(key)[0] == ("privacy", "patterns"):
+        _check_patterns(value, key)
+    return value
+
+
+def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:
+    for number, pattern in enumerate(patterns, 1):
+        import re2
+
+        options = re2.Options()
+        options.log_errors = False
+        try:
+            re2.compile(pattern, options)
+        except re2.error as error:
+            # After the colon, RE2 quotes the pattern.
+            cause = error.args[0].decode(errors="replace").partition(":")[0]
+            raise SettingError(key, f"has a pattern, number {number}, that RE2 cannot use: {cause}") from None
+
+
+def _kind(hint: Any) -> inspect.Type:
+    kind = inspect.type_info(hint)
+    return kind.types[0] if isinstance(kind, inspect.UnionType) else kind
+
+
+def _mismatch(hint: Any, key: Key) -> SettingError:
+    match _kind(hint):
+        case inspect.BoolType():
+            expected = "true or false"
+        case inspect.IntType(ge=low, le=high) if high:
+            expected = f"a whole number from {low} to {high}"
+        case inspect.IntType():
+            expected = "a whole number above 0"
+        case inspect.FloatType(ge=low, le=high):
+            expected = f"a number from {low} to {high}"
+        case inspect.LiteralType(values=choices):
+            expected = "one of " + ", ".join(f'"{choice}"' for choice in choices)
+        case inspect.VarTupleType():
+            expected = 'a list of texts in quotes, such as ["one", "two"]'
+        case inspect.StrType():
+            expected = "text in quotes"
+        case _:
+            expected = "a table"
+    return SettingError(key, f"must be {expected}")
