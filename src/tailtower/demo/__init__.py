@@ -1,0 +1,1 @@
+"""Made-up agents, which write real-format logs."""
