@@ -1,0 +1,55 @@
+import { signal } from "@preact/signals";
+import type { Event, EventPage, Failure, Info, JobOutput, Session, SessionList, SignedIn } from "./types.ts";
+
+const TIMEOUT_MS = 30_000;
+
+/** Null while signed out. */
+export const token = signal<string | null>(null);
+/** Why the server sends nothing, while a bad privacy rule keeps its door shut. */
+export const withheld = signal<string | null>(null);
+
+export class ApiError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export const failedWith = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+async function request<T>(path: string, body?: object, bearer = token.peek()): Promise<T> {
+  const response = await fetch(`/api/${path}`, {
+    method: body ? "POST" : "GET",
+    headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
+    body: body && JSON.stringify(body),
+    cache: "no-store",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.ok) {
+    withheld.value = null;
+    return response.json();
+  }
+  // A proxy's error page is not JSON.
+  const failure: Failure | null = await response.json().catch(() => null);
+  if (response.status === 401 && bearer === token.peek()) token.value = null;
+  if (response.status === 503 && failure) withheld.value = failure.error;
+  throw new ApiError(response.status, failure?.error ?? `HTTP ${response.status}`);
+}
+
+const session = (id: string) => `sessions/${encodeURIComponent(id)}`;
+
+export const api = {
+  info: (bearer?: string) => request<Info>("info", undefined, bearer),
+  signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
+  sessions: (limit: number, empty: boolean) =>
+    request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),
+  session: (ref: string) => request<Session>(session(ref)),
+  events: (id: string, limit: number, before?: number) =>
+    request<EventPage>(`${session(id)}/events?limit=${limit}${before === undefined ? "" : `&before=${before}`}`),
+  wholeEvent: <E extends Event>(id: string, event: E) => request<E>(`${session(id)}/events/${event.seq}`),
+  jobOutput: (id: string, job: string) => request<JobOutput>(`${session(id)}/jobs/${encodeURIComponent(job)}/output`),
+  setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),
+};

@@ -1,0 +1,86 @@
+import type { Job } from "../api/types.ts";
+import { changesOf, type Step } from "../state/events.ts";
+import type { Feed } from "../state/feed.ts";
+import { linkTo, sessionPath } from "../state/route.ts";
+import { LineCounts } from "../ui/badges.tsx";
+import { Diff } from "../ui/Diff.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { Markdown } from "../ui/Markdown.tsx";
+import { Terminal } from "../ui/Terminal.tsx";
+import { words } from "../words/index.ts";
+import { relativeTo } from "../words/phrases.ts";
+import { Fold } from "./Fold.tsx";
+import { jobStanding, Outcome, stepStanding } from "./outcome.tsx";
+import { useWhole } from "./whole.tsx";
+
+export function StepRow({ feed, ...step }: Step & { feed: Feed }) {
+  const { action, tool, target } = step.head;
+  const standing = stepStanding(step, feed);
+  const line = (
+    <>
+      <Icon name={action} />
+      <span class="verb ellipsis">{action === "other" ? tool : words().action[action]}</span>
+      <span class="target ellipsis">{relativeTo(feed.cwd.value, target)}</span>
+      <LineCounts changes={changesOf(step)} />
+      <span class="push" />
+      <Outcome {...standing} />
+    </>
+  );
+  return (
+    <Fold tone={standing.tone} line={line} beside={action === "subagent" && <SubagentLink feed={feed} step={step} />}>
+      <StepDetails feed={feed} step={step} />
+    </Fold>
+  );
+}
+
+function SubagentLink({ feed, step }: { feed: Feed; step: Step }) {
+  const id = step.result?.subagent ?? feed.session.value?.subagents.find(({ call }) => call === step.id)?.id;
+  if (!id) return null;
+  return (
+    <a class="chip" data-tone="info" {...linkTo(sessionPath(id))}>
+      {words().openSubagent}
+    </a>
+  );
+}
+
+function StepDetails({ feed, step }: { feed: Feed; step: Step }) {
+  const [call, moreOfCall] = useWhole(feed, step.head.kind === "call" ? step.head : undefined);
+  const [result, moreOfResult] = useWhole(feed, step.result);
+  const head = call ?? step.head;
+  const changes = changesOf({ head, result });
+  const Output = head.action === "subagent" ? Markdown : Terminal;
+  return (
+    <>
+      <p class="aside">{[head.tool, call?.description, step.approval?.reason].filter(Boolean).join(" · ")}</p>
+      {head.target && changes[0]?.path !== head.target && <pre class="asked">{head.target}</pre>}
+      {Object.entries(call?.input ?? {}).map(([name, value]) => (
+        <pre key={name} class="terminal">
+          <span class="aside">{name}: </span>
+          {typeof value === "string" ? value : JSON.stringify(value, null, 2)}
+        </pre>
+      ))}
+      {changes.map((change) => (
+        <Diff key={change.path} change={change} cwd={feed.cwd.value} />
+      ))}
+      {moreOfCall}
+      {result?.output && (
+        <div class="output">
+          <Output text={result.output} />
+        </div>
+      )}
+      {moreOfResult}
+    </>
+  );
+}
+
+/** A job whose call is not at hand. */
+export function JobRow({ feed, job }: { feed: Feed; job: Job }) {
+  return (
+    <div class="fold-line row">
+      <Icon name="job" />
+      <span class="target ellipsis">{job.label}</span>
+      <span class="push" />
+      <Outcome {...jobStanding(job, feed)} />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { api, messageOf } from "../api/client.ts";
+import type { Event } from "../api/types.ts";
+import type { Feed } from "../state/feed.ts";
+import { words } from "../words/index.ts";
+
+/** The event, and for a clipped one a button that swaps it for the whole of it. */
+export function useWhole<E extends Event | undefined>(feed: Feed, event: E): [E, ComponentChildren] {
+  const [wanted, setWanted] = useState(false);
+  const [whole, setWhole] = useState<E | null>(null);
+  const [problem, setProblem] = useState<string | null>(null);
+  useEffect(() => {
+    if (!wanted || !event || !feed.watched) return;
+    setProblem(null);
+    api.wholeEvent(feed.watched, event).then(setWhole, (error) => {
+      setProblem(messageOf(error));
+      setWanted(false);
+    });
+  }, [wanted, event, feed]);
+  const button = event?.clipped && (
+    <button type="button" class="more" onClick={() => setWanted(!wanted)}>
+      {wanted ? words().showLess : words().showAll}
+      {problem && ` (${problem})`}
+    </button>
+  );
+  return [wanted && whole ? whole : event, button];
+}

@@ -1,0 +1,21 @@
+import "./styles/tokens.css";
+import "./styles/base.css";
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { restoreSignIn } from "./api/signIn.ts";
+import { App } from "./shell/App.tsx";
+import { catalog } from "./state/catalog.ts";
+import { theme } from "./state/settings.ts";
+import { startLink } from "./stream/link.ts";
+import { words } from "./words/index.ts";
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+  document.documentElement.lang = words().locale;
+  document.title = catalog.waiting.value ? `(${catalog.waiting.value}) tailtower` : "tailtower";
+});
+
+void restoreSignIn();
+startLink();
+catalog.start();
+render(<App />, document.body);

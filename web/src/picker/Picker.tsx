@@ -1,0 +1,133 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { catalog } from "../state/catalog.ts";
+import { showEmpty } from "../state/settings.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Switch } from "../ui/Switch.tsx";
+import { words } from "../words/index.ts";
+import { type Line, matching, toLines } from "./lines.ts";
+import { SessionRow, SubagentRow } from "./rows.tsx";
+import "./picker.css";
+
+const FIRST_ROWS = 50;
+const NEAR_END_PX = 600;
+/** A pointer that has been left lying on the list must not hide a session that needs you. */
+const POINTER_AT_REST_MS = 10_000;
+
+export function Picker({ open }: { open: string | null }) {
+  const t = words();
+  const [filter, setFilter] = useState("");
+  const [shown, setShown] = useState(FIRST_ROWS);
+  const [unfolded, setUnfolded] = useState<string | null>(null);
+  const [pointing, pointerEvents] = usePointing();
+  const filtering = filter.trim() !== "";
+  const total = catalog.total.value;
+  const wanted = filtering ? total : shown * 2;
+  useEffect(() => catalog.want(wanted), [wanted]);
+
+  const sessions = matching(catalog.sessions.value, filter, t.state);
+  // Under the pointer, rows keep their places and only their words change. The reader's own choices still apply.
+  const choices = [filter, shown, open, unfolded, showEmpty.value, catalog.loaded.value].join("\n");
+  const held = useRef({ choices, lines: [] as Line[] });
+  if (!pointing || held.current.choices !== choices || !held.current.lines.length) {
+    held.current = { choices, lines: toLines(sessions, shown, open, unfolded) };
+  }
+  const more = shown < (filtering ? sessions.length : total);
+  const showMore = () => more && shown <= sessions.length && setShown(shown * 2);
+  const loading = !catalog.loaded.value || (filtering && catalog.unloaded.value > 0);
+
+  return (
+    <nav class="picker" aria-label={t.sessions} onKeyDown={moveFocus}>
+      <label class="filter field row">
+        <Icon name="search" />
+        <input
+          type="search"
+          aria-label={t.filter}
+          placeholder={t.filter}
+          spellcheck={false}
+          onInput={(event) => {
+            setFilter(event.currentTarget.value);
+            setShown(FIRST_ROWS);
+          }}
+        />
+      </label>
+      <div
+        class="picker-list"
+        {...pointerEvents}
+        onScroll={({ currentTarget: list }) => {
+          if (list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_END_PX) showMore();
+        }}
+      >
+        {held.current.lines.map((line) => drawLine(line, open, setUnfolded))}
+        {loading && <p class="nothing">{t.loading}</p>}
+        {!loading && filtering && !sessions.length && <p class="nothing">{t.noMatch}</p>}
+        {more && (
+          <button type="button" class="button show-more" onClick={showMore}>
+            {t.showMore}
+          </button>
+        )}
+      </div>
+      <IndexingProgress />
+      <footer class="row aside">
+        {filtering ? t.matchCount(sessions.length, total) : t.sessionCount(total)}
+        <span class="push" />
+        <Switch on={showEmpty} label={t.showEmpty} />
+      </footer>
+    </nav>
+  );
+}
+
+function drawLine(line: Line, open: string | null, unfold: (parent: string) => void) {
+  const { key } = line;
+  const byId = catalog.byId.value;
+  switch (line.kind) {
+    case "group":
+      return (
+        <h2 key={key} class="label row toned" data-tone={line.group === "needs_you" ? "warn" : "plain"}>
+          {words().group[line.group]}
+          {line.group !== "rest" && <span>{line.count}</span>}
+        </h2>
+      );
+    case "session":
+      return <SessionRow key={key} session={byId.get(key) ?? line.session} open={key === open} />;
+    case "subagent": {
+      const subagent = byId.get(line.parent)?.subagents.find(({ id }) => id === key) ?? line.subagent;
+      return <SubagentRow key={key} subagent={subagent} open={key === open} />;
+    }
+    case "more":
+      return (
+        <button key={key} type="button" class="subagent-row aside" onClick={() => unfold(line.parent)}>
+          {words().moreSubagents(line.count)}
+        </button>
+      );
+  }
+}
+
+function usePointing() {
+  const [pointing, setPointing] = useState(false);
+  const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
+  const point = () => {
+    setPointing(true);
+    clearTimeout(timer.current);
+    timer.current = setTimeout(() => setPointing(false), POINTER_AT_REST_MS);
+  };
+  return [pointing, { onPointerMove: point, onPointerDown: point, onPointerLeave: () => setPointing(false) }] as const;
+}
+
+function moveFocus(event: KeyboardEvent) {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!step || event.isComposing) return;
+  const stops = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("input, a")];
+  stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
+  event.preventDefault();
+}
+
+function IndexingProgress() {
+  const indexing = catalog.indexing.value;
+  if (!indexing) return null;
+  return (
+    <label class="indexing aside" title={words().partialTotals}>
+      {words().indexing(indexing.logs_done, indexing.logs_total)}
+      <progress value={indexing.bytes_done} max={indexing.bytes_total || 1} />
+    </label>
+  );
+}

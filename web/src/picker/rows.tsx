@@ -1,0 +1,62 @@
+import type { Session, Subagent } from "../api/types.ts";
+import { linkTo, sessionPath } from "../state/route.ts";
+import { Age, STATE_LOOKS, StateMark, TierChip } from "../ui/badges.tsx";
+import { words } from "../words/index.ts";
+import { headline } from "../words/phrases.ts";
+
+/** What to say after the state: why it waits, what it is doing, or what went wrong. */
+function detail({ state, status, activity, attention, cwd }: Session): string {
+  const t = words();
+  const [what, target] = headline(status, cwd);
+  if (attention) return what;
+  if (state === "working") return [t.activity[activity], target].filter(Boolean).join(" ");
+  return status.doing === "background" ? [t.background, target].join(" ") : target;
+}
+
+export function SessionRow({ session, open }: { session: Session; open: boolean }) {
+  const t = words();
+  const { state, certainty, permission, updated } = session;
+  const more = detail(session);
+  return (
+    <a
+      class="session-row"
+      data-state={state}
+      data-tone={STATE_LOOKS[state].tone}
+      aria-current={open ? "page" : undefined}
+      {...linkTo(sessionPath(session.id))}
+    >
+      <StateMark state={state} background={session.status.doing === "background"} />
+      <span class="row">
+        <span class="title ellipsis">{session.title ?? t.untitled}</span>
+        {updated && (
+          <span class="aside push">
+            <Age of={updated} />
+          </span>
+        )}
+      </span>
+      <span class="doing ellipsis">
+        <span class="toned">
+          {t.state[state]}
+          {certainty !== "sure" && state !== "finished" && ` (${t.certainty[certainty]})`}
+        </span>
+        {more && ` · ${more}`}
+      </span>
+      <span class="row aside">
+        <span class="ellipsis">{[session.project?.name, session.source_label].filter(Boolean).join(" · ")}</span>
+        <span class="push" />
+        {permission && <TierChip permission={permission} />}
+      </span>
+    </a>
+  );
+}
+
+export function SubagentRow({ subagent, open }: { subagent: Subagent; open: boolean }) {
+  const t = words();
+  return (
+    <a class="subagent-row" aria-current={open ? "page" : undefined} {...linkTo(sessionPath(subagent.id))}>
+      <StateMark state={subagent.state} />
+      <span class="ellipsis">{subagent.title ?? t.subagent}</span>
+      <span class="aside push">{t.state[subagent.state]}</span>
+    </a>
+  );
+}

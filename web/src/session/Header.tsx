@@ -1,0 +1,95 @@
+import type { Attention, Session } from "../api/types.ts";
+import type { Feed } from "../state/feed.ts";
+import { linkTo, sessionPath } from "../state/route.ts";
+import { roomForPicker } from "../state/settings.ts";
+import { Elapsed } from "../ui/badges.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { words } from "../words/index.ts";
+import { moment } from "../words/phrases.ts";
+import { Facts } from "./Facts.tsx";
+import { StatusLine } from "./StatusLine.tsx";
+import { Title } from "./Title.tsx";
+
+export function Header({ feed }: { feed: Feed }) {
+  const t = words();
+  const session = feed.session.value;
+  if (!session) return <header class="session-header waiting" />;
+  return (
+    <header class="session-header">
+      <div class="naming">
+        <div class="row">
+          {!roomForPicker.value && (
+            <a class="button back" {...linkTo("/")}>
+              <Icon name="back" />
+              <span class="unseen">{t.allSessions}</span>
+            </a>
+          )}
+          <Title session={session} onRenamed={() => feed.reload()} />
+        </div>
+        <Whereabouts session={session} />
+      </div>
+      <Facts session={session} />
+      <StatusLine session={session} />
+      <div class="announced" aria-live="polite">
+        {session.attention && <NeedsYou attention={session.attention} />}
+      </div>
+    </header>
+  );
+}
+
+function Whereabouts({ session }: { session: Session }) {
+  const t = words();
+  const { parent, project, cwd, unreadable, unknown } = session;
+  return (
+    <div class="whereabouts row aside">
+      {parent && (
+        <a class="chip" data-tone="info" {...linkTo(sessionPath(parent))}>
+          <Icon name="back" />
+          {t.parent}
+        </a>
+      )}
+      <span>{session.source_label}</span>
+      {cwd && (
+        <span class="ellipsis" title={cwd}>
+          {cwd}
+        </span>
+      )}
+      {project?.branch && (
+        <span class="row branch">
+          <Icon name="branch" />
+          <span class="ellipsis">{project.branch}</span>
+        </span>
+      )}
+      {unreadable > 0 && (
+        <span class="chip" data-tone="warn">
+          {t.unreadableLines(unreadable)}
+        </span>
+      )}
+      {unknown > 0 && (
+        <span class="chip" data-tone="plain">
+          {t.unknownLines(unknown)}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function NeedsYou({ attention }: { attention: Attention }) {
+  const t = words();
+  const { kind, tool, since, via, certainty, detail } = attention;
+  return (
+    <div class="needs-you callout" data-tone="warn">
+      <div class="row">
+        <strong class="toned">{t.attention[kind]}</strong>
+        {tool && <code class="ellipsis">{tool}</code>}
+        <span class="evidence">
+          {t.since(moment(since))} · {t.via[via]} · {t.certainty[certainty]}
+        </span>
+        <span class="mono toned push" aria-hidden="true">
+          <Elapsed since={since} />
+        </span>
+      </div>
+      {detail && <pre>{detail}</pre>}
+    </div>
+  );
+}

@@ -1,0 +1,68 @@
+import { computed } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { token, withheld } from "../api/client.ts";
+import { signingIn } from "../api/signIn.ts";
+import { Picker } from "../picker/Picker.tsx";
+import { SessionPage } from "../session/SessionPage.tsx";
+import { catalog } from "../state/catalog.ts";
+import { routedSession } from "../state/route.ts";
+import { roomForPicker } from "../state/settings.ts";
+import { lastHeard, link } from "../stream/link.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { words } from "../words/index.ts";
+import { NoSessions, SignIn, Withheld } from "./screens.tsx";
+import { TopBar } from "./TopBar.tsx";
+import "./shell.css";
+
+const firstSession = computed(() => catalog.sessions.value[0]?.id ?? null);
+const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);
+
+export function App() {
+  if (signingIn.value) return null;
+  return (
+    <div class={token.value && link.value === "stale" ? "app stale" : "app"}>
+      <TopBar />
+      {!token.value ? <SignIn /> : withheld.value ? <Withheld reason={withheld.value} /> : <Workbench />}
+    </div>
+  );
+}
+
+function Workbench() {
+  // With no session named, the one that is first on arrival stays open: the page never switches by itself.
+  const featured = useRef<string | null>(null);
+  featured.current ??= firstSession.value;
+  const open = routedSession.value ?? (roomForPicker.value ? featured.current : null);
+  return (
+    <>
+      <Notices />
+      <div class="workbench">
+        {open && roomForPicker.value && (
+          <button type="button" class="button primary skip" onClick={() => document.querySelector("main")?.focus()}>
+            {words().skipToSession}
+          </button>
+        )}
+        {(roomForPicker.value || !(open || noSessions.value)) && <Picker open={open} />}
+        {open ? <SessionPage key={open} sessionRef={open} /> : noSessions.value && <NoSessions />}
+      </div>
+    </>
+  );
+}
+
+function Notices() {
+  const t = words();
+  const problem = catalog.info.value?.config_problem;
+  const notices = [
+    link.value === "stale" && t.stale(new Date(lastHeard).toTimeString().slice(0, 8)),
+    problem && `${t.configProblem} ${problem}`,
+  ];
+  return (
+    <div role="alert">
+      {notices.filter(Boolean).map((text, index) => (
+        <p class="notice row toned" data-tone="warn" key={index}>
+          <Icon name="alert" />
+          {text}
+        </p>
+      ))}
+    </div>
+  );
+}

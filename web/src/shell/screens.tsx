@@ -1,0 +1,68 @@
+import type { ComponentChildren } from "preact";
+import { signIn, signInProblem } from "../api/signIn.ts";
+import { catalog } from "../state/catalog.ts";
+import { Logo } from "../ui/Icon.tsx";
+import { OneLineForm } from "../ui/OneLineForm.tsx";
+import { words } from "../words/index.ts";
+
+/** A whole pane with one thing to say. */
+export function Screen({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <main class="screen" tabIndex={-1}>
+      <div>
+        <Logo />
+        <h1>{title}</h1>
+        {children}
+      </div>
+    </main>
+  );
+}
+
+export function SignIn() {
+  const t = words();
+  return (
+    <Screen title={t.signIn}>
+      <p>{t.signInHelp}</p>
+      <code class="to-type">tailtower open</code>
+      <p>{t.signInPaste}</p>
+      <OneLineForm secret label={t.signInPaste} action={t.signIn} onSubmit={signIn} />
+      <p class="toned" data-tone="danger" role="alert">
+        {signInProblem.value && t.signInProblem[signInProblem.value]}
+      </p>
+    </Screen>
+  );
+}
+
+export function NoSessions() {
+  const t = words();
+  return (
+    <Screen title={t.noSessions}>
+      <p>{t.noSessionsHelp}</p>
+      <ul class="places">
+        {catalog.info.value?.places.map((place) => (
+          <li key={place.source + place.path}>
+            <span class="row">
+              {place.source_label}
+              <span class="chip push" data-tone={place.exists ? "good" : "plain"}>
+                {place.exists ? t.placeExists : t.placeMissing}
+              </span>
+            </span>
+            <code>{place.path}</code>
+          </li>
+        ))}
+      </ul>
+      <p>{t.tryDemo}</p>
+      <code class="to-type">tailtower demo</code>
+    </Screen>
+  );
+}
+
+export function Withheld({ reason }: { reason: string }) {
+  return (
+    <Screen title={words().withheld}>
+      <pre class="callout" data-tone="danger">
+        {reason}
+      </pre>
+    </Screen>
+  );
+}

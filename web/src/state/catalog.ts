@@ -1,0 +1,97 @@
+import { batch, computed, signal } from "@preact/signals";
+import { api } from "../api/client.ts";
+import type { Indexing, Info, Session, SessionList, Update } from "../api/types.ts";
+import { type Follower, follow } from "../stream/link.ts";
+import { setServerTime } from "./clock.ts";
+import { Loader } from "./loader.ts";
+import { showEmpty } from "./settings.ts";
+
+const FIRST_PAGE = 100;
+const WHILE_INDEXING_MS = 1000;
+
+const rank = ({ state }: Session) => (state === "needs_you" ? 0 : state === "working" ? 1 : 2);
+/** The newest change comes first, except among live sessions, which would swap places with every line. */
+const recency = (session: Session) => (rank(session) < 2 ? session.started : session.updated) ?? 0;
+
+/** The top-level sessions loaded so far, and what the server says of itself. */
+class Catalog implements Follower {
+  readonly watched = null;
+  readonly info = signal<Info | null>(null);
+  readonly indexing = signal<Indexing | null>(null);
+  readonly loaded = signal(false);
+  readonly byId = signal<ReadonlyMap<string, Session>>(new Map());
+  readonly sessions = computed(() =>
+    [...this.byId.value.values()].sort((a, b) => rank(a) - rank(b) || recency(b) - recency(a)),
+  );
+  /** How many more the server has. */
+  readonly unloaded = signal(0);
+  readonly total = computed(() => this.byId.value.size + this.unloaded.value);
+  readonly waiting = computed(() => this.sessions.value.filter(({ state }) => state === "needs_you").length);
+
+  private limit = FIRST_PAGE;
+  private readonly list = new Loader(
+    () => api.sessions(this.limit, showEmpty.peek()),
+    (list, heard) => this.show(list, heard),
+  );
+  private readonly about = new Loader(api.info, (info) => {
+    this.info.value = info;
+  });
+
+  start(): void {
+    follow(this);
+    showEmpty.subscribe(() => this.loaded.peek() && void this.list.load());
+    // The config file is edited in another window, and a problem with it is not announced.
+    addEventListener("focus", () => this.loaded.peek() && void this.about.load());
+  }
+
+  reload(): void {
+    void this.list.load();
+    void this.about.load();
+  }
+
+  /** The list is loaded from its top each time: an offset would skip sessions, since their order keeps changing. */
+  want(count: number): void {
+    const limit = Math.max(count, FIRST_PAGE);
+    const grew = limit > this.limit;
+    this.limit = limit;
+    if (grew && this.unloaded.peek()) void this.list.load();
+  }
+
+  apply(update: Update): void {
+    if (update.type === "heartbeat") setServerTime(update.time);
+    else if (update.type === "reset" && !update.session) this.reload();
+    else if (update.type === "indexing") this.list.loadSoon(update.indexing ? WHILE_INDEXING_MS : 0);
+    this.list.note(update);
+    this.change(update);
+  }
+
+  private show({ sessions, total, indexing }: SessionList, heard: Update[]): void {
+    batch(() => {
+      this.byId.value = new Map(sessions.map((session) => [session.id, session]));
+      this.unloaded.value = total - sessions.length;
+      this.indexing.value = indexing;
+      this.loaded.value = true;
+      for (const update of heard) this.change(update);
+    });
+  }
+
+  private change(update: Update): void {
+    if (update.type === "indexing") this.indexing.value = update.indexing;
+    else if (update.type === "gone") this.put(update.session, null);
+    else if (update.type === "session" && !update.session.parent) {
+      const { session } = update;
+      this.put(session.id, session.empty && !showEmpty.peek() ? null : session);
+    }
+  }
+
+  private put(id: string, session: Session | null): void {
+    const byId = new Map(this.byId.peek());
+    // Only the server knows whether a stranger is new or one of those not loaded.
+    if (!byId.has(id) && this.unloaded.peek()) this.list.loadSoon(WHILE_INDEXING_MS);
+    if (session) byId.set(id, session);
+    else byId.delete(id);
+    this.byId.value = byId;
+  }
+}
+
+export const catalog = new Catalog();

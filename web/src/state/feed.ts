@@ -1,0 +1,168 @@
+import { batch, computed, signal } from "@preact/signals";
+import { api, failedWith, messageOf } from "../api/client.ts";
+import type { EventPage, Session, Update } from "../api/types.ts";
+import { announce, type Follower, follow, link } from "../stream/link.ts";
+import { toEntries, withEvent } from "./events.ts";
+import { Loader } from "./loader.ts";
+
+const PAGE = 200;
+const LARGEST_PAGE = 2000;
+/** Events held while following the end, and while someone reads further up. */
+const HELD_FOLLOWING = 600;
+const HELD_READING = 6000;
+
+type Snapshot = { session: Session; page: EventPage | null } | null;
+
+/** One session and a window on its events, kept in step with the server. Any number of panes can draw from it. */
+export class Feed implements Follower {
+  watched: string | null = null;
+  readonly session = signal<Session | null>(null);
+  readonly page = signal<EventPage | null>(null);
+  readonly entries = computed(() => toEntries(this.page.value?.events ?? []));
+  readonly jobOutput = signal<Readonly<Record<string, string>>>({});
+  /** Why there is nothing to show. */
+  readonly problem = signal<string | null>(null);
+  /** A call with no result is running only while its session works, and held up while that needs a person. */
+  readonly state = computed(() => this.session.value?.state);
+  readonly cwd = computed(() => this.session.value?.cwd ?? null);
+
+  private readonly ref: string;
+  private readonly readers = new Set<object>();
+  /** New events were passed over, because someone stayed further up for too long. */
+  private behind = false;
+  private heardWhilePaging: Update[] | null = null;
+  private snapshots = 0;
+  private readonly loader = new Loader(
+    () => this.fetch(),
+    (snapshot, heard) => this.show(snapshot, heard),
+  );
+
+  constructor(ref: string) {
+    this.ref = ref;
+  }
+
+  start(): () => void {
+    const unfollow = follow(this);
+    this.reload();
+    return () => {
+      this.loader.stop();
+      unfollow();
+    };
+  }
+
+  reload(): void {
+    void this.loader.load();
+  }
+
+  /** While any pane is scrolled up, nothing is dropped from the top. */
+  setReading(pane: object, reading: boolean): void {
+    if (reading) this.readers.add(pane);
+    else this.readers.delete(pane);
+    if (this.behind && !this.readers.size) this.reload();
+  }
+
+  apply(update: Update): void {
+    const mayHaveAppeared = !this.watched && (update.type === "indexing" || update.type === "session");
+    if (mayHaveAppeared) this.loader.loadSoon(1000);
+    else if (update.type === "reset" && (update.session ?? this.watched) === this.watched) this.reload();
+    else if (update.type === "gone" && update.session === this.watched) this.reload();
+    this.loader.note(update);
+    this.heardWhilePaging?.push(update);
+    this.change(update);
+  }
+
+  async loadOlder(): Promise<void> {
+    const { watched, snapshots } = this;
+    const first = this.page.peek()?.events[0];
+    if (!watched || !first || !this.page.peek()?.more || this.heardWhilePaging) return;
+    const heard: Update[] = [];
+    this.heardWhilePaging = heard;
+    // If it fails, the button that asks for older events is still there.
+    const older = await api.events(watched, PAGE, first.seq).catch(() => null);
+    this.heardWhilePaging = null;
+    const events = this.page.peek()?.events;
+    if (!older || snapshots !== this.snapshots || events?.[0]?.seq !== first.seq) return;
+    batch(() => {
+      this.page.value = { events: [...older.events, ...events], more: older.more };
+      for (const update of heard) if (update.type === "event") this.change(update);
+    });
+  }
+
+  async loadJobOutput(job: string): Promise<void> {
+    if (!this.watched) return;
+    const before = this.jobOutput.peek()[job];
+    // An output file that is gone, or may not be served, leaves the job without output.
+    const output = await api.jobOutput(this.watched, job).catch(() => null);
+    if (output && this.jobOutput.peek()[job] === before) this.setJobOutput(job, output.text);
+  }
+
+  private async fetch(): Promise<Snapshot> {
+    try {
+      const { watched } = this;
+      // Until the stream carries this session, loading its events could leave a gap.
+      const [session, page] = await Promise.all([
+        api.session(watched ?? this.ref),
+        watched ? this.fetchEvents(watched) : null,
+      ]);
+      return { session, page };
+    } catch (error) {
+      if (!this.page.peek() || failedWith(error, 404)) this.problem.value = messageOf(error);
+      if (failedWith(error, 404) || failedWith(error, 400)) return null;
+      throw error;
+    }
+  }
+
+  /** The newest events and, for someone reading further up, all back to where they are. */
+  private async fetchEvents(id: string): Promise<EventPage> {
+    const held = this.readers.size ? (this.page.peek()?.events ?? []) : [];
+    const oldest = held[0]?.seq ?? Number.POSITIVE_INFINITY;
+    let page = await api.events(id, Math.min(Math.max(held.length, PAGE), LARGEST_PAGE));
+    while (page.more && page.events[0] && page.events[0].seq > oldest && page.events.length < HELD_READING) {
+      const older = await api.events(id, PAGE, page.events[0].seq);
+      page = { events: [...older.events, ...page.events], more: older.more };
+    }
+    return page;
+  }
+
+  private show(snapshot: Snapshot, heard: Update[]): void {
+    this.snapshots += 1;
+    this.behind = false;
+    batch(() => {
+      this.session.value = snapshot?.session ?? null;
+      this.page.value = snapshot?.page ?? null;
+      if (snapshot) this.problem.value = null;
+      for (const update of heard) this.change(update);
+    });
+    const watched = snapshot?.session.id ?? null;
+    if (watched !== this.watched) {
+      this.watched = watched;
+      announce();
+      if (watched && link.peek() === "polling") this.reload();
+    }
+    const running = snapshot?.page ? snapshot.session.jobs.filter((job) => job.output_path).map(({ id }) => id) : [];
+    for (const job of new Set([...running, ...Object.keys(this.jobOutput.peek())])) void this.loadJobOutput(job);
+  }
+
+  private change(update: Update): void {
+    if (update.type === "session" && update.session.id === this.session.peek()?.id) {
+      this.session.value = update.session;
+    } else if (update.type === "job_output" && update.session === this.watched) {
+      this.setJobOutput(update.job, update.output.text);
+    } else if (update.type === "event" && update.session === this.watched) {
+      const page = this.page.peek();
+      if (!page) return;
+      const isNew = update.event.seq > (page.events.at(-1)?.seq ?? -1);
+      this.behind ||= isNew && this.readers.size > 0 && page.events.length >= HELD_READING;
+      if (isNew && this.behind) return;
+      const next = withEvent(page, update.event);
+      const trim = isNew && !this.readers.size && next.events.length > HELD_FOLLOWING;
+      this.page.value = trim ? { events: next.events.slice(PAGE - HELD_FOLLOWING), more: true } : next;
+    }
+  }
+
+  private setJobOutput(job: string, text: string): void {
+    const shown = new Set([...(this.page.peek()?.events ?? []), ...(this.session.peek()?.jobs ?? [])].map((e) => e.id));
+    const kept = Object.entries(this.jobOutput.peek()).filter(([id]) => shown.has(id));
+    this.jobOutput.value = { ...Object.fromEntries(kept), [job]: text };
+  }
+}

@@ -1,0 +1,60 @@
+const RING = "M8 3a5 5 0 1 0 0 10A5 5 0 0 0 8 3Z";
+
+/** Outlines on a grid of 16. */
+const OUTLINES = {
+  ring: RING,
+  half: RING,
+  dot: "",
+  square: "",
+  alert: "M8 2 1.5 13.5h13L8 2ZM8 6.5v3M8 11.5v.01",
+  check: "m3 8.5 3.5 3.5L13 4.5",
+  cross: "m4 4 8 8m0-8-8 8",
+  broken: "M9.5 1.5 3.5 9h4l-1 5.5L12.5 7h-4l1-5.5Z",
+  spinner: "M8 3a5 5 0 1 1-5 5",
+  pause: "M6 4v8m4-8v8",
+  command: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",
+  read: "M9 2H4v12h8.5V5.5L9 2v3.5h3.5",
+  edit: "m10.5 2.5 3 3-7.5 7.5-3.5.5.5-3.5 7.5-7.5Z",
+  delete: "M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5 5 13.5h6l.5-9",
+  search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9Zm3.5 8 3 3",
+  web: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM2 8h12M8 2c-3.5 3-3.5 9 0 12 3.5-3 3.5-9 0-12Z",
+  subagent: "M4 2.5V8a2 2 0 0 0 2 2h7m-3-3 3 3-3 3",
+  todo: "m2 4.5 1.5 1.5L6 3M2 11l1.5 1.5L6 9.5M9 4.5h5M9 11h5",
+  question: "M5.5 5.5a2.5 2.5 0 1 1 3.7 2.2C8.4 8.2 8 8.7 8 10m0 3v.01",
+  plan: "M3 4h10M3 8h10M3 12h6",
+  job: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2Zm0 3v3l2 1.5",
+  other: "m8 2 5.2 3v6L8 14l-5.2-3V5L8 2Z",
+  thinking: "M8 2c.5 3.5 2.5 5.5 6 6-3.5.5-5.5 2.5-6 6-.5-3.5-2.5-5.5-6-6 3.5-.5 5.5-2.5 6-6Z",
+  compact: "m5 2 3 3.5L11 2M5 14l3-3.5 3 3.5M3 8h10",
+  shield: "M8 1.5 2.5 3.5V8c0 3 2.5 5.3 5.5 6.5 3-1.2 5.5-3.5 5.5-6.5V3.5L8 1.5Z",
+  theme: "M8 2a6 6 0 1 0 6 7 4.5 4.5 0 0 1-6-7Z",
+  back: "M10 3 5 8l5 5",
+  down: "M8 3v10M4 9l4 4 4-4",
+  branch: "M4.5 2v12m0-3.5c0-3 7-1 7-5.5V3",
+};
+const SOLIDS: Partial<typeof OUTLINES> = {
+  dot: "M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9Z",
+  half: "M8 3a5 5 0 0 0 0 10Z",
+  square: "M4 4h8v8H4Z",
+};
+
+export type IconName = keyof typeof OUTLINES;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">
+      <path d={OUTLINES[name]} />
+      {name in SOLIDS && <path d={SOLIDS[name]} fill="currentColor" stroke="none" />}
+    </svg>
+  );
+}
+
+/** A prompt's chevron, and an eye where the cursor would be. */
+export function Logo() {
+  return (
+    <svg class="logo" viewBox="2 7 29 18" aria-hidden="true">
+      <path d="m4 9.5 6 6.5-6 6.5M13.5 16q8-10.5 16 0-8 10.5-16 0Z" />
+      <circle cx="21.5" cy="16" r="2.3" />
+    </svg>
+  );
+}
