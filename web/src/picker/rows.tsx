@@ -4,18 +4,19 @@ import { Age, STATE_LOOKS, StateMark, TierChip } from "../ui/badges.tsx";
 import { words } from "../words/index.ts";
 import { headline } from "../words/phrases.ts";
 
-/** What to say after the state: why it waits, what it is doing, or what went wrong. */
+/** What to say after the state: which tool waits, what it is doing, or what went wrong. */
 function detail({ state, status, activity, attention, cwd }: Session): string {
   const t = words();
-  const [what, target] = headline(status, cwd);
-  if (attention) return what;
+  const [, target] = headline(status, cwd);
+  if (attention) return attention.tool ?? "";
   if (state === "working") return [t.activity[activity], target].filter(Boolean).join(" ");
   return status.doing === "background" ? [t.background, target].join(" ") : target;
 }
 
 export function SessionRow({ session, open }: { session: Session; open: boolean }) {
   const t = words();
-  const { state, certainty, permission, updated } = session;
+  const { state, certainty, permission, attention } = session;
+  const time = attention?.since ?? session.updated;
   const more = detail(session);
   return (
     <a
@@ -26,20 +27,20 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
       {...linkTo(sessionPath(session.id))}
     >
       <StateMark state={state} background={session.status.doing === "background"} />
+      <span class="title ellipsis">{session.title ?? t.untitled}</span>
       <span class="row">
-        <span class="title ellipsis">{session.title ?? t.untitled}</span>
-        {updated && (
+        <span class="doing ellipsis">
+          <span class="toned">
+            {attention ? t.attention[attention.kind] : t.state[state]}
+            {certainty !== "sure" && state !== "finished" && ` (${t.certainty[certainty]})`}
+          </span>
+          {more && ` · ${more}`}
+        </span>
+        {time && (
           <span class="aside push">
-            <Age of={updated} />
+            <Age of={time} />
           </span>
         )}
-      </span>
-      <span class="doing ellipsis">
-        <span class="toned">
-          {t.state[state]}
-          {certainty !== "sure" && state !== "finished" && ` (${t.certainty[certainty]})`}
-        </span>
-        {more && ` · ${more}`}
       </span>
       <span class="row aside">
         <span class="ellipsis">{[session.project?.name, session.source_label].filter(Boolean).join(" · ")}</span>

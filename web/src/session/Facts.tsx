@@ -125,7 +125,11 @@ function ContextFact({ context }: { context: Context | null }) {
         (context && compact(context.used)) || NOTHING
       ) : (
         <span class="row">
-          <span class="gauge" data-tone={share > NEARLY_FULL ? "warn" : "good"} style={{ "--share": share }} />
+          <span
+            class="gauge"
+            data-tone={share > NEARLY_FULL ? "warn" : "good"}
+            style={{ "--bars": Math.ceil(share * 10) }}
+          />
           {Math.round(share * 100)}%
         </span>
       )}

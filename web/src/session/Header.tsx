@@ -2,7 +2,7 @@ import type { Attention, Session } from "../api/types.ts";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { roomForPicker } from "../state/settings.ts";
-import { Elapsed } from "../ui/badges.tsx";
+import { Elapsed, STATE_LOOKS } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
 import { moment } from "../words/phrases.ts";
@@ -29,9 +29,9 @@ export function Header({ feed }: { feed: Feed }) {
         <Whereabouts session={session} />
       </div>
       <Facts session={session} />
-      <StatusLine session={session} />
-      <div class="announced" aria-live="polite">
-        {session.attention && <NeedsYou attention={session.attention} />}
+      <div class="standing" data-tone={STATE_LOOKS[session.state].tone}>
+        <StatusLine session={session} />
+        <div aria-live="polite">{session.attention && <NeedsYou attention={session.attention} />}</div>
       </div>
     </header>
   );
@@ -74,22 +74,21 @@ function Whereabouts({ session }: { session: Session }) {
   );
 }
 
+/** The status line above it says what is wanted. This says since when, how that is known, and the details. */
 function NeedsYou({ attention }: { attention: Attention }) {
   const t = words();
-  const { kind, tool, since, via, certainty, detail } = attention;
+  const { tool, since, via, certainty, detail } = attention;
   return (
-    <div class="needs-you callout" data-tone="warn">
-      <div class="row">
-        <strong class="toned">{t.attention[kind]}</strong>
-        {tool && <code class="ellipsis">{tool}</code>}
-        <span class="evidence">
-          {t.since(moment(since))} · {t.via[via]} · {t.certainty[certainty]}
-        </span>
-        <span class="mono toned push" aria-hidden="true">
-          <Elapsed since={since} />
-        </span>
-      </div>
+    <div class="needs-you">
       {detail && <pre>{detail}</pre>}
+      <p>
+        <strong class="toned">{t.state.needs_you}</strong> {t.since(moment(since))}
+        <span aria-hidden="true">
+          {" "}
+          (<Elapsed since={since} />)
+        </span>
+        {[tool, t.via[via], t.certainty[certainty]].map((part) => part && ` · ${part}`)}
+      </p>
     </div>
   );
 }

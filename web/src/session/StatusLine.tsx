@@ -18,7 +18,7 @@ export function StatusLine({ session }: { session: Session }) {
   ];
   return (
     <Popover class="status" details={<StatusDetails session={session} />}>
-      <span class="status-line row mono" data-tone={STATE_LOOKS[state].tone}>
+      <span class="status-line row mono">
         <span class="row">
           <StateMark state={state} background={status.doing === "background"} />
           <span class="headline ellipsis">
@@ -31,7 +31,9 @@ export function StatusLine({ session }: { session: Session }) {
         </span>
         <span class="counts">{counts.filter(Boolean).map((count) => [" · ", count])}</span>
         <span class="row push">
-          {certainty !== "sure" && state !== "finished" && <span class="chip">{t.certainty[certainty]}</span>}
+          {certainty !== "sure" && state !== "finished" && !session.attention && (
+            <span class="chip">{t.certainty[certainty]}</span>
+          )}
           {state === "working" && !session.waits_visible && (
             <span class="chip" data-tone="plain">
               {t.waitsUnseen}

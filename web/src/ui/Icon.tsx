@@ -49,12 +49,12 @@ export function Icon({ name }: { name: IconName }) {
   );
 }
 
-/** A prompt's chevron, and an eye where the cursor would be. */
+/** A prompt's chevron, and an eye above its cursor. */
 export function Logo() {
   return (
-    <svg class="logo" viewBox="2 7 29 18" aria-hidden="true">
-      <path d="m4 9.5 6 6.5-6 6.5M13.5 16q8-10.5 16 0-8 10.5-16 0Z" />
-      <circle cx="21.5" cy="16" r="2.3" />
+    <svg class="logo" viewBox="1 5 31 22" aria-hidden="true">
+      <path d="m3 8 7.5 8L3 24M16 24.5h13M22.5 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13Z" />
+      <circle cx="23.7" cy="14" r="2.7" />
     </svg>
   );
 }
