@@ -64,7 +64,13 @@ class ClaudeLog(AgentLog):
 
     def create(self, path: str, content: str) -> ToolCall:
         path = self._absolute(path)
-        details = {"type": "create", "filePath": path, "content": content, "structuredPatch": [], "originalFile": None}
+        details: Json = {
+            "type": "create",
+            "filePath": path,
+            "content": content,
+            "structuredPatch": [],
+            "originalFile": None,
+        }
         output = f"File created successfully at: {path}"
         return self.call("Write", {"file_path": path, "content": content}, output, details)
 

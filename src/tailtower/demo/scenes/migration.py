@@ -1,0 +1,63 @@
+"""Waits for permission."""
+
+from tailtower.demo.claude_log import ClaudeLog
+from tailtower.demo.stage import Desk, Scene, Stage
+
+QUERIES = """\
+def overdue_invoices(session, account_id):
+    return session.scalars(
+        select(Invoice)
+        .where(Invoice.account_id == account_id, Invoice.paid_at.is_(None))
+        .order_by(Invoice.due_on)
+    ).all()
+"""
+PLAN = """\
+Sort  (actual time=2841.6..2841.7 rows=37 loops=1)
+  Sort Key: due_on
+  ->  Seq Scan on invoices  (actual time=14.2..2841.3 rows=37 loops=1)
+        Filter: ((paid_at IS NULL) AND (account_id = 4182))
+        Rows Removed by Filter: 9412880
+Execution Time: 2841.9 ms"""
+MIGRATION = '''\
+"""Index unpaid invoices by account and due date."""
+
+from alembic import op
+
+revision = "0042"
+down_revision = "0041"
+
+
+def upgrade():
+    # CONCURRENTLY keeps the table writable, but cannot run in a transaction.
+    with op.get_context().autocommit_block():
+        op.execute(
+            "CREATE INDEX CONCURRENTLY ix_invoices_unpaid "
+            "ON invoices (account_id, due_on) WHERE paid_at IS NULL"
+        )
+
+
+def downgrade():
+    op.drop_index("ix_invoices_unpaid")
+'''
+
+
+def scene(stage: Stage) -> Scene:
+    folder = stage.workspace("billing-api", "perf/overdue-index")
+    log = ClaudeLog(stage.home, folder, model="claude-sonnet-5-6", branch="perf/overdue-index", at=stage.now)
+    desk = Desk(stage.enter(log).attach(), {"billing/queries.py": QUERIES})
+    log.context = 61_000
+    log.prompt("The overdue invoices page takes three seconds on staging. Make it fast.")
+    log.title("Speed up overdue invoices")
+    yield 2
+    yield from desk.search("def overdue", "billing/queries.py:1:def overdue_invoices(session, account_id):")
+    yield from desk.read("billing/queries.py")
+    log.say("The query itself is simple, so I'll ask Postgres how it runs it.")
+    yield from desk.run("make explain QUERY=overdue_invoices", "Show the query plan on staging", PLAN, 4)
+    yield from desk.think(
+        "It scans 9.4 million rows to return 37. Almost every invoice is paid, so a partial index on the unpaid "
+        "ones stays tiny, and putting due_on second removes the sort as well."
+    )
+    log.say("It reads all **9.4 million** invoices to find 37. A partial index on unpaid ones will fix that.")
+    yield from desk.create("migrations/0042_unpaid_index.py", MIGRATION)
+    log.say("The migration builds the index without locking the table. Next I'll apply it to staging and measure.")
+    log.ask_permission(log.run("alembic -x db=staging upgrade head", "Apply the migration to staging"))

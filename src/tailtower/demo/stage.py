@@ -1,0 +1,113 @@
+"""Runs scenes against a clock, so that one script gives both a session's past and its present."""
+
+import heapq
+import itertools
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from tailtower.demo.agent_log import AgentLog, ToolCall
+
+# A scene writes to logs, and yields the seconds until its next move.
+Scene = Iterator[float]
+AnyLog = TypeVar("AnyLog", bound=AgentLog)
+
+# A demo that is left on slows down, to keep its logs small.
+FULL_SPEED_SECONDS = 900
+SLOWEST = 12
+
+
+class Stage:
+    def __init__(self, home: Path, opening: float) -> None:
+        self.home = home
+        self.now = self._opening = opening
+        self._logs: list[AgentLog] = []
+        self._cues: list[tuple[float, int, Scene]] = []
+        self._order = itertools.count()
+
+    def start(self, scene: Scene, seconds_ago: float = 0) -> None:
+        heapq.heappush(self._cues, (self.now - seconds_ago, next(self._order), scene))
+
+    def enter(self, log: AnyLog) -> AnyLog:
+        """Keeps the log on the stage's clock until it leaves."""
+        self._logs.append(log)
+        return log
+
+    def leave(self, log: AgentLog) -> None:
+        self._logs.remove(log)
+        log.close()
+
+    def workspace(self, name: str, branch: str) -> Path:
+        folder = self.home / "work" / name
+        (folder / ".git").mkdir(parents=True, exist_ok=True)
+        (folder / ".git/HEAD").write_bytes(f"ref: refs/heads/{branch}\n".encode())
+        return folder
+
+    @property
+    def next_cue(self) -> float:
+        return self._cues[0][0]
+
+    def advance(self, until: float, *, live: bool = False) -> None:
+        """Plays every move that is due. `live` moves happen at `until`, so a machine that slept does not catch up."""
+        while self._cues and self.next_cue <= until:
+            due, order, scene = heapq.heappop(self._cues)
+            self.now = until if live else due
+            for log in self._logs:
+                log.at = self.now
+            if (pause := next(scene, None)) is not None:
+                slowness = min(SLOWEST, max(1, (self.now - self._opening) / FULL_SPEED_SECONDS))
+                heapq.heappush(self._cues, (self.now + pause * slowness, order, scene))
+
+    def close(self) -> None:
+        for log in self._logs:
+            log.close()
+
+
+class Desk:
+    """An agent at work in its workspace, whose files really change. Each move takes a believable time."""
+
+    def __init__(self, log: AgentLog, files: Mapping[str, str] | None = None) -> None:
+        self.log = log
+        for path, content in (files or {}).items():
+            self._save(path, content)
+
+    def think(self, text: str) -> Scene:
+        self.log.think(text)
+        yield 2 + len(text) / 150
+
+    def read(self, path: str) -> Scene:
+        yield from self._finish(self.log.read(path, self._load(path)), 0.4)
+
+    def search(self, pattern: str, matches: str) -> Scene:
+        yield from self._finish(self.log.search(pattern, matches), 0.7)
+
+    def edit(self, path: str, old: str, new: str) -> Scene:
+        original = self._load(path)
+        self._save(path, original.replace(old, new, 1))
+        yield from self._finish(self.log.edit(path, original, old, new), 1.6)
+
+    def create(self, path: str, content: str) -> Scene:
+        self._save(path, content)
+        yield from self._finish(self.log.create(path, content), 1.6)
+
+    def run(self, command: str, description: str, output: str, seconds: float, exit_code: int = 0) -> Scene:
+        call = self.log.run(command, description)
+        call.output = output
+        yield from self._finish(call, seconds, exit_code)
+
+    def answer(self, text: str) -> Scene:
+        yield 1 + len(text) / 250
+        self.log.end(text)
+
+    def _finish(self, call: ToolCall, seconds: float, exit_code: int = 0) -> Scene:
+        yield seconds
+        self.log.result(call, exit_code=exit_code)
+        yield 1.8
+
+    def _load(self, path: str) -> str:
+        return Path(self.log.cwd, path).read_text("utf-8")
+
+    def _save(self, path: str, content: str) -> None:
+        file = Path(self.log.cwd, path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode())
