@@ -1,0 +1,55 @@
+"""The commands. Each is loaded only when it is run."""
+
+import io
+import logging
+import os
+import sys
+
+COMMANDS = {
+    "serve": "serve:serve",
+    "demo": "serve:demo",
+    "open": "serve:open_page",
+    "sessions": "sessions:sessions",
+    "status": "sessions:status",
+    "rename": "sessions:rename",
+    "read": "conversation:read",
+    "tail": "conversation:tail",
+    "redact": "redact:redact",
+    "init": "config:init",
+    "config": "config:app",
+}
+
+
+def main() -> None:
+    from cyclopts import App, CycloptsError, Parameter
+
+    from tailtower import __version__
+    from tailtower.model.errors import TailtowerError
+
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    logging.basicConfig(format="tailtower: %(message)s")
+    app = App(
+        name="tailtower",
+        help="tail -f and a control tower for AI coding agents. With no command, it serves the page.",
+        version=__version__,
+        default_parameter=Parameter(negative=()),
+    )
+    for name, target in COMMANDS.items():
+        app.command(f"tailtower.cli.{target}", name=name)
+    words = sys.argv[1:]
+    if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
+        words = ["serve", *words]
+    try:
+        app(words, exit_on_error=False, print_error=False)
+    except* BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
+    except* (TailtowerError, CycloptsError, OSError) as failures:
+        from tailtower.cli.terminal import plain_line
+
+        error = failures.exceptions[0]
+        print(f"tailtower: {plain_line(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, CycloptsError) else 1)
+    except* KeyboardInterrupt:
+        sys.exit(130)

@@ -222,3 +222,11 @@ Event = (
     | Unreadable
     | Inherited
 )
+
+
+def id_of(seq: int) -> str:
+    return f"e{seq}"
+
+
+def seq_of(event_id: str) -> int:
+    return int(event_id[1:])

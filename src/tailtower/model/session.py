@@ -1,5 +1,6 @@
 """A session as the API and `--json` give it. What is unknown is null; times are in Unix seconds."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Struct
@@ -115,6 +116,12 @@ class Session(Struct, kw_only=True):
     inherited_before: int
     unreadable: int
     unknown: int
+
+    @property
+    def short_id(self) -> str:
+        """A prefix to type: up to eight characters after any word that starts the native id."""
+        word = re.match(r"[a-z]*[g-z][a-z]*[-_]", self.native_id)
+        return self.native_id[: 8 + (word.end() if word else 0)]
 
 
 class Indexing(Struct):

@@ -53,6 +53,7 @@ DOING_WORDS: dict[Doing, str] = {
     "retrying": "Retrying",
     "subagents": "Subagents at work",
     "background": "IDLE · BG",
+    "needs_you": "Needs you",
     "crashed": "Crashed",
     "failed": "Failed",
     "interrupted": "Interrupted",

@@ -1,8 +1,6 @@
 """Bodies that only the HTTP API has."""
 
-from typing import Annotated
-
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from tailtower.model.session import Place
 from tailtower.model.text import Id, PrivacyLevel
@@ -26,7 +24,7 @@ class Failure(Struct):
 class NicknameBody(Struct, forbid_unknown_fields=True):
     """Null or blank takes the nickname away."""
 
-    nickname: Annotated[str, Meta(max_length=80)] | None
+    nickname: str | None
 
 
 class SignInCode(Struct):

@@ -1,0 +1,1 @@
+"""Pure folds: events and signals in; totals, state and the status line out."""

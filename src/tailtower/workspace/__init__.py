@@ -1,0 +1,1 @@
+"""Facts about the folders that agents work in."""

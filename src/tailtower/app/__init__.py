@@ -1,0 +1,1 @@
+"""Wiring: starting a server, and finding one that runs."""

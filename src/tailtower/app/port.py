@@ -1,0 +1,49 @@
+"""Taking the port, and what to do when it is taken."""
+
+import errno
+import socket
+import sys
+from collections.abc import Mapping
+
+from tailtower.app.browser import open_browser
+from tailtower.app.running import Running, find_running, sign_in_address, stop
+from tailtower.model.errors import TailtowerError
+
+
+def take_port(port: int, options: Mapping[str, str], replace: bool) -> socket.socket | None:
+    """None if the person chose to keep the tailtower that has it."""
+    try:
+        return _listen(port)
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise TailtowerError(f"cannot listen on port {port}: {error.strerror}") from None
+    running = find_running(port)
+    if running is None:
+        raise TailtowerError(f"port {port} is in use by another program: choose another with --port")
+    choice = "r" if replace else _ask(running, options)
+    if choice == "r":
+        stop(running)
+        return _listen(port)
+    if choice == "o" and not open_browser(address := sign_in_address(running)):
+        print(address)
+    return None
+
+
+def _listen(port: int) -> socket.socket:
+    listener = socket.create_server(("127.0.0.1", port), backlog=512)
+    # Connections inherit it. asyncio would set it only if the socket named its protocol, which this one does not.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _ask(running: Running, options: Mapping[str, str]) -> str:
+    theirs = running.options
+    differences = [
+        f"{name} {theirs.get(name)}, not {value}" for name, value in options.items() if theirs.get(name) != value
+    ]
+    situation = f"your tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
+    if not (sys.stdin and sys.stdin.isatty()):
+        raise TailtowerError(f"{situation}: open it with `tailtower open`, or replace it with --replace")
+    print(f"{situation.capitalize()}.\n[O]pen it, [r]eplace it, or [q]uit? ", end="", file=sys.stderr, flush=True)
+    typed = sys.stdin.readline()
+    return (typed.strip().lower()[:1] or "o") if typed else "q"

@@ -1,0 +1,101 @@
+"""This user's running servers, found by their run files."""
+
+import contextlib
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from tailtower.config.folders import data_dir, write_private
+from tailtower.model.errors import TailtowerError
+
+STOP_SECONDS = 10
+
+
+class Running(msgspec.Struct, kw_only=True):
+    """`options` are what a second start compares with its own."""
+
+    pid: int
+    port: int
+    options: dict[str, str]
+    started: float = msgspec.field(default_factory=time.time)
+
+    @property
+    def address(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
+
+
+@contextlib.contextmanager
+def announced(running: Running) -> Iterator[None]:
+    path = _folder() / f"{running.port}-{running.pid}.json"
+    write_private(path, msgspec.json.encode(running))
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def find_running(port: int | None = None) -> Running | None:
+    """The newest whose process is this user's and holds its port. Only such a one may be sent a token."""
+    found = []
+    for path in _folder().glob(f"{port or '*'}-*.json"):
+        with contextlib.suppress(OSError, ValueError):
+            running = msgspec.json.decode(path.read_bytes(), type=Running)
+            if _listens(running):
+                found.append(running)
+            else:
+                path.unlink()
+    return max(found, key=lambda running: (running.options.get("demo") != "on", running.started), default=None)
+
+
+def stop(running: Running) -> None:
+    import psutil
+
+    with contextlib.suppress(psutil.NoSuchProcess):
+        psutil.Process(running.pid).terminate()
+    deadline = time.monotonic() + STOP_SECONDS
+    while _listens(running):
+        if time.monotonic() > deadline:
+            raise TailtowerError(f"the tailtower on port {running.port} (pid {running.pid}) does not stop")
+        time.sleep(0.02)
+
+
+def sign_in_address(running: Running) -> str:
+    """With a single-use code, since a browser's command line is visible to other accounts."""
+    import http.client
+
+    from tailtower.server.access import read_token
+    from tailtower.server.messages import Failure, SignInCode
+
+    headers = {"Authorization": f"Bearer {read_token()}", "Content-Type": "application/json"}
+    try:
+        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", running.port, timeout=10)) as connection:
+            connection.request("POST", "/api/sign-in-codes", b"{}", headers)
+            answer = connection.getresponse()
+            body = answer.read()
+    except (OSError, http.client.HTTPException) as error:
+        raise TailtowerError(f"the tailtower on port {running.port} does not answer: {error}") from error
+    if answer.status != 200:
+        raise TailtowerError(
+            f"the tailtower on port {running.port} refused: {msgspec.json.decode(body, type=Failure).error}"
+        )
+    return f"{running.address}/#code={msgspec.json.decode(body, type=SignInCode).code}"
+
+
+def _folder() -> Path:
+    return data_dir() / "run"
+
+
+def _listens(running: Running) -> bool:
+    import psutil
+
+    try:
+        process = psutil.Process(running.pid)
+        if process.username() != psutil.Process(os.getpid()).username() or process.create_time() > running.started + 2:
+            return False
+        listening = (one for one in process.net_connections("tcp4") if one.status == psutil.CONN_LISTEN)
+        return any(one.laddr == ("127.0.0.1", running.port) for one in listening)
+    except psutil.Error:
+        return False

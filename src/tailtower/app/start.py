@@ -1,0 +1,42 @@
+"""A server's start. The port is taken and the address printed before anything heavy is loaded."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from tailtower import __version__
+from tailtower.app.port import take_port
+from tailtower.app.running import Running, announced
+from tailtower.config.live import LiveConfig
+from tailtower.server.access import Access, read_token
+
+
+def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
+    """`flags` are the `[server]` keys given on the command line."""
+    config = LiveConfig()
+    settings = msgspec.structs.replace(config.current.server, **flags)
+    switch = {True: "on", False: "off"}
+    options = {
+        "privacy": settings.level,
+        "control": switch[settings.allow_control],
+        "demo": switch[demo],
+        "version": __version__,
+    }
+    access = Access(read_token(), settings.allow_control)
+    listener = take_port(settings.port, options, replace)
+    if listener is None:
+        return
+    running = Running(pid=os.getpid(), port=listener.getsockname()[1], options=options)
+    with listener, announced(running):
+        print(f"{running.address}/#token={access.best_token}", flush=True)
+        if sys.stderr.isatty():
+            print(
+                f"Watching{' made-up agents' * demo} at privacy level {settings.level}. Ctrl+C stops.", file=sys.stderr
+            )
+        from tailtower.app.service import run
+
+        browser_address = f"{running.address}/#code={access.issue_code(access.best_token)}" if settings.open else None
+        run(listener, access, config, flags, demo, browser_address)

@@ -1,0 +1,114 @@
+"""Reading and following one session in the terminal."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from tailtower.cli.local import local_tower
+from tailtower.cli.sessions import SessionRef
+from tailtower.cli.terminal import plain_line, print_json
+from tailtower.cli.transcript import Transcript
+from tailtower.config.live import LiveConfig
+from tailtower.model.errors import TailtowerError
+from tailtower.model.events import Event, Prompt
+from tailtower.model.protocols import Sessions
+from tailtower.model.session import EventPage
+from tailtower.model.text import PrivacyLevel
+from tailtower.model.updates import Hello, NewEvent, Reset, SessionChanged, SessionGone
+from tailtower.tower.lookout import Lookout
+
+PAGE = 1000
+
+
+async def read(ref: SessionRef, /, *, full: bool = False, json: bool = False, redact: PrivacyLevel = "off") -> None:
+    """Print a session from its last prompt on.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    full
+        Print all of it, with thinking, diffs and whole outputs.
+    json
+        Print a JSON array of events.
+    redact
+        Mask at this privacy level.
+    """
+    async with local_tower(redact) as (tower, door):
+        session, transcript = await tower.get(ref), Transcript(full)
+        pages = _all_events(tower, session.id) if full else _since_last_prompt(tower, session.id)
+        if json:
+            print_json([event async for page in pages for event in door.show(page, whole=True).events])
+            return
+        async for page in pages:
+            for event in door.show(page, whole=True).events:
+                transcript.print(event)
+        transcript.print_status(door.show(session))
+
+
+async def tail(
+    ref: SessionRef,
+    /,
+    *,
+    events: Annotated[int, Parameter(name=("--events", "-n"), validator=validators.Number(gte=0))] = 30,
+    json: bool = False,
+    redact: PrivacyLevel = "off",
+) -> None:
+    """Print a session's newest events, and follow it until Ctrl+C.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    events
+        How many earlier events to start with.
+    json
+        Print each event as a line of JSON.
+    redact
+        Mask at this privacy level.
+    """
+    async with local_tower(redact) as (tower, door), asyncio.TaskGroup() as tasks:
+        session, transcript = await tower.get(ref), Transcript(full=False)
+        show: Callable[[Event], None] = (lambda event: print_json(event, indent=-1)) if json else transcript.print
+        tasks.create_task(Lookout(tower, LiveConfig()).run())
+        printed: dict[int, Event] = {}
+        while True:  # A subscriber that fell behind is dropped, and starts again.
+            async for _, update in await tower.subscribe([session.id]):
+                if isinstance(update, Hello | Reset):
+                    page = await tower.events(session.id, PAGE if printed else events)
+                    newest = max(printed, default=-1)
+                    goes_on = any(printed.get(event.seq) == event for event in page.events)
+                    for event in door.show(page).events:
+                        if not goes_on or event.seq > newest:
+                            show(event)
+                    printed = {event.seq: event for event in page.events}
+                    if not json:
+                        transcript.print_status(door.show(await tower.get(session.id)))
+                elif isinstance(update, NewEvent) and printed.get(update.event.seq) != update.event:
+                    show(door.show(update).event)
+                    printed[update.event.seq] = update.event
+                    printed.pop(update.event.seq - PAGE, None)
+                elif isinstance(update, SessionChanged) and update.session.id == session.id and not json:
+                    transcript.print_status(door.show(update.session))
+                elif isinstance(update, SessionGone) and update.session == session.id:
+                    raise TailtowerError(plain_line(f"the log of {session.id} was deleted"))
+
+
+async def _all_events(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:
+    for newest in (await sessions.events(session_id, 1)).events:
+        for start in range(0, newest.seq + 1, PAGE):
+            end = min(start + PAGE, newest.seq + 1)
+            yield await sessions.events(session_id, end - start, end)
+
+
+async def _since_last_prompt(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:
+    events: list[Event] = []
+    while True:
+        page = await sessions.events(session_id, PAGE, events[0].seq if events else None)
+        prompts = [at for at, event in enumerate(page.events) if isinstance(event, Prompt) and event.author != "system"]
+        events[:0] = page.events[prompts[-1] if prompts else 0 :]
+        if prompts or not page.more or not page.events:
+            yield EventPage(events, more=False)
+            return

@@ -1,0 +1,38 @@
+"""The tower for one command. It shares the server's cache, and needs no server."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import AsyncIterator
+
+from tailtower.config.file import load_config
+from tailtower.config.secrets import secret_values
+from tailtower.model.text import PrivacyLevel
+from tailtower.privacy.door import Door
+from tailtower.tower.tower import Tower
+
+PROGRESS_SECONDS = 0.3
+
+
+@contextlib.asynccontextmanager
+async def local_tower(level: PrivacyLevel) -> AsyncIterator[tuple[Tower, Door]]:
+    """With every log read."""
+    config = load_config()
+    tower = Tower(config)
+    try:
+        await _read_with_progress(tower)
+        yield tower, Door(level, config.privacy, secret_values(config))
+    finally:
+        await tower.close()
+
+
+async def _read_with_progress(tower: Tower) -> None:
+    reading, shown = asyncio.create_task(tower.settle()), ""
+    while not (await asyncio.wait([reading], timeout=PROGRESS_SECONDS))[0]:
+        if sys.stderr.isatty() and (progress := tower.index.backlog.progress):
+            shown = f"Reading logs: {progress.logs_done} of {progress.logs_total}"
+            print(shown, end="\r", file=sys.stderr, flush=True)
+        await tower.records.save()
+    if shown:
+        print(" " * len(shown), end="\r", file=sys.stderr, flush=True)
+    reading.result()

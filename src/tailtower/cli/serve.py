@@ -1,0 +1,85 @@
+"""Starting the server, and opening its page."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from tailtower.model.errors import TailtowerError
+from tailtower.model.text import PrivacyLevel
+
+Port = Annotated[int | None, Parameter(name=("--port", "-p"), validator=validators.Number(gte=0, lte=65535))]
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Flags:
+    """Each flag has a key in the config's [server] table, which it beats.
+
+    Parameters
+    ----------
+    port
+        The port on 127.0.0.1: 8787, or PORT. 0 takes a free one.
+    no_open
+        Do not open a browser.
+    no_stream_mode
+        Mask secrets only, and show names, addresses and ids.
+    redact
+        The privacy level. It beats --no-stream-mode.
+    allow_control
+        Make a control token, and print it in place of the read token.
+    replace
+        Stop your own tailtower if it has the port.
+    """
+
+    port: Port = None
+    no_open: bool = False
+    no_stream_mode: bool = False
+    redact: PrivacyLevel | None = None
+    allow_control: bool = False
+    replace: bool = False
+
+    def settings(self) -> dict[str, object]:
+        level = self.redact or ("secrets" if self.no_stream_mode else None)
+        given = {
+            "port": self.port,
+            "open": False if self.no_open else None,
+            "redact": level,
+            "allow_control": self.allow_control or None,
+        }
+        return {key: value for key, value in given.items() if value is not None}
+
+
+DEFAULTS = Flags()
+
+
+def serve(*, flags: Flags = DEFAULTS) -> None:
+    """Watch your agents, and serve the page."""
+    from tailtower.app.start import start
+
+    start(flags.settings(), replace=flags.replace, demo=False)
+
+
+def demo(*, flags: Flags = DEFAULTS) -> None:
+    """Serve made-up agents at work, from a temporary folder."""
+    from tailtower.app.start import start
+
+    start(flags.settings(), replace=flags.replace, demo=True)
+
+
+def open_page(*, port: Port = None) -> None:
+    """Open the running server's page, signed in. With no browser at hand, print a single-use address.
+
+    Parameters
+    ----------
+    port
+        Which server, if several run.
+    """
+    from tailtower.app.browser import open_browser
+    from tailtower.app.running import find_running, sign_in_address
+
+    running = find_running(port)
+    if running is None:
+        raise TailtowerError("no tailtower is running: start one with `tailtower`")
+    if not open_browser(address := sign_in_address(running)):
+        print(address)

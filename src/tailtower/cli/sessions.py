@@ -1,0 +1,99 @@
+"""Listing sessions, and naming them."""
+
+import sys
+import time
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tailtower.cli.local import local_tower
+from tailtower.cli.terminal import plain_line, print_json
+from tailtower.model.session import Session, SessionQuery
+from tailtower.model.text import PrivacyLevel
+
+RECENT_DAYS = 7
+SessionRef = Annotated[str, Parameter(name="ID")]
+
+
+async def sessions(
+    *,
+    everything: Annotated[bool, Parameter(name="--all")] = False,
+    empty: bool = False,
+    json: bool = False,
+    redact: PrivacyLevel = "off",
+) -> None:
+    """List sessions: those that need you first, then working, then newest.
+
+    Parameters
+    ----------
+    everything
+        Also subagents, and sessions that finished over seven days ago.
+    empty
+        Also sessions with no prompt.
+    json
+        Print a JSON array.
+    redact
+        Mask at this privacy level.
+    """
+    since = None if everything else time.time() - RECENT_DAYS * 86400
+    async with local_tower(redact) as (tower, door):
+        listed = door.show(await tower.query(SessionQuery(empty=empty, subagents=everything, active_since=since)))
+        older = (await tower.query(SessionQuery(limit=0, empty=empty, subagents=everything))).total - listed.total
+        places = [door.show(place).path for place in await tower.places()]
+    if json:
+        print_json(listed.sessions)
+    elif listed.sessions:
+        from tailtower.cli.table import print_table
+
+        print_table(listed.sessions)
+    elif not older:
+        print(f"No sessions in {plain_line(', '.join(places))}. To see made-up ones: tailtower demo")
+    if older:
+        print(f"{older} older: see them with --all", file=sys.stderr)
+
+
+async def status(ref: SessionRef | None = None, /, *, json: bool = False, redact: PrivacyLevel = "off") -> None:
+    """Print one session's status line, or a line for each that has not finished.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    json
+        Print the session, or an array of them, as JSON.
+    redact
+        Mask at this privacy level.
+    """
+    async with local_tower(redact) as (tower, door):
+        if ref is not None:
+            shown = [door.show(await tower.get(ref))]
+        else:
+            shown = door.show(await tower.query(SessionQuery(active_since=float("inf")))).sessions
+    if json:
+        print_json(shown if ref is None else shown[0])
+    elif ref is not None:
+        print(plain_line(shown[0].status.line))
+    else:
+        print("\n".join(map(_named_status, shown)) or "No agent is at work.")
+
+
+async def rename(ref: SessionRef, nickname: str | None = None, /) -> None:
+    """Give a session a nickname, or with none take it away.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    nickname
+        Up to 80 characters.
+    """
+    async with local_tower("off") as (tower, _):
+        session = await tower.set_nickname(ref, nickname)
+    print(
+        plain_line(f"{session.id} is now {session.nickname}" if session.nickname else f"{session.id} has no nickname")
+    )
+
+
+def _named_status(session: Session) -> str:
+    name = session.nickname or (session.project.name if session.project else session.source_label)
+    return plain_line(f"{session.status.line} · {name} ({session.short_id})")

@@ -1,0 +1,66 @@
+"""Sessions as a table that fits the terminal."""
+
+import shutil
+import time
+from collections.abc import Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+
+from tailtower.cli.terminal import plain_line
+from tailtower.model.session import Session
+from tailtower.model.status import State
+
+HEADINGS = ("ID", "SOURCE", "STATE", "TIER", "PROJECT", "AGE", "COST", "TITLE")
+WIDEST_CELL = 24
+STATE_STYLES: dict[State, str] = {
+    "needs_you": "bold yellow",
+    "working": "green",
+    "crashed": "red",
+    "failed": "red",
+    "interrupted": "magenta",
+    "ready": "cyan",
+    "finished": "dim",
+}
+
+
+def print_table(sessions: Sequence[Session]) -> None:
+    # Laid out here: rich's own table takes a second for a thousand rows.
+    rows = [[(heading, "bold") for heading in HEADINGS], *map(_row, sessions)]
+    widths = [min(WIDEST_CELL, max(cell_len(row[column][0]) for row in rows)) for column in range(len(HEADINGS) - 1)]
+    widths.append(max(WIDEST_CELL // 2, shutil.get_terminal_size((200, 0)).columns - sum(widths) - 2 * len(widths)))
+    segments = []
+    for row in rows:
+        cells = [_fit(text, width) + "  " for (text, _), width in zip(row, widths, strict=True)]
+        cells[-1] = cells[-1].rstrip()
+        segments += [Segment(cell, Style.parse(style)) for cell, (_, style) in zip(cells, row, strict=True)]
+        segments.append(Segment.line())
+    Console().print(Segments(segments), crop=False, end="")
+
+
+def _row(session: Session) -> list[tuple[str, str]]:
+    state = f"needs you: {session.attention.kind}" if session.attention else session.state
+    doubt = "?" if session.certainty != "sure" and session.state in ("working", "needs_you", "crashed") else ""
+    tier = session.permission_tier or (session.permission.mode if session.permission else "")
+    cost = "unpriced" if session.cost_usd is None else f"${session.cost_usd:.2f}{'+' * bool(session.unpriced_tokens)}"
+    return [
+        (session.short_id, "dim"),
+        (session.source, "none"),
+        (f"{session.status.mark} {state}{doubt}", STATE_STYLES[session.state]),
+        ("BYPASS", "bold red") if tier == "bypass" else (plain_line(tier), "none"),
+        (plain_line(session.project.name) if session.project else "", "none"),
+        (_age(time.time() - session.updated) if session.updated else "", "dim"),
+        (cost, "none"),
+        ("↳ " * bool(session.parent) + plain_line(session.title or ""), "none"),
+    ]
+
+
+def _fit(text: str, width: int) -> str:
+    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+
+
+def _age(seconds: float) -> str:
+    units = ((86400, "d"), (3600, "h"), (60, "m"))
+    return next((f"{seconds // length:.0f}{unit}" for length, unit in units if seconds >= length), "now")

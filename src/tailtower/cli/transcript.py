@@ -1,0 +1,80 @@
+"""Events in words, for a terminal."""
+
+import textwrap
+
+from rich.console import Console
+from rich.text import Text
+
+from tailtower.cli.terminal import plain, plain_line
+from tailtower.model import events as e
+from tailtower.model.session import Session
+from tailtower.model.status import ACTION_WORDS, fault_words, one_line
+
+AUTHORS: dict[e.Author, str] = {"person": "you", "agent": "parent agent", "system": "system"}
+OUTPUT_LINES = 6
+LINE_LENGTH = 160
+
+
+class Transcript:
+    def __init__(self, full: bool) -> None:
+        self._full = full
+        self._console = Console(soft_wrap=True, highlight=False)
+        self._state: tuple[object, ...] = ()
+
+    def print(self, event: e.Event) -> None:
+        text, style = self._words(event)
+        if text:
+            self._console.print(Text(plain(text), style))
+
+    def print_status(self, session: Session) -> None:
+        """Only when the state has changed: the events already tell the rest."""
+        state = (session.state, session.attention)
+        if state != self._state:
+            self._state = state
+            self._console.print(Text(plain_line(session.status.line), "bold yellow" if session.attention else "bold"))
+
+    def _words(self, event: e.Event) -> tuple[str, str]:
+        match event:
+            case e.Prompt():
+                return f"\n❯ {AUTHORS[event.author]}{' (queued)' * event.queued}: {event.text}", "bold cyan"
+            case e.Reply():
+                return event.text + " [cut short]" * event.cut, ""
+            case e.Thinking() | e.Notice() if self._full:
+                return textwrap.indent(event.text, "  ┊ "), "dim"
+            case e.Call():
+                target = event.target if self._full else one_line(event.target, LINE_LENGTH)
+                return (
+                    f"  → {ACTION_WORDS[event.action]}{': ' * bool(target)}{target}{self._diffs(event.changes)}",
+                    "blue",
+                )
+            case e.Result():
+                return self._result(event), "dim" if event.outcome == "ok" else "red"
+            case e.Job():
+                return f"  ◐ Background job {event.status}: {one_line(event.label, LINE_LENGTH)}", "dim"
+            case e.Approval():
+                return f"  ! Approval for {event.tool}: {event.decision}", "yellow"
+            case e.Problem():
+                return f"  ✗ Provider: {fault_words(event.fault, event.status)}{', retrying' * event.retrying}", "red"
+            case e.PermissionChange() if event.alert:
+                return f"  ! Switched to BYPASS ({event.mode})", "bold red"
+            case e.Compaction():
+                return f"  Context compacted: {event.before or '?'} → {event.after or '?'} tokens", "dim"
+            case e.TurnEnd(reason="interrupted"):
+                return "  ■ Interrupted", "magenta"
+            case e.Unreadable():
+                return f"  ? Unreadable record: {event.damage.replace('_', ' ')}", "yellow"
+        return "", ""
+
+    def _result(self, result: e.Result) -> str:
+        lines = result.output.rstrip().split("\n") if result.output.strip() else []
+        if not self._full:
+            shown = lines[-OUTPUT_LINES:] if result.action == "command" or result.outcome != "ok" else []
+            lines = ["…"] * (0 < len(shown) < len(lines)) + [line[:LINE_LENGTH] for line in shown]
+        if result.outcome != "ok":
+            lines.append(f"✗ exit code {result.exit_code}" if result.exit_code else f"✗ {result.outcome}")
+        diffs = self._diffs(result.changes) if result.action == "command" else ""
+        return textwrap.indent("\n".join(lines), "    ") + diffs
+
+    def _diffs(self, changes: tuple[e.Change, ...]) -> str:
+        diffs = (change.diff for change in changes if self._full and change.diff)
+        return "".join("\n" + textwrap.indent(diff, "    ") for diff in diffs)

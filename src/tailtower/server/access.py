@@ -1,0 +1,97 @@
+"""Who may ask what. A loopback address proves nothing: other accounts, pages and tunnels can all reach it."""
+
+import hmac
+import re
+import secrets
+import time
+from typing import Literal
+
+from starlette.datastructures import Headers
+
+from tailtower.config.folders import data_dir, private_dir, write_private
+from tailtower.model.errors import TailtowerError
+from tailtower.model.text import PrivacyLevel
+
+Right = Literal["sign_in", "read", "control"]
+
+CODE_SECONDS = 60
+MOST_CODES = 100
+# Any port, so that `ssh -L` may choose its own.
+_LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
+_TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
+
+
+class RefusedError(TailtowerError):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def new_token() -> str:
+    return "tt_" + secrets.token_urlsafe(32)
+
+
+def read_token() -> str:
+    """Made once and kept, so that bookmarks keep working. Deleting the file revokes it at the next start."""
+    path = private_dir(data_dir()) / "read-token"
+    if not (path.is_file() and _TOKEN.fullmatch(path.read_text("ascii", "replace").strip())):
+        write_private(path, f"{new_token()}\n".encode())
+    path.chmod(0o600)
+    return path.read_text("ascii").strip()
+
+
+class Access:
+    """The control token exists only here, in memory, and only if control is allowed."""
+
+    def __init__(self, read: str, allow_control: bool) -> None:
+        self.read_token = read
+        self.control_token = new_token() if allow_control else None
+        self._codes: dict[str, tuple[str, float]] = {}
+
+    @property
+    def best_token(self) -> str:
+        return self.control_token or self.read_token
+
+    @property
+    def tokens(self) -> list[str]:
+        return list(filter(None, (self.read_token, self.control_token)))
+
+    def issue_code(self, token: str) -> str:
+        """A single-use stand-in for a token, fit for a browser's command line."""
+        code = new_token()
+        self._codes = {
+            **dict(list(self._codes.items())[1 - MOST_CODES :]),
+            code: (token, time.monotonic() + CODE_SECONDS),
+        }
+        return code
+
+    def admit(self, headers: Headers, right: Right, level: PrivacyLevel) -> str:
+        """Returns the caller's token."""
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        given = given.strip() if scheme.lower() == "bearer" else ""
+        if right == "sign_in":
+            token, expires = self._codes.pop(given, ("", 0.0))
+            if time.monotonic() >= expires:
+                raise RefusedError(401, "this sign-in code is used or too old: run `tailtower open` again")
+            return token
+        if not any(hmac.compare_digest(given.encode(), token.encode()) for token in self.tokens):
+            raise RefusedError(401, "a valid bearer token is needed: run `tailtower open`")
+        if right == "control":
+            if self.control_token is None:
+                raise RefusedError(404, "control is off: start with --allow-control")
+            if not hmac.compare_digest(given, self.control_token):
+                raise RefusedError(401, "this needs the control token")
+            if level == "stream":
+                raise RefusedError(403, "control is locked in stream mode: start with --no-stream-mode")
+        return given
+
+
+def check_origin(method: str, headers: Headers) -> None:
+    """Against other sites' pages, whether they call directly or by DNS rebinding."""
+    host = headers.get("host", "")
+    if not _LOOPBACK_HOST.fullmatch(host):
+        raise RefusedError(403, "foreign Host")
+    if headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():
+        raise RefusedError(403, "foreign Origin")
+    if method == "POST" and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise RefusedError(403, "a POST must be application/json")

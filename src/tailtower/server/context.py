@@ -1,0 +1,47 @@
+"""What a running server answers from."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from tailtower.config.live import LiveConfig
+from tailtower.config.schema import Config
+from tailtower.config.secrets import secret_values
+from tailtower.model.protocols import Sessions
+from tailtower.privacy.door import Door
+from tailtower.server.access import Access
+
+RESTART_KEYS = ("port", "allow_control")
+
+
+class Context:
+    """`flags` are the `[server]` keys given on the command line, which beat the file."""
+
+    def __init__(
+        self,
+        sessions: Sessions,
+        access: Access,
+        config: LiveConfig,
+        flags: Mapping[str, Any],
+        prices_date: str,
+        demo: bool,
+    ) -> None:
+        self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
+        self._config, self._flags = config, flags
+        self._at_start = replace(config.current.server, **flags)
+        self._door: tuple[Config, Door] | None = None
+
+    def door(self) -> Door:
+        """Under the config as now saved. It stays the same object until that changes."""
+        self._config.refresh()
+        config = self._config.current
+        if self._door is None or self._door[0] != config:
+            level = replace(config.server, **self._flags).level
+            self._door = config, Door(level, config.privacy, [*self.access.tokens, *secret_values(config)])
+        return self._door[1]
+
+    def config_problem(self) -> str | None:
+        now = replace(self._config.current.server, **self._flags)
+        waiting = [f"server.{key}" for key in RESTART_KEYS if getattr(now, key) != getattr(self._at_start, key)]
+        return self._config.problem or (f"A change waits for a restart: {', '.join(waiting)}" if waiting else None)

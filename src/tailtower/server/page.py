@@ -1,0 +1,36 @@
+"""The built page. It holds no data, so it needs no token."""
+
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from tailtower.server.access import RefusedError
+
+FOLDER = Path(__file__).with_name("page")
+PAGES = ("/", "/sessions/{id}", "/board", "/wall", "/inbox", "/usage", "/search")
+# Not the system's table: Windows' registry often calls scripts text/plain.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+
+
+def page_routes() -> list[BaseRoute]:
+    return [*(Route(path, _index) for path in PAGES), Route("/assets/{name}", _asset)]
+
+
+async def _index(request: Request) -> Response:
+    try:
+        return HTMLResponse((FOLDER / "index.html").read_bytes())
+    except FileNotFoundError:
+        raise RefusedError(500, "this installation lacks the page: install tailtower again") from None
+
+
+async def _asset(request: Request) -> Response:
+    file = next((file for file in FOLDER.glob("assets/*") if file.name == request.path_params["name"]), None)
+    if file is None:
+        raise RefusedError(404, "no such file")
+    # Their names hold a hash of their content.
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
+    return Response(
+        file.read_bytes(), headers=headers, media_type=MEDIA_TYPES.get(file.suffix, "application/octet-stream")
+    )

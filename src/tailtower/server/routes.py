@@ -1,0 +1,164 @@
+"""Every API route. A handler returns a value, and has no way to answer except through the guard and the door."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from typing import Annotated, Any, Literal, NamedTuple
+
+from msgspec import Meta, Struct
+
+from tailtower import __version__
+from tailtower.model.errors import NotFoundError
+from tailtower.model.events import Event
+from tailtower.model.session import EventPage, JobOutput, Session, SessionList, SessionQuery
+from tailtower.model.updates import Numbered, Update
+from tailtower.server.access import RefusedError, Right
+from tailtower.server.context import Context
+from tailtower.server.messages import Failure, Info, NicknameBody, SignedIn, SignInCode
+
+MOST_EVENTS = 10_000
+Whole = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class Nothing(Struct):
+    pass
+
+
+class ListParameters(Struct):
+    limit: Whole | None = None
+    offset: Whole = 0
+    empty: bool = False
+    subagents: bool = False
+
+
+class SessionParameters(Struct):
+    id: str
+
+
+class PageParameters(SessionParameters):
+    limit: Whole = 200
+    before: Whole | None = None
+
+
+class EventParameters(SessionParameters):
+    seq: Whole
+
+
+class JobParameters(SessionParameters):
+    job: str
+
+
+class StreamParameters(Struct):
+    session: Annotated[list[str], Meta(max_length=200)] = []
+
+
+class Asked(NamedTuple):
+    context: Context
+    parameters: Any
+    body: Any
+    token: str
+    last_event_id: str | None
+
+
+class Route(NamedTuple):
+    """`parameters` come from the path and the query. `answer` says how the result passes the door."""
+
+    method: Literal["GET", "POST"]
+    path: str
+    handler: Callable[[Asked], Awaitable[Any]]
+    returns: Any
+    parameters: type[Struct] = Nothing
+    body: type[Struct] | None = None
+    right: Right = "read"
+    answer: Literal["clipped", "whole", "stream"] = "clipped"
+
+
+async def info(asked: Asked) -> Info:
+    """The version, the privacy level in force, and where logs are looked for."""
+    context = asked.context
+    return Info(
+        version=__version__,
+        privacy=context.door().level,
+        demo=context.demo,
+        prices_date=context.prices_date,
+        places=list(await context.sessions.places()),
+        config_problem=context.config_problem(),
+    )
+
+
+async def list_sessions(asked: Asked) -> SessionList:
+    """Those that need you first, then working, then newest."""
+    given = asked.parameters
+    query = SessionQuery(limit=given.limit, offset=given.offset, empty=given.empty, subagents=given.subagents)
+    return await asked.context.sessions.query(query)
+
+
+async def get_session(asked: Asked) -> Session:
+    """One session, by id, native id, nickname or prefix."""
+    return await asked.context.sessions.get(asked.parameters.id)
+
+
+async def list_events(asked: Asked) -> EventPage:
+    """The newest events before a seq, oldest first, 10,000 at most."""
+    given = asked.parameters
+    return await asked.context.sessions.events(given.id, min(given.limit, MOST_EVENTS), given.before)
+
+
+async def get_event(asked: Asked) -> Event:
+    """One event, unclipped."""
+    given = asked.parameters
+    page = await asked.context.sessions.events(given.id, 1, given.seq + 1)
+    if not page.events or page.events[0].seq != given.seq:
+        raise NotFoundError(f"the session has no event {given.seq}")
+    return page.events[0]
+
+
+async def get_job_output(asked: Asked) -> JobOutput:
+    """The end of a background job's output."""
+    return await asked.context.sessions.job_output(asked.parameters.id, asked.parameters.job)
+
+
+async def set_nickname(asked: Asked) -> Session:
+    """Names a session."""
+    return await asked.context.sessions.set_nickname(asked.parameters.id, asked.body.nickname)
+
+
+async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:
+    """Server-sent events: changes to any session, and new events of those named. Resumes by Last-Event-ID."""
+    return await asked.context.sessions.subscribe(asked.parameters.session, asked.last_event_id)
+
+
+async def issue_code(asked: Asked) -> SignInCode:
+    """A code that stands for the caller's token, once."""
+    return SignInCode(asked.context.access.issue_code(asked.token))
+
+
+async def sign_in(asked: Asked) -> SignedIn:
+    """Trades the code, given as the bearer, for its token."""
+    return SignedIn(asked.token)
+
+
+async def act(asked: Asked) -> Failure:
+    """Checks control rights. This version only watches, so it knows no action."""
+    raise RefusedError(400, "unknown action: this version of tailtower only watches")
+
+
+async def openapi(asked: Asked) -> object:
+    """This description."""
+    from tailtower.server.openapi import describe
+
+    return describe(ROUTES)
+
+
+ROUTES = (
+    Route("GET", "/api/info", info, Info),
+    Route("GET", "/api/sessions", list_sessions, SessionList, ListParameters),
+    Route("GET", "/api/sessions/{id}", get_session, Session, SessionParameters),
+    Route("GET", "/api/sessions/{id}/events", list_events, EventPage, PageParameters),
+    Route("GET", "/api/sessions/{id}/events/{seq}", get_event, Event, EventParameters, answer="whole"),
+    Route("GET", "/api/sessions/{id}/jobs/{job}/output", get_job_output, JobOutput, JobParameters),
+    Route("POST", "/api/sessions/{id}/nickname", set_nickname, Session, SessionParameters, NicknameBody),
+    Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
+    Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
+    Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
+    Route("POST", "/api/actions", act, Failure, right="control"),
+    Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),
+)

@@ -1,0 +1,111 @@
+"""The one way in and the one way out: each request passes the guard, and each answer the privacy door."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+from starlette import routing
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Message, Receive, Scope, Send
+
+from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
+from tailtower.privacy.door import DoorShutError
+from tailtower.server.access import RefusedError, check_origin
+from tailtower.server.context import Context
+from tailtower.server.event_stream import EventStream
+from tailtower.server.messages import Failure
+from tailtower.server.page import page_routes
+from tailtower.server.routes import ROUTES, Asked, Route
+
+LARGEST_BODY = 1 << 20
+SAFETY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; "
+        "worker-src 'self'; manifest-src 'self'; img-src 'self' data:; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+_STATUSES = {NotFoundError: 404, BadRequestError: 400}
+
+
+class WebApp:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        api = [routing.Route(route.path, partial(self._answer, route), methods=[route.method]) for route in ROUTES]
+        rest = routing.Route("/api/{rest:path}", self._no_such_route, methods=["GET", "POST", "PUT", "PATCH", "DELETE"])
+        self._router = routing.Router([*api, rest, *page_routes()], redirect_slashes=False)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_safely(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in SAFETY_HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        try:
+            check_origin(scope["method"], Request(scope).headers)
+            await self._router(scope, receive, send_safely)
+        except (TailtowerError, HTTPException) as error:
+            await self._refusal(error)(scope, receive, send_safely)
+        except ClientDisconnect:
+            pass
+
+    async def _answer(self, route: Route, request: Request) -> Response:
+        context = self._context
+        token = context.access.admit(request.headers, route.right, context.door().level)
+        try:
+            body = msgspec.json.decode(await _body(request), type=route.body) if route.body else None
+            parameters = _parameters(request, route.parameters)
+        except (ValueError, RecursionError) as error:
+            raise BadRequestError(f"bad request: {error}") from None
+        value = await route.handler(Asked(context, parameters, body, token, request.headers.get("last-event-id")))
+        if route.answer == "stream":
+            context.door().mask("")  # A shut door is reported now, while a status can still be sent.
+            return EventStream(value, context.door)
+        return _json(context.door().show(value, whole=route.answer == "whole"))
+
+    async def _no_such_route(self, request: Request) -> Response:
+        self._context.access.admit(request.headers, "read", self._context.door().level)
+        raise NotFoundError("no such route: see /api/openapi.json")
+
+    def _refusal(self, error: TailtowerError | HTTPException) -> Response:
+        if isinstance(error, HTTPException):
+            return _json(Failure(error.detail), error.status_code)
+        if isinstance(error, RefusedError):  # Fixed words, and the caller may hold no token.
+            return _json(Failure(str(error)), error.status)
+        if not isinstance(error, DoorShutError):
+            try:
+                return _json(self._context.door().show(Failure(str(error))), _STATUSES.get(type(error), 500))
+            except DoorShutError as shut:
+                error = shut
+        return _json(Failure(str(error)), 503)
+
+
+def _json(value: object, status: int = 200) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return Response(msgspec.json.encode(value), status, headers, "application/json")
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > LARGEST_BODY:
+            raise RefusedError(413, f"the body is over {LARGEST_BODY >> 20} MiB")
+    return bytes(body)
+
+
+def _parameters(request: Request, kind: type[msgspec.Struct]) -> Any:
+    query = request.query_params
+    lists = {field.name for field in msgspec.structs.fields(kind) if field.default_factory is list}
+    given = {name: query.getlist(name) if name in lists else query[name] for name in query if query[name]}
+    return msgspec.convert(given | request.path_params, kind, strict=False)

@@ -1,0 +1,53 @@
+"""Claude Code."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from tailtower.model.evidence import Facts, Signal
+from tailtower.sources.claude.decoder import ClaudeDecoder
+from tailtower.sources.claude.records import SubagentMeta
+from tailtower.sources.claude.status_files import StatusFiles
+from tailtower.sources.parsing import parse_or
+from tailtower.sources.source import Log, Source, Surroundings
+
+_META = msgspec.json.Decoder(SubagentMeta)
+
+
+class ClaudeSource(Source):
+    name = "claude"
+    label = "Claude Code"
+    version = 1
+    decoder = ClaudeDecoder
+    log_folder = "projects"
+    log_patterns = ("*/*.jsonl", "*/*/subagents/agent-*.jsonl")
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(surroundings)
+        self._home = surroundings.folder("CLAUDE_CONFIG_DIR", surroundings.home / ".claude")
+        self._status_files = StatusFiles()
+
+    def default_roots(self) -> list[Path]:
+        return [self.surroundings.folder("CLAUDE_PROJECTS_ROOT", self._home / self.log_folder)]
+
+    def identify(self, path: str, names: Sequence[str]) -> Log:
+        native_id = names[-1].removesuffix(".jsonl").removeprefix("agent-")
+        if len(names) == 2:
+            return Log(self.name, native_id, path)
+        return Log(self.name, native_id, path, parent=names[1], companions=(path.removesuffix("jsonl") + "meta.json",))
+
+    def read_companion(self, data: bytes, facts: Facts) -> None:
+        meta = parse_or(_META, data, SubagentMeta())
+        facts.title = meta.description or facts.title
+        facts.parent = meta.parent_agent_id or facts.parent
+
+    def signal_folders(self, roots: Sequence[Path]) -> list[Path]:
+        homes = [self._home, *(root.parent for root in roots if root.name == self.log_folder)]
+        return [home / "sessions" for home in dict.fromkeys(homes)]
+
+    def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
+        return self._status_files.read(self.signal_folders(roots))
+
+    def owns_output(self, path: Path) -> bool:
+        return path.match("claude*/*/*/tasks/*.output") or path.match("claude*/*/tasks/*.output")

@@ -1,0 +1,107 @@
+"""Claude Code's `sessions/<pid>.json`. The `.key` files beside them are secrets and are never opened."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from tailtower.model.events import AttentionKind
+from tailtower.model.evidence import Signal
+from tailtower.sources import processes
+from tailtower.sources.claude.records import Camel
+from tailtower.sources.parsing import Milliseconds, parse
+
+# The CLI notes its start a moment after the process began; a process younger than that has a reused pid.
+START_TOLERANCE_SECONDS = 2
+
+_STATUSES: dict[str | None, Literal["busy", "idle", "background"]] = {
+    "busy": "busy",
+    "idle": "idle",
+    "shell": "background",
+}
+_WAITS: dict[str | None, AttentionKind | None] = {"input needed": "question", "dialog open": None}
+
+
+class StatusFile(Camel):
+    pid: Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
+    session_id: str
+    status: str | None = None
+    waiting_for: str | None = None
+    status_updated_at: Milliseconds | None = None
+    started_at: Milliseconds | None = None
+    proc_start: str | int | None = None
+    pid_domain: str | None = None
+
+
+_STATUS_FILE = msgspec.json.Decoder(StatusFile)
+
+
+class StatusFiles:
+    def __init__(self) -> None:
+        self._last_read: dict[str, StatusFile] = {}
+
+    def read(self, folders: Iterable[Path]) -> dict[str, Signal]:
+        self._last_read = {path: file for path in _status_paths(folders) if (file := self._load(path))}
+        signals = [(file.session_id, _signal(file)) for file in self._last_read.values()]
+        # Two processes can name one session: the one that matters most comes last, and wins.
+        return dict(sorted(signals, key=lambda pair: _weight(pair[1])))
+
+    def _load(self, path: str) -> StatusFile | None:
+        try:
+            with open(path, "rb") as file:
+                return parse(_STATUS_FILE, file.read(1 << 16))
+        except (OSError, msgspec.DecodeError, RecursionError):
+            return self._last_read.get(path)  # Caught half written.
+
+
+def _status_paths(folders: Iterable[Path]) -> Iterator[str]:
+    for folder in folders:
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.endswith(".json") and entry.name[:-5].isdigit() and entry.is_file(follow_symlinks=False):
+                    yield entry.path
+
+
+def _weight(signal: Signal) -> tuple[int, bool, bool, float]:
+    life = {False: 0, None: 1, True: 2}[signal.alive]
+    return life, signal.status == "waiting", signal.status == "busy", signal.since or 0
+
+
+def _signal(file: StatusFile) -> Signal:
+    waiting_for = _WAITS.get(file.waiting_for, "permission") if file.status == "waiting" else None
+    return Signal(
+        via="status file",
+        alive=True if _lives(file) else False if _is_local(file.pid_domain) else None,
+        pid=file.pid,
+        status="waiting" if waiting_for else _STATUSES.get(file.status),
+        waiting_for=waiting_for,
+        since=file.status_updated_at and file.status_updated_at / 1000,
+        started=file.started_at and file.started_at / 1000,
+    )
+
+
+def _lives(file: StatusFile) -> bool:
+    if sys.platform == "linux" and file.proc_start is not None:
+        return processes.start_ticks(file.pid) == str(file.proc_start)
+    started = processes.start_time(file.pid)
+    return started is not None and (not file.started_at or started <= file.started_at / 1000 + START_TOLERANCE_SECONDS)
+
+
+@cache
+def _is_local(domain: str | None) -> bool:
+    """`linux:<machine id>:pid:[<namespace>]` says where a pid means something."""
+    if not domain:
+        return True
+    system, _, rest = domain.partition(":")
+    if system != sys.platform or system != "linux":
+        return system == sys.platform
+    machine, _, namespace = rest.partition(":")
+    own_machine = ""
+    with contextlib.suppress(OSError):
+        own_machine = Path("/etc/machine-id").read_text("ascii").strip()
+    return namespace == os.readlink("/proc/self/ns/pid") and (not machine.strip("0") or machine == own_machine)

@@ -1,0 +1,111 @@
+"""Whether processes live and locks are held. Nothing here signals a process or takes a lock."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+LOCK_TABLE = Path("/proc/locks")
+# A lock taken on the far side of one of these does not show in this machine's table.
+_REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
+
+
+class Process(NamedTuple):
+    pid: int
+    started: float
+    cwd: str | None
+
+
+class HeldLock(NamedTuple):
+    pid: int
+    device: int
+
+
+def start_ticks(pid: int) -> str | None:
+    """Linux: when a living process started, in clock ticks since boot. None for a dead one or a zombie."""
+    try:
+        with open(f"/proc/{pid}/stat", "rb") as file:
+            fields = file.read().rpartition(b")")[2].split()
+    except OSError:
+        return None
+    return fields[19].decode() if len(fields) > 19 and fields[0] not in (b"Z", b"X") else None
+
+
+def start_time(pid: int) -> float | None:
+    """When a living process started. None for a dead one or a zombie."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+    except psutil.Error:
+        return None
+
+
+def held_locks() -> dict[int, list[HeldLock]] | None:
+    """Every `flock` that is held, by inode. None where the system keeps no such table."""
+    if sys.platform != "linux":
+        return None
+    try:
+        rows = [line.split() for line in LOCK_TABLE.read_text("ascii").splitlines()]
+    except OSError:
+        return None
+    locks: dict[int, list[HeldLock]] = {}
+    for row in rows:
+        if row[1] == "FLOCK":
+            major, minor, inode = row[5].split(":")
+            locks.setdefault(int(inode), []).append(HeldLock(int(row[4]), os.makedev(int(major, 16), int(minor, 16))))
+    return locks
+
+
+def lock_holder(locks: dict[int, list[HeldLock]], lock: os.stat_result) -> int | None:
+    # On btrfs and overlayfs the table names another device than stat does.
+    holders = locks.get(lock.st_ino, ())
+    return next((held.pid for held in holders if held.device == lock.st_dev or _has_open(held.pid, lock)), None)
+
+
+@cache
+def locks_show_here(device: int) -> bool:
+    if sys.platform != "linux":
+        return False
+    number = f"{os.major(device)}:{os.minor(device)}"
+    mounts = [line.split() for line in Path("/proc/self/mountinfo").read_text("utf-8", "replace").splitlines()]
+    return not any(row[2] == number and row[row.index("-") + 1].startswith(_REMOTE_FILESYSTEMS) for row in mounts)
+
+
+class ProcessList:
+    """The living processes whose command line matches. Only new pids are looked into."""
+
+    def __init__(self, matches: Callable[[Sequence[str]], bool]) -> None:
+        self._matches = matches
+        self._known: dict[int, Process | None] = {}
+        self._young: set[int] = set()
+
+    def read(self) -> list[Process]:
+        import psutil
+
+        known, pids = self._known, psutil.pids()
+        # A new process gets a second look: it may have been caught between fork and exec.
+        self._known = {pid: known[pid] if pid in known and pid not in self._young else self._look(pid) for pid in pids}
+        self._young = self._known.keys() - known.keys()
+        return [process for process in self._known.values() if process and start_time(process.pid) is not None]
+
+    def _look(self, pid: int) -> Process | None:
+        import psutil
+
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(pid)
+            if self._matches(process.cmdline()):
+                return Process(pid, process.create_time(), process.as_dict(["cwd"])["cwd"])
+        return None
+
+
+def _has_open(pid: int, file: os.stat_result) -> bool:
+    for descriptor in Path(f"/proc/{pid}/fd").glob("*"):
+        with contextlib.suppress(OSError):
+            if os.path.samestat(descriptor.stat(), file):
+                return True
+    return False

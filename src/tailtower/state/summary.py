@@ -1,0 +1,210 @@
+"""All that a list needs to know of a session, folded from its events one at a time."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from msgspec import Struct, field
+
+from tailtower.model import events as e
+from tailtower.model.evidence import Facts
+from tailtower.model.status import RecentAction, TodoCount
+from tailtower.state.spend import Spend
+
+RECENT_ACTIONS = 4
+# Far more than any view shows, so that the privacy door still sees whole whatever the shown part touches.
+KEPT_TEXT = 4000
+SHORTEST_TIMED_REPLY_SECONDS = 0.2
+
+
+class Turn(Struct, omit_defaults=True):
+    """`asked` is when the model was last handed something to answer, and `answering` whether it has begun to."""
+
+    started: float
+    ended: float | None = None
+    reason: e.EndReason | None = None
+    counted: bool = False
+    steps: int = 0
+    asked: float = 0.0
+    answering: bool = False
+    replying: bool = False
+    problem: e.Problem | None = None
+    calls: dict[str, RecentAction] = {}
+    approvals: dict[str, e.Approval] = {}
+
+
+class Work(Struct, omit_defaults=True):
+    """What the session did itself. A fork starts this afresh."""
+
+    started: float | None = None
+    turn: Turn | None = None
+    turns: int = 0
+    tool_calls: int = 0
+    tool_failures: int = 0
+    files_edited: set[str] = set()
+    last_prompt: str | None = None
+    todo: TodoCount | None = None
+    current_todo: str | None = None
+    recent: list[RecentAction] = []
+    jobs: dict[str, e.Job] = {}
+    usage_seq: int = -1
+    reply_asked: float = 0.0
+    tokens_per_second: float | None = None
+
+
+class Summary(Struct, omit_defaults=True):
+    facts: Facts = field(default_factory=Facts)
+    work: Work = field(default_factory=Work)
+    spend: Spend = field(default_factory=Spend)
+    updated: float | None = None
+    newest_seq: int = 0
+    context: int | None = None
+    permission: e.PermissionChange | None = None
+    inherited_before: int = 0
+    unreadable: int = 0
+
+    @property
+    def empty(self) -> bool:
+        return self.work.turn is None and self.work.last_prompt is None and not self.unreadable
+
+
+def fold(summary: Summary, events: Iterable[e.Event]) -> None:
+    """Everything but `spend`, which needs every earlier reply."""
+    for event in events:
+        # A replacement keeps its first time, which is no longer the latest.
+        if event.time and event.seq >= summary.newest_seq:
+            summary.updated, summary.newest_seq = event.time, event.seq
+        if step := _STEPS.get(type(event)):
+            step(summary, event)
+
+
+def _turn_start(summary: Summary, event: e.TurnStart) -> None:
+    work = summary.work
+    work.turn = Turn(event.time, asked=event.time)
+    work.started = work.started or event.time or None
+
+
+def _turn_end(summary: Summary, event: e.TurnEnd) -> None:
+    if turn := summary.work.turn:
+        turn.ended, turn.reason = event.time, event.reason
+        turn.calls.clear()
+        turn.approvals.clear()
+
+
+def _prompt(summary: Summary, event: e.Prompt) -> None:
+    work = summary.work
+    if event.author == "system":
+        return
+    work.last_prompt = event.text[:KEPT_TEXT] or work.last_prompt
+    if work.turn and not work.turn.counted:
+        work.turn.counted = True
+        work.turns += 1
+
+
+def _words(summary: Summary, event: e.Reply | e.Thinking) -> None:
+    if turn := summary.work.turn:
+        turn.replying, turn.problem = isinstance(event, e.Reply), None
+
+
+def _call(summary: Summary, event: e.Call) -> None:
+    work = summary.work
+    action = RecentAction(event.id, event.tool, event.action, event.target[:KEPT_TEXT], event.time)
+    work.tool_calls += 1
+    work.recent = [*work.recent[1 - RECENT_ACTIONS :], action]
+    if turn := work.turn:
+        turn.calls[event.id] = action
+        turn.replying, turn.problem = False, None
+
+
+def _result(summary: Summary, event: e.Result) -> None:
+    work = summary.work
+    if event.call is None or e.seq_of(event.call) < summary.inherited_before:
+        return
+    if turn := work.turn:
+        turn.calls.pop(event.call, None)
+        turn.asked, turn.answering, turn.replying = event.time, False, False
+    for action in work.recent:
+        if action.id == event.call:
+            action.outcome, action.seconds = event.outcome, event.seconds
+    if event.outcome != "ok":
+        work.tool_failures += 1
+    elif event.changes:
+        work.files_edited.update(change.path for change in event.changes if change.op != "delete")
+
+
+def _usage(summary: Summary, event: e.Usage) -> None:
+    work, turn = summary.work, summary.work.turn
+    if event.side:
+        return
+    summary.context = event.tokens.prompt or summary.context
+    if turn is None:
+        return
+    if event.seq > work.usage_seq:
+        work.usage_seq, work.reply_asked = event.seq, turn.asked
+        turn.steps += 1
+        turn.answering = True
+    seconds = event.time - work.reply_asked
+    if seconds >= SHORTEST_TIMED_REPLY_SECONDS and event.tokens.output > 1:
+        work.tokens_per_second = round(event.tokens.output / seconds, 1)
+
+
+def _job(summary: Summary, event: e.Job) -> None:
+    if event.status == "running":
+        summary.work.jobs[event.id] = event
+    else:
+        summary.work.jobs.pop(event.id, None)
+        summary.updated = event.ended or summary.updated
+
+
+def _todos(summary: Summary, event: e.Todos) -> None:
+    work, items = summary.work, event.items
+    work.todo = TodoCount(sum(item.status == "completed" for item in items), len(items)) if items else None
+    work.current_todo = next((item.text for item in items if item.status == "in_progress"), None)
+
+
+def _approval(summary: Summary, event: e.Approval) -> None:
+    if turn := summary.work.turn:
+        if event.decision == "pending":
+            turn.approvals[event.id] = event
+        else:
+            turn.approvals.pop(event.id, None)
+
+
+def _problem(summary: Summary, event: e.Problem) -> None:
+    if turn := summary.work.turn:
+        turn.problem = event
+
+
+def _compaction(summary: Summary, event: e.Compaction) -> None:
+    summary.context = event.after
+
+
+def _permission(summary: Summary, event: e.PermissionChange) -> None:
+    summary.permission = event
+
+
+def _unreadable(summary: Summary, _: e.Unreadable) -> None:
+    summary.unreadable += 1
+
+
+def _inherited(summary: Summary, event: e.Inherited) -> None:
+    summary.work, summary.inherited_before = Work(), event.seq
+
+
+_STEPS: dict[type, Callable[[Summary, Any], None]] = {
+    e.TurnStart: _turn_start,
+    e.TurnEnd: _turn_end,
+    e.Prompt: _prompt,
+    e.Reply: _words,
+    e.Thinking: _words,
+    e.Call: _call,
+    e.Result: _result,
+    e.Usage: _usage,
+    e.Job: _job,
+    e.Todos: _todos,
+    e.Approval: _approval,
+    e.Problem: _problem,
+    e.Compaction: _compaction,
+    e.PermissionChange: _permission,
+    e.Unreadable: _unreadable,
+    e.Inherited: _inherited,
+}

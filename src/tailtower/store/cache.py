@@ -1,0 +1,60 @@
+"""For each log: what a list needs (`entry`), and what reading on or paging needs (`progress`)."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+
+from tailtower.store.database import connect_shared, transaction
+
+FILE_NAME = "logs-1.db"
+_SCHEMA = "CREATE TABLE IF NOT EXISTS logs (id TEXT PRIMARY KEY, entry BLOB NOT NULL, progress BLOB NOT NULL)"
+
+
+class Cache:
+    """A damaged cache is made anew. `save` may run on another thread than the rest."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE_NAME
+        self._connections: list[sqlite3.Connection] = []
+        try:
+            self._open()
+        except sqlite3.DatabaseError as error:
+            self._start_over(error)
+
+    def entries(self) -> list[tuple[str, bytes]]:
+        try:
+            return self._reader.execute("SELECT id, entry FROM logs").fetchall()
+        except sqlite3.DatabaseError as error:
+            self._start_over(error)
+            return []
+
+    def load(self, log_id: str) -> tuple[bytes, bytes] | None:
+        with contextlib.suppress(sqlite3.DatabaseError):
+            query = "SELECT entry, progress FROM logs WHERE id = ?"
+            row: tuple[bytes, bytes] | None = self._reader.execute(query, (log_id,)).fetchone()
+            return row
+        return None
+
+    def save(self, rows: Iterable[tuple[str, bytes, bytes]], gone: Iterable[str]) -> None:
+        with transaction(self._writer):
+            self._writer.executemany("DELETE FROM logs WHERE id = ?", ((log_id,) for log_id in gone))
+            self._writer.executemany("INSERT OR REPLACE INTO logs VALUES (?, ?, ?)", rows)
+
+    def close(self) -> None:
+        while self._connections:
+            self._connections.pop().close()
+
+    def _open(self) -> None:
+        for _ in range(2):
+            self._connections.append(connect_shared(self._path))
+        self._reader, self._writer = self._connections
+        self._writer.execute(_SCHEMA)
+
+    def _start_over(self, error: sqlite3.DatabaseError) -> None:
+        if isinstance(error, sqlite3.OperationalError):  # Busy or full, not damaged.
+            raise error
+        self.close()
+        for suffix in ("", "-wal", "-shm"):
+            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        self._open()

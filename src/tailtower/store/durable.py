@@ -1,0 +1,62 @@
+"""The database that outlives logs and releases, and its migrations."""
+
+import sqlite3
+from pathlib import Path
+
+from tailtower.model.errors import TailtowerError
+from tailtower.store.database import connect_shared, transaction
+
+FILE_NAME = "tailtower.db"
+# Step n leads from format n to n + 1. A released step never changes.
+MIGRATIONS = (
+    (
+        "CREATE TABLE identity (id TEXT NOT NULL)",
+        "INSERT INTO identity VALUES (lower(hex(randomblob(16))))",
+        "CREATE TABLE nicknames (session TEXT PRIMARY KEY, nickname TEXT NOT NULL) WITHOUT ROWID",
+        """CREATE TABLE ledger_sessions (
+            key INTEGER PRIMARY KEY, source TEXT NOT NULL, native_id TEXT NOT NULL,
+            parent_native_id TEXT, cwd TEXT, decoder INTEGER NOT NULL, UNIQUE (source, native_id))""",
+        """CREATE TABLE ledger (
+            session INTEGER NOT NULL REFERENCES ledger_sessions, in_log INTEGER NOT NULL,
+            reply TEXT NOT NULL, time REAL NOT NULL, model TEXT, provider TEXT,
+            input INTEGER NOT NULL, output INTEGER NOT NULL, cache_read INTEGER NOT NULL, cache_write INTEGER NOT NULL,
+            cache_write_1h INTEGER NOT NULL, web_searches INTEGER NOT NULL,
+            fast INTEGER NOT NULL, region TEXT, metered INTEGER NOT NULL,
+            PRIMARY KEY (session, reply)) WITHOUT ROWID""",
+    ),
+)
+
+
+def open_durable(folder: Path) -> sqlite3.Connection:
+    """Unlike the cache, a damaged or newer file is left as it is."""
+    path = folder / FILE_NAME
+    try:
+        database = connect_shared(path)
+        try:
+            _migrate(database, path)
+        except BaseException:
+            database.close()
+            raise
+    except sqlite3.Error as error:
+        raise TailtowerError(f"cannot open {path}: {error}") from error
+    return database
+
+
+def identity(database: sqlite3.Connection) -> str:
+    """Random, and made with the file."""
+    return str(database.execute("SELECT id FROM identity").fetchone()[0])
+
+
+def _format(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
+    if _format(database) > len(MIGRATIONS):
+        raise TailtowerError(f"{path} was written by a newer tailtower: upgrade this one")
+    if _format(database) < len(MIGRATIONS):
+        with transaction(database):
+            for step in MIGRATIONS[_format(database) :]:
+                for statement in step:
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")

@@ -1,0 +1,103 @@
+"""Every session's current verdict. A session and its subagents are judged together, as a family."""
+
+from collections.abc import Iterable, Iterator
+
+from tailtower.model.evidence import Signal
+from tailtower.state.verdict import Verdict, judge, lend_signal
+from tailtower.tower.index import Index
+from tailtower.tower.signals import Signals
+
+SECOND_READING_SECONDS = 0.4
+DEEPEST_NESTING = 100
+_RANKS = {"needs_you": 0, "working": 1}
+
+
+class Board:
+    def __init__(self, index: Index, signals: Signals) -> None:
+        self.verdicts: dict[str, Verdict] = {}
+        self.unsettled: set[str] = set()
+        """The sessions whose state can change with no new line in their log."""
+        self._index, self._signals = index, signals
+        self._parents: dict[str, str] = {}
+        self._children: dict[str, set[str]] = {}
+        self._doubted: dict[str, float] = {}
+
+    def place(self, log_id: str) -> None:
+        """Puts a new or changed session into its family."""
+        native_parent = self._index.entries[log_id].summary.facts.parent
+        parent = native_parent and f"{log_id.partition(':')[0]}:{native_parent}"
+        if parent != self._parents.get(log_id):
+            self._detach(log_id)
+            above = list(self._line_of(parent)) if parent else []
+            if parent and log_id not in above and len(above) < DEEPEST_NESTING:
+                self._parents[log_id] = parent
+                self._children.setdefault(parent, set()).add(log_id)
+
+    def remove(self, log_id: str) -> list[str]:
+        """Returns the relatives that it leaves behind."""
+        relatives = [*filter(None, [self.parent(log_id)]), *self.children(log_id)]
+        self._detach(log_id)
+        self.verdicts.pop(log_id, None)
+        self._doubted.pop(log_id, None)
+        self.unsettled.discard(log_id)
+        return relatives
+
+    def parent(self, log_id: str) -> str | None:
+        """None also for a subagent whose parent's log is gone: it is then listed in its own right."""
+        parent = self._parents.get(log_id)
+        return parent if parent in self._index.logs else None
+
+    def ancestors(self, log_id: str) -> list[str]:
+        found: list[str] = []
+        while (parent := self.parent(found[-1] if found else log_id)) in self._index.entries and parent:
+            found.append(parent)
+        return found
+
+    def children(self, log_id: str) -> list[str]:
+        return [child for child in self._children.get(log_id, ()) if child in self._index.entries]
+
+    def descendants(self, log_id: str) -> Iterator[str]:
+        for child in self.children(log_id):
+            yield child
+            yield from self.descendants(child)
+
+    def review(self, log_ids: Iterable[str], now: float) -> set[str]:
+        """Judges these sessions' families again. Returns the sessions whose verdict changed."""
+        changed: set[str] = set()
+        known = (log_id for log_id in log_ids if log_id in self._index.entries)
+        for root in {[log_id, *self.ancestors(log_id)][-1] for log_id in known}:
+            self._judge(root, self._signals.by_id.get(root), now, changed)
+        return changed
+
+    def order(self, log_id: str) -> tuple[int, float, str]:
+        updated = self._index.entries[log_id].summary.updated or 0
+        return _RANKS.get(self.verdicts[log_id].state, len(_RANKS)), -updated, log_id
+
+    def _judge(self, log_id: str, signal: Signal | None, now: float, changed: set[str]) -> Verdict:
+        entries = self._index.entries
+        summary, subagents = entries[log_id].summary, []
+        for child in sorted(self.children(log_id)):
+            its_signal = self._signals.by_id.get(child) or lend_signal(summary, signal, entries[child].summary)
+            subagents.append(self._judge(child, its_signal, now, changed))
+        previous, verdict = self.verdicts.get(log_id), judge(summary, signal, subagents, now)
+        falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence
+        if previous and falls_on_absence and 0 <= now - self._doubted.setdefault(log_id, now) < SECOND_READING_SECONDS:
+            return previous
+        self._doubted.pop(log_id, None)
+        self.verdicts[log_id] = verdict
+        if verdict.state != "finished" or (signal and signal.alive and not signal.lent):
+            self.unsettled.add(log_id)
+        else:
+            self.unsettled.discard(log_id)
+        if verdict != previous:
+            changed.add(log_id)
+        return verdict
+
+    def _line_of(self, log_id: str | None) -> Iterator[str]:
+        while log_id:
+            yield log_id
+            log_id = self._parents.get(log_id)
+
+    def _detach(self, log_id: str) -> None:
+        if parent := self._parents.pop(log_id, None):
+            self._children[parent].discard(log_id)

@@ -1,0 +1,202 @@
+"""Keeps each log's entry current: small appends at once, anything large through the backlog."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Mapping
+from typing import Protocol
+
+from tailtower.config.schema import Price
+from tailtower.model.errors import NotFoundError
+from tailtower.model.events import Event, Inherited
+from tailtower.model.session import EventPage
+from tailtower.pricing.table import PriceTable
+from tailtower.sources.source import Log, Source
+from tailtower.state.summary import Summary
+from tailtower.tower.backlog import Backlog
+from tailtower.tower.catalog import preferred
+from tailtower.tower.reading import (
+    ENTRY,
+    PROGRESS,
+    Entry,
+    Reading,
+    Stamp,
+    continues,
+    price_events,
+    read_on,
+    read_page,
+    stamp_of,
+)
+from tailtower.tower.records import Records
+from tailtower.tower.workers import Done, Job, describe_failure
+
+# Raise it when a fold changes, so that every log is read again.
+FOLD_VERSION = 1
+INLINE_BYTES = 4 << 20
+INFLATION = {"lines": 1, "zstd": 8}
+KEEP_OPEN_SECONDS = 300
+logger = logging.getLogger(__name__)
+
+
+class Listener(Protocol):
+    def log_changed(self, log_id: str, events: list[Event] | None) -> None:
+        """`events` is None where a subscriber must load the session again."""
+
+    def log_gone(self, log_id: str) -> None: ...
+
+
+class Index:
+    def __init__(
+        self, sources: Mapping[str, Source], records: Records, overrides: Mapping[str, Price], listener: Listener
+    ) -> None:
+        self.logs: dict[str, Log] = {}
+        self.backlog = Backlog(self._prepare, self._finish)
+        self._sources, self._records, self._listener = sources, records, listener
+        self._open: dict[str, tuple[Reading, float]] = {}
+        self.set_prices(overrides)
+        self.entries = records.cached_entries()
+
+    def set_prices(self, overrides: Mapping[str, Price]) -> None:
+        self.prices, self.backlog.overrides = PriceTable(overrides), overrides
+        shared = f"{FOLD_VERSION}/{self.prices.stamp}/{self._records.identity}"
+        self._methods = {name: f"{source.version}/{shared}" for name, source in self._sources.items()}
+        self._open.clear()
+
+    def reconcile(self, found: dict[str, Log]) -> None:
+        """Takes a scan's result as the logs that there are."""
+        for log_id in (self.entries.keys() | self.logs.keys()) - found.keys():
+            self._forget(log_id)
+        self.logs = found
+        for log in list(found.values()):
+            self.refresh(log, inline=log.id in self._open)
+
+    def notice(self, log: Log) -> None:
+        log = self.logs[log.id] = preferred(self.logs.get(log.id), log)
+        self.backlog.hurry(log.id)
+        self.refresh(log)
+
+    def refresh(self, log: Log, inline: bool = True) -> None:
+        log_id = log.id
+        if log_id in self.backlog:
+            return
+        stamp = Stamp()
+        try:
+            found = stamp_of(log)
+            if found is None:
+                self._forget(log_id)
+                return
+            stamp, entry = found, self.entries.get(log_id)
+            if entry and entry.stamp == stamp and entry.method == self._methods[log.source]:
+                return
+            reading = self._resume(log) if inline else None
+            unread = (stamp.size - (reading.progress.cursor.offset if reading else 0)) * INFLATION[log.format]
+            if reading and unread <= INLINE_BYTES:
+                self._read_inline(log, stamp, reading)
+            else:
+                self.backlog.add(log_id, unread, stamp.modified)
+        except Exception as error:
+            self._fail(log, stamp, describe_failure(error))
+
+    async def page(self, log_id: str, limit: int, before: int | None) -> EventPage:
+        try:
+            reading = await self._current(log_id)
+            log, progress = self.logs[log_id], reading.progress
+            end = progress.next_seq if before is None else min(before, progress.next_seq)
+            source, start = self._sources[log.source], max(0, end - limit)
+            page = await asyncio.to_thread(read_page, source, log, list(progress.spans), start, end)
+        except (KeyError, OSError) as error:
+            raise NotFoundError(f"the log of {log_id} is gone or cannot be read") from error
+        price_events(page.events, self.prices, reading.summary.inherited_before)
+        return page
+
+    def close_idle(self) -> None:
+        oldest = time.monotonic() - KEEP_OPEN_SECONDS
+        self._open = {log_id: kept for log_id, kept in self._open.items() if kept[1] > oldest}
+
+    async def _current(self, log_id: str) -> Reading:
+        self.refresh(self.logs[log_id])
+        await self.backlog.wait_for(log_id)
+        reading = self._resume(self.logs[log_id])
+        if not reading.progress.seal:  # The cache lost it.
+            self.backlog.add(log_id, self.entries[log_id].stamp.size, float("inf"))
+            await self.backlog.wait_for(log_id)
+            reading = self._resume(self.logs[log_id])
+        self._open[log_id] = (reading, time.monotonic())
+        return reading
+
+    def _resume(self, log: Log) -> Reading:
+        """Where this log was left, or a fresh start if that no longer holds."""
+        kept = self._open.get(log.id)
+        reading = kept[0] if kept else self._saved_reading(log, self._records.load(log.id))
+        return reading if reading and continues(log, reading.progress) else Reading()
+
+    def _saved_reading(self, log: Log, saved: tuple[bytes, bytes] | None) -> Reading | None:
+        try:
+            entry = ENTRY.decode(saved[0]) if saved else None
+            if saved and entry and entry.method == self._methods[log.source]:
+                return Reading(entry.summary, PROGRESS.decode(saved[1]))
+        except ValueError:
+            pass
+        return None
+
+    def _read_inline(self, log: Log, stamp: Stamp, reading: Reading) -> None:
+        events: list[Event] = []
+        known = self.entries.get(log.id)
+        # Another process may have read further than this one, whose subscribers then missed something.
+        in_step = reading.summary.newest_seq == (known.summary.newest_seq if known else 0)
+        self._open.pop(log.id, None)
+        source = self._sources[log.source]
+        changes = read_on(source, log, reading, self.prices, lambda: self._records.replies(log), events)
+        self._open[log.id] = (reading, time.monotonic())
+        entry = self.entries[log.id] = Entry(self._methods[log.source], stamp, reading.summary)
+        self._records.put(log.id, entry, reading.progress, changes)
+        price_events(events, self.prices, reading.summary.inherited_before)
+        rewritten = (changes.whole and known is not None) or any(isinstance(event, Inherited) for event in events)
+        self._listener.log_changed(log.id, events if in_step and not rewritten else None)
+
+    def _prepare(self, log_id: str) -> Job | None:
+        log = self.logs.get(log_id)
+        if log is None:
+            return None
+        self._open.pop(log_id, None)
+        try:
+            stamp, saved = stamp_of(log), self._records.load(log_id) if log_id in self.entries else None
+            reading = self._saved_reading(log, saved)
+            if stamp and reading and continues(log, reading.progress):
+                return Job(log, stamp, self._methods[log.source], saved, self._records.reply_rows(log))
+        except OSError as error:
+            self._fail(log, Stamp(), describe_failure(error))
+            return None
+        return Job(log, stamp, self._methods[log.source], None, []) if stamp else None
+
+    def _finish(self, job: Job, outcome: Done | str) -> None:
+        log = self.logs.get(job.log.id)
+        if log is None:
+            return
+        if isinstance(outcome, str):
+            self._fail(log, job.stamp, outcome)
+            return
+        entry = self.entries[log.id] = ENTRY.decode(outcome.entry)
+        self._open.pop(log.id, None)
+        self._records.put(log.id, entry, outcome.progress, outcome.changes)
+        self._listener.log_changed(log.id, None)
+        self.refresh(log)  # It may have grown meanwhile.
+
+    def _fail(self, log: Log, stamp: Stamp, reason: str) -> None:
+        """The session stays listed, marked as unreadable, and is tried again when its file changes."""
+        known = self.entries.get(log.id)
+        if known and known.stamp == stamp and known.summary.unreadable:
+            return
+        logger.warning("cannot read the log of %s: %s", log.id, reason)
+        self._open.pop(log.id, None)
+        self._records.forget(log.id)
+        summary = Summary(unreadable=1, updated=stamp.modified / 1e9)
+        self.entries[log.id] = Entry(self._methods[log.source], stamp, summary)
+        self._listener.log_changed(log.id, None)
+
+    def _forget(self, log_id: str) -> None:
+        self.logs.pop(log_id, None)
+        self._open.pop(log_id, None)
+        if self.entries.pop(log_id, None):
+            self._records.forget(log_id)
+            self._listener.log_gone(log_id)

@@ -1,0 +1,128 @@
+"""Keeps a tower current: at once on a notification, and by polling for all that sends none."""
+
+import asyncio
+import os
+import time
+from typing import TYPE_CHECKING
+
+from tailtower.config.live import LiveConfig
+from tailtower.model.session import Indexing, JobOutput
+from tailtower.model.updates import IndexingChanged, JobOutputChanged
+from tailtower.tower.tower import Tower
+
+if TYPE_CHECKING:
+    from tailtower.tower.watcher import Watcher
+
+TICK_SECONDS = 0.5
+SAVE_SECONDS = 2
+# Sweeps look at every log, so they are spaced to take about this share of a core.
+SWEEP_SHARE = 0.0015
+SWEEP_SECONDS = (1, 60)
+
+
+class Lookout:
+    def __init__(self, tower: Tower, config: LiveConfig) -> None:
+        self._tower, self._config = tower, config
+        self._applied = config.current
+        self._watcher: Watcher | None = None
+        self._changed_paths: dict[str, None] = {}
+        self._sweep_due = asyncio.Event()
+        self._indexing: Indexing | None = None
+        self._outputs: dict[tuple[str, str], JobOutput | None] = {}
+        self._sought: set[str] = set()
+
+    async def run(self) -> None:
+        """Until cancelled."""
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._sweep_forever())
+                tasks.create_task(self._save_forever())
+                while True:
+                    await asyncio.sleep(TICK_SECONDS)
+                    self._tick()
+        finally:
+            if self._watcher:
+                self._watcher.close()
+
+    def _tick(self) -> None:
+        tower = self._tower
+        self._config.refresh()
+        if self._applied != self._config.current:
+            self._applied = self._config.current
+            tower.configure(self._applied)
+            self._sweep_due.set()
+        for log_id in tower.board.unsettled | tower.hub.followed.keys():
+            if log := tower.index.logs.get(log_id):
+                tower.index.refresh(log)
+        tower.review(tower.board.unsettled)
+        self._seek_logs_of_live_processes()
+        self._follow_jobs()
+        if self._indexing != (progress := tower.index.backlog.progress):
+            self._indexing = progress
+            tower.hub.publish(IndexingChanged(progress))
+
+    def _seek_logs_of_live_processes(self) -> None:
+        signals, logs = self._tower.signals.by_id, self._tower.index.logs
+        unseen = {
+            f"{log_id} {signal.since}" for log_id, signal in signals.items() if signal.alive and log_id not in logs
+        }
+        if unseen - self._sought:
+            self._sweep_due.set()
+        self._sought = unseen
+
+    def _follow_jobs(self) -> None:
+        tower, outputs = self._tower, {}
+        for log_id in tower.hub.followed.keys() & tower.board.verdicts.keys():
+            for job in tower.board.verdicts[log_id].jobs:
+                output = outputs[log_id, job.id] = tower.output_of(log_id, job)
+                if output and output != self._outputs.get((log_id, job.id)):
+                    tower.hub.publish(JobOutputChanged(log_id, job.id, output), only_for=log_id)
+        self._outputs = outputs
+
+    async def _save_forever(self) -> None:
+        while True:
+            await asyncio.sleep(SAVE_SECONDS)
+            await self._tower.records.save()
+
+    async def _sweep_forever(self) -> None:
+        while True:
+            self._sweep_due.clear()
+            await asyncio.to_thread(self._watch, asyncio.get_running_loop())
+            started = time.thread_time()
+            self._sweep()
+            pause = min(max((time.thread_time() - started) / SWEEP_SHARE, SWEEP_SECONDS[0]), SWEEP_SECONDS[1])
+            await asyncio.sleep(SWEEP_SECONDS[0])
+            timer = asyncio.get_running_loop().call_later(pause - SWEEP_SECONDS[0], self._sweep_due.set)
+            await self._sweep_due.wait()
+            timer.cancel()
+
+    def _sweep(self) -> None:
+        tower = self._tower
+        tower.index.reconcile(tower.catalog.scan())
+        tower.index.close_idle()
+        tower.reload_nicknames()
+
+    def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
+        from tailtower.tower.watcher import Watcher
+
+        catalog, folders = self._tower.catalog, {}
+        if self._applied.watch.notifications:
+            folders = dict.fromkeys(catalog.signal_folders(), False)
+            folders |= {root: True for roots in catalog.roots.values() for root in roots}
+        self._watcher = self._watcher or Watcher(loop, self._changed)
+        self._watcher.watch(folders)
+
+    def _changed(self, path: str) -> None:
+        if not self._changed_paths:
+            asyncio.get_running_loop().call_soon(self._take_changes)
+        self._changed_paths[path] = None
+
+    def _take_changes(self) -> None:
+        tower, paths, self._changed_paths = self._tower, self._changed_paths, {}
+        for log in filter(None, map(tower.catalog.locate, paths)):
+            known = log.id in tower.index.logs
+            tower.index.notice(log)
+            if known and log.id not in tower.index.logs:
+                self._sweep_due.set()  # Another file may hold the session now.
+        if {os.path.dirname(path) for path in paths} & set(map(str, tower.catalog.signal_folders())):
+            tower.review(tower.board.unsettled)

@@ -1,0 +1,202 @@
+"""Reading one log: on from where it was left, or any page of it again. Workers run this too."""
+
+import os
+import stat
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct, field
+
+from tailtower.model.events import Event, Inherited, Usage
+from tailtower.model.evidence import Facts
+from tailtower.model.session import EventPage
+from tailtower.pricing.table import PriceTable
+from tailtower.sources.decoder import Decoder
+from tailtower.sources.source import Log, Source
+from tailtower.state.spend import PICO, Spend
+from tailtower.state.summary import Summary, fold
+from tailtower.store.ledger import LedgerChanges, row_of
+from tailtower.tower.readers import Cursor, open_log, read_records, seal
+
+SPAN_BYTES = 200_000
+LARGEST_COMPANION = 1 << 20
+
+
+class Stamp(Struct, frozen=True, array_like=True):
+    """Unchanged as long as there is nothing new to read."""
+
+    size: int = 0
+    modified: int = 0
+    changed: int = 0
+    inode: int = 0
+    companions: tuple[int, ...] = ()
+
+
+class Entry(Struct):
+    """`method` names all that the numbers depend on besides the log: decoder, prices and ledger."""
+
+    method: str
+    stamp: Stamp
+    summary: Summary
+
+
+class Span(Struct, array_like=True):
+    """A checkpoint, and the records up to the next. `oldest_seq` is below `first_seq` if they replace older events."""
+
+    cursor: Cursor
+    state: Raw
+    first_seq: int
+    oldest_seq: int
+    records: int = 0
+    size: int = 0
+
+
+class Progress(Struct):
+    cursor: Cursor = Cursor()
+    seal: str = ""
+    state: Raw = Raw(b"{}")
+    next_seq: int = 0
+    spans: list[Span] = []
+
+
+class Reading(Struct):
+    """A log, read as far as `progress`. `replies` holds each reply's last usage, once that has been needed."""
+
+    summary: Summary = field(default_factory=Summary)
+    progress: Progress = field(default_factory=Progress)
+    replies: dict[str, Usage] | None = None
+
+
+ENTRY = msgspec.json.Decoder(Entry)
+PROGRESS = msgspec.json.Decoder(Progress)
+
+
+def stamp_of(log: Log) -> Stamp | None:
+    try:
+        found = os.stat(log.path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if not stat.S_ISREG(found.st_mode):
+        return None
+    companions = tuple(os.stat(path).st_mtime_ns if os.path.isfile(path) else 0 for path in log.companions)
+    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino, companions)
+
+
+def continues(log: Log, progress: Progress) -> bool:
+    with open_log(log.path) as file:
+        return seal(file, progress.cursor) == progress.seal
+
+
+def read_on(
+    source: Source,
+    log: Log,
+    reading: Reading,
+    prices: PriceTable,
+    earlier_replies: Callable[[], Iterable[Usage]],
+    events: list[Event] | None = None,
+) -> LedgerChanges:
+    """Takes `reading` to the end of the log. Given a list, it decodes in detail and collects the new events."""
+    summary, progress = reading.summary, reading.progress
+    changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
+    decoder = _decoder(source, log, progress.state, summary.facts, detail=events is not None)
+    summary.facts.parent = summary.facts.parent or log.parent
+    usages: list[Usage | Inherited] = []
+    with open_log(log.path) as file:
+        for records, cursor in read_records(file, log, progress.cursor):
+            if records:
+                _decode_into_span(decoder, progress, records)
+                fold(summary, decoder.events)
+                usages += [event for event in decoder.events if isinstance(event, Usage | Inherited)]
+                if events is not None:
+                    events += decoder.events
+                decoder.events.clear()
+            progress.cursor = cursor
+        progress.seal = seal(file, progress.cursor)
+    progress.state, progress.next_seq = _saved(decoder), decoder.state.next_seq
+    _read_companions(source, log, summary.facts)
+    if usages:
+        if reading.replies is None:
+            reading.replies = {} if changes.whole else {usage.reply: usage for usage in earlier_replies()}
+            summary.spend = Spend()
+            for usage in reading.replies.values():
+                summary.spend.add(usage.tokens, prices.cost(usage))
+        _account(summary, reading.replies, usages, prices, changes)
+    changes.parent_native_id, changes.cwd = summary.facts.parent, summary.facts.cwd
+    return changes
+
+
+def read_page(source: Source, log: Log, spans: list[Span], start: int, end: int) -> EventPage:
+    """The events from seq `start` up to `end`, each in its latest form."""
+    found: dict[int, Event] = {}
+    with open_log(log.path) as file:
+        for span, span_end in zip(spans, [*(span.first_seq for span in spans[1:]), end], strict=False):
+            if span.oldest_seq >= end or span_end <= start:
+                continue
+            decoder, left = _decoder(source, log, span.state, Facts(), detail=True), span.records
+            for records, _ in read_records(file, log, span.cursor):
+                for record in records[:left]:
+                    decoder.feed(record)
+                left -= len(records)
+                if left <= 0:
+                    break
+            wanted = (event for event in decoder.events if start <= event.seq < end)
+            found.update((event.seq, event) for event in wanted if not isinstance(event, Inherited))
+    return EventPage([found[seq] for seq in sorted(found)], more=start > 0)
+
+
+def price_events(events: Iterable[Event], prices: PriceTable, inherited_before: int) -> None:
+    for event in events:
+        if isinstance(event, Usage) and event.seq >= inherited_before and (cost := prices.cost(event)) is not None:
+            event.cost_usd = cost / PICO
+
+
+def _decoder(source: Source, log: Log, state: Raw, facts: Facts, detail: bool) -> Decoder[Any]:
+    return source.decoder(log, msgspec.json.decode(state, type=source.decoder.state_type), facts, detail)
+
+
+def _saved(decoder: Decoder[Any]) -> Raw:
+    return Raw(msgspec.json.encode(decoder.state))
+
+
+def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: list[Any]) -> None:
+    if not progress.spans or progress.spans[-1].size >= SPAN_BYTES:
+        seq = decoder.state.next_seq
+        progress.spans.append(Span(progress.cursor, _saved(decoder), seq, seq))
+    for record in records:
+        decoder.feed(record)
+    span = progress.spans[-1]
+    span.records += len(records)
+    span.size += sum(map(len, records))
+    span.oldest_seq = min([span.oldest_seq, *[event.seq for event in decoder.events]])
+
+
+def _read_companions(source: Source, log: Log, facts: Facts) -> None:
+    for path in filter(os.path.isfile, log.companions):
+        with open_log(path) as file:
+            source.read_companion(file.read(LARGEST_COMPANION), facts)
+
+
+def _account(
+    summary: Summary,
+    replies: dict[str, Usage],
+    new: list[Usage | Inherited],
+    prices: PriceTable,
+    changes: LedgerChanges,
+) -> None:
+    """A reply's usage is replaced, never added."""
+    latest: dict[str, Usage] = {}
+    for event in new:
+        if isinstance(event, Usage):
+            latest[event.reply] = event
+        else:
+            changes.disowned.update(replies, latest)
+            replies.clear()
+            latest.clear()
+            summary.spend = Spend()
+    for reply, usage in latest.items():
+        if replaced := replies.get(reply):
+            summary.spend.add(replaced.tokens, prices.cost(replaced), times=-1)
+        summary.spend.add(usage.tokens, prices.cost(usage))
+        changes.rows[reply] = row_of(usage)
+    replies |= latest

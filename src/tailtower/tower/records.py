@@ -1,0 +1,115 @@
+"""What is known of each log, kept in memory and written behind: the ledger first, then the cursor."""
+
+import asyncio
+import contextlib
+import logging
+import sqlite3
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from tailtower.model.errors import TailtowerError
+from tailtower.model.events import Usage
+from tailtower.sources.source import Log
+from tailtower.store.cache import Cache
+from tailtower.store.database import IndexLock
+from tailtower.store.durable import identity, open_durable
+from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, usage_of, write_ledger
+from tailtower.tower.reading import ENTRY, Entry, Progress
+
+logger = logging.getLogger(__name__)
+
+
+class Unsaved(NamedTuple):
+    """`progress` is still encoded if a worker read the log."""
+
+    entry: Entry
+    progress: Progress | bytes
+
+
+class Records:
+    """Only the holder of the index lock writes. Any other process keeps what it read in memory."""
+
+    def __init__(self, cache_folder: Path, data_folder: Path) -> None:
+        with contextlib.ExitStack() as opened:
+            try:
+                self.durable = opened.enter_context(contextlib.closing(open_durable(data_folder)))
+                self._ledger_writer = opened.enter_context(contextlib.closing(open_durable(data_folder)))
+                self._lock = opened.enter_context(contextlib.closing(IndexLock(data_folder / "index.lock")))
+                self._cache = opened.enter_context(contextlib.closing(Cache(cache_folder)))
+            except (OSError, sqlite3.Error) as error:
+                raise TailtowerError(f"cannot keep data in {data_folder} and {cache_folder}: {error}") from error
+            self._opened = opened.pop_all()
+        self.identity = identity(self.durable)
+        self._unsaved: dict[str, Unsaved] = {}
+        self._unwritten: list[LedgerChanges] = []
+        self._gone: set[str] = set()
+        self._saving = asyncio.Lock()
+        self._failing = False
+        self._lock.take()
+
+    def cached_entries(self) -> dict[str, Entry]:
+        entries = {}
+        for log_id, encoded in self._cache.entries():
+            with contextlib.suppress(ValueError):
+                entries[log_id] = ENTRY.decode(encoded)
+        return entries
+
+    def load(self, log_id: str) -> tuple[bytes, bytes] | None:
+        """An entry and its progress, encoded, so that the caller gets its own copy."""
+        if log_id in self._gone:
+            return None
+        unsaved = self._unsaved.get(log_id)
+        return _encoded(unsaved) if unsaved else self._cache.load(log_id)
+
+    def reply_rows(self, log: Log) -> list[Row]:
+        unwritten = [one for one in self._unwritten if one.native_id == log.native_id and one.source == log.source]
+        return replies_in_log(self.durable, log.source, log.native_id, unwritten)
+
+    def replies(self, log: Log) -> Iterable[Usage]:
+        return map(usage_of, self.reply_rows(log))
+
+    def put(self, log_id: str, entry: Entry, progress: Progress | bytes, changes: LedgerChanges) -> None:
+        self._unsaved[log_id] = Unsaved(entry, progress)
+        if changes.whole or changes.rows or changes.disowned:
+            self._unwritten.append(changes)
+        self._gone.discard(log_id)
+
+    def forget(self, log_id: str) -> None:
+        self._gone.add(log_id)
+
+    async def save(self) -> None:
+        async with self._saving:
+            if not (self._unsaved or self._gone) or not self._lock.take():
+                return
+            batch, changes, gone = dict(self._unsaved), list(self._unwritten), set(self._gone)
+            rows = [(log_id, *_encoded(unsaved)) for log_id, unsaved in batch.items() if log_id not in gone]
+            try:
+                await asyncio.to_thread(self._write, changes, rows, gone)
+            except sqlite3.Error as error:
+                if not self._failing:
+                    logger.warning("cannot save what was read, and will keep trying: %s", error)
+                self._failing = True
+                return
+            self._failing = False
+            self._gone -= gone
+            del self._unwritten[: len(changes)]
+            for log_id, unsaved in batch.items():
+                if self._unsaved[log_id] is unsaved:
+                    del self._unsaved[log_id]
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _write(self, changes: list[LedgerChanges], rows: list[tuple[str, bytes, bytes]], gone: set[str]) -> None:
+        write_ledger(self._ledger_writer, changes)
+        self._cache.save(rows, gone)
+
+
+def _encoded(unsaved: Unsaved) -> tuple[bytes, bytes]:
+    progress = unsaved.progress
+    return msgspec.json.encode(unsaved.entry), progress if isinstance(progress, bytes) else msgspec.json.encode(
+        progress
+    )

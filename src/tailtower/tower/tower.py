@@ -1,0 +1,178 @@
+"""The local machine's sessions, as the `Sessions` protocol gives them."""
+
+import heapq
+import sqlite3
+import time
+from collections.abc import AsyncGenerator, Iterable, Sequence
+from pathlib import Path
+
+from tailtower.config.folders import cache_dir, data_dir
+from tailtower.config.schema import Config
+from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
+from tailtower.model.events import Event, Job, seq_of
+from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
+from tailtower.model.updates import NewEvent, Numbered, Reset, SessionChanged, SessionGone
+from tailtower.sources.registry import source_types
+from tailtower.sources.source import Surroundings
+from tailtower.store.nicknames import load_nicknames, save_nickname
+from tailtower.tower.board import Board
+from tailtower.tower.catalog import Catalog
+from tailtower.tower.hub import Hub
+from tailtower.tower.index import Index
+from tailtower.tower.jobs import read_job_output
+from tailtower.tower.names import resolve
+from tailtower.tower.portrait import Portraits
+from tailtower.tower.records import Records
+from tailtower.tower.signals import Signals
+from tailtower.workspace.projects import Projects
+
+# A scan of more logs than this is announced as progress, not session by session.
+ANNOUNCED_SCAN = 20
+LONGEST_BURST = 2000
+LONGEST_NICKNAME = 80
+
+
+class Tower:
+    """It reads when asked to, and `Lookout` keeps it current. Given a `sandbox`, it reads and writes there alone."""
+
+    def __init__(self, config: Config, sandbox: Path | None = None) -> None:
+        surroundings = Surroundings(sandbox, {}) if sandbox else Surroundings.real()
+        self._sandboxed = sandbox is not None
+        self._sources = {name: source(surroundings) for name, source in source_types().items()}
+        self.catalog = self._catalog(config)
+        self.records = Records(sandbox or cache_dir(), sandbox or data_dir())
+        self.index = Index(self._sources, self.records, config.prices, self)
+        self.signals, self.hub = Signals(), Hub()
+        self.board = Board(self.index, self.signals)
+        self._nicknames = load_nicknames(self.records.durable)
+        projects = Projects(self.records.identity)
+        self._portraits = Portraits(self._sources, self.index, self.board, projects, self._nicknames)
+        self.index.reconcile(self.catalog.scan())
+        for log_id in self.index.entries:
+            self.board.place(log_id)
+        self._hear(self.index.entries)
+        self.board.review(self.index.entries, time.time())
+
+    def configure(self, config: Config) -> None:
+        self.catalog = self._catalog(config)
+        if config.prices != self.index.backlog.overrides:
+            self.index.set_prices(config.prices)
+
+    async def settle(self) -> None:
+        """Returns once every log has been read."""
+        await self.index.backlog.wait_for_all()
+
+    async def close(self) -> None:
+        self.hub.close()
+        await self.index.backlog.close()
+        await self.records.save()
+        self.records.close()
+
+    def review(self, log_ids: Iterable[str]) -> None:
+        """Reads these sessions' signals again, and announces whatever state has changed."""
+        asked = [log_id for log_id in log_ids if log_id in self.index.entries]
+        self._announce(self.board.review([*asked, *self._hear(asked)], time.time()))
+
+    def log_changed(self, log_id: str, events: list[Event] | None) -> None:
+        if events is None or len(events) > LONGEST_BURST:
+            self.hub.publish(Reset(log_id), only_for=log_id)
+        else:
+            for event in {event.seq: event for event in events}.values():
+                self.hub.publish(NewEvent(log_id, event), only_for=log_id)
+        self.board.place(log_id)
+        changed = {log_id} | self.board.review([log_id, *self._hear([log_id])], time.time())
+        scan = self.index.backlog.progress
+        if events is None and scan and scan.logs_total > ANNOUNCED_SCAN:
+            changed = {one for one in changed if one in self.board.unsettled or one in self.hub.followed}
+        self._announce(changed)
+
+    def log_gone(self, log_id: str) -> None:
+        if log_id in self.board.verdicts:
+            relatives = self.board.remove(log_id)
+            self.hub.publish(SessionGone(log_id))
+            self._announce(self.board.review(relatives, time.time()).union(relatives))
+
+    async def query(self, query: SessionQuery) -> SessionList:
+        found = [log_id for log_id in self.board.verdicts if self._matches(log_id, query)]
+        last = len(found) if query.limit is None else query.offset + query.limit
+        shown = heapq.nsmallest(last, found, key=self.board.order)[query.offset :]
+        return SessionList(list(map(self._portraits.of, shown)), len(found), self.index.backlog.progress)
+
+    async def get(self, ref: str) -> Session:
+        log_id = self._resolve(ref)
+        await self.index.backlog.wait_for(log_id)
+        if log_id not in self.board.verdicts:
+            raise NotFoundError(f"the log of {log_id} is gone")
+        return self._portraits.of(log_id)
+
+    async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
+        return await self.index.page(self._resolve(ref), limit, before)
+
+    async def job_output(self, ref: str, job: str) -> JobOutput:
+        session = await self.get(ref)
+        events = (await self.events(session.id, 1, seq_of(job) + 1)).events if job[1:19].isdecimal() else []
+        found = next((event for event in events if isinstance(event, Job) and event.id == job), None)
+        if found is None or (output := self.output_of(session.id, found)) is None:
+            raise NotFoundError("that job has no output to show")
+        return output
+
+    def output_of(self, log_id: str, job: Job) -> JobOutput | None:
+        if job.output_path is None:
+            return None
+        source, cwd = self._sources[self.index.logs[log_id].source], self.index.entries[log_id].summary.facts.cwd
+        agent_folders = [folder for roots in self.catalog.roots.values() for folder in roots]
+        agent_folders += self.catalog.signal_folders()
+        return read_job_output(source, cwd, job.output_path, job.status == "running", agent_folders)
+
+    async def set_nickname(self, ref: str, nickname: str | None) -> Session:
+        log_id, nickname = (await self.get(ref)).id, " ".join((nickname or "").split()) or None
+        if len(nickname or "") > LONGEST_NICKNAME:
+            raise BadRequestError(f"a nickname can have {LONGEST_NICKNAME} characters at most")
+        try:
+            save_nickname(self.records.durable, log_id, nickname)
+        except sqlite3.Error as error:
+            raise TailtowerError(f"cannot save the nickname: {error}") from error
+        self.reload_nicknames()
+        return self._portraits.of(log_id)
+
+    def reload_nicknames(self) -> None:
+        saved = load_nicknames(self.records.durable)
+        renamed = {log_id for log_id, _ in saved.items() ^ self._nicknames.items()}
+        self._nicknames.clear()
+        self._nicknames.update(saved)
+        self._announce(renamed)
+
+    async def places(self) -> Sequence[Place]:
+        return self.catalog.places()
+
+    async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
+        # A full id may be followed before its log exists.
+        ids = {ref if self._awaited(ref) else self._resolve(ref) for ref in refs}
+        return self.hub.subscribe(ids, after)
+
+    def _catalog(self, config: Config) -> Catalog:
+        return Catalog(self._sources, {} if self._sandboxed else config.sources)
+
+    def _awaited(self, ref: str) -> bool:
+        return ref.partition(":")[0] in self._sources and not any(known.startswith(ref) for known in self.index.logs)
+
+    def _resolve(self, ref: str) -> str:
+        return resolve(ref, self.index.logs, self._nicknames)
+
+    def _matches(self, log_id: str, query: SessionQuery) -> bool:
+        summary, verdict = self.index.entries[log_id].summary, self.board.verdicts[log_id]
+        if (summary.empty and not query.empty and not verdict.active) or (
+            self.board.parent(log_id) and not query.subagents
+        ):
+            return False
+        return query.active_since is None or verdict.state != "finished" or (summary.updated or 0) >= query.active_since
+
+    def _hear(self, log_ids: Iterable[str]) -> set[str]:
+        logs, entries = self.index.logs, self.index.entries
+        return self.signals.read(self.catalog, ((logs[log_id], entries[log_id].summary.facts) for log_id in log_ids))
+
+    def _announce(self, log_ids: set[str]) -> None:
+        """A parent shows its subagents' states and cost, so it changes with them."""
+        for log_id in log_ids.union(*map(self.board.ancestors, log_ids)):
+            if log_id in self.board.verdicts:
+                self.hub.publish(SessionChanged(self._portraits.of(log_id)))

@@ -1,0 +1,63 @@
+"""File notifications. They only make the tower quicker: polling finds every change too."""
+
+import asyncio
+import contextlib
+import logging
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from watchdog import events
+from watchdog.observers import Observer
+from watchdog.observers.api import ObservedWatch
+
+# Opening and closing are left out: tailtower's own reads would wake it.
+_CHANGES: list[type[events.FileSystemEvent]] = [
+    events.FileCreatedEvent,
+    events.FileModifiedEvent,
+    events.FileDeletedEvent,
+    events.FileMovedEvent,
+    events.DirCreatedEvent,
+    events.DirDeletedEvent,
+    events.DirMovedEvent,
+]
+logger = logging.getLogger(__name__)
+
+
+class Watcher(events.FileSystemEventHandler):
+    """Calls `changed` on the event loop, with each path that changed."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop, changed: Callable[[str], None]) -> None:
+        self._loop, self._changed = loop, changed
+        self._observer = Observer()
+        self._watches: dict[tuple[Path, int], ObservedWatch | None] = {}
+        self._observer.start()
+
+    def watch(self, folders: Mapping[Path, bool]) -> None:
+        """Watches just these folders, each with or without those below it. Setting up a large tree blocks."""
+        # A folder that was deleted and made again has another inode, and needs a new watch.
+        wanted = set()
+        for folder in folders:
+            with contextlib.suppress(OSError):
+                wanted.add((folder, os.stat(folder).st_ino))
+        for key in self._watches.keys() - wanted:
+            if watch := self._watches.pop(key):
+                self._observer.unschedule(watch)
+        for key in wanted - self._watches.keys():
+            self._watches[key] = self._schedule(key[0], recursive=folders[key[0]])
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        with contextlib.suppress(RuntimeError):  # The loop has closed.
+            for path in filter(None, (event.dest_path, event.src_path)):
+                self._loop.call_soon_threadsafe(self._changed, os.fsdecode(path))
+
+    def close(self) -> None:
+        self._observer.stop()
+        self._observer.join()
+
+    def _schedule(self, folder: Path, recursive: bool) -> ObservedWatch | None:
+        try:
+            return self._observer.schedule(self, str(folder), recursive=recursive, event_filter=_CHANGES)
+        except OSError as error:
+            logger.warning("no file notifications for %s, so it is polled: %s", folder, error.strerror)
+            return None

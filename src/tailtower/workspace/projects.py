@@ -1,0 +1,68 @@
+"""Which repository a folder belongs to, read from `.git`'s files: running git there could run an agent's code."""
+
+import hashlib
+import ntpath
+import os
+import time
+
+from tailtower.model.session import Project
+from tailtower.workspace.reach import is_local_path
+
+FRESH_SECONDS = 5
+
+
+class Projects:
+    """`salt` keeps a project's `ref` from being matched to a guessed path."""
+
+    def __init__(self, salt: str) -> None:
+        self._salt = salt.encode()
+        self._known: dict[str, tuple[float, Project]] = {}
+
+    def of(self, cwd: str) -> Project:
+        now, known = time.monotonic(), self._known.get(cwd)
+        if known is None or now - known[0] > FRESH_SECONDS:
+            known = self._known[cwd] = (now, self._look(cwd))
+        return known[1]
+
+    def _look(self, cwd: str) -> Project:
+        top = _working_copy(cwd)
+        if top is None:
+            return self._project(cwd)
+        git_dir = os.path.join(top, ".git")
+        if pointer := _first_line(git_dir).removeprefix("gitdir: "):
+            git_dir = os.path.join(top, pointer)
+        head = _first_line(os.path.join(git_dir, "HEAD"))
+        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+        if shared := _first_line(os.path.join(git_dir, "commondir")):
+            main = os.path.normpath(os.path.join(git_dir, shared)).removesuffix(os.sep + ".git")
+            return self._project(main, branch, os.path.basename(top))
+        return self._project(top, branch)
+
+    def _project(self, root: str, branch: str | None = None, worktree: str | None = None) -> Project:
+        ref = hashlib.blake2s(root.encode(errors="replace"), key=self._salt, digest_size=8).hexdigest()
+        # ntpath knows both separators, and the log may come from either system.
+        name = "~" if root == os.path.expanduser("~") else ntpath.basename(root.rstrip("/\\")) or root
+        return Project(ref, name, root, branch, worktree)
+
+
+def _working_copy(cwd: str) -> str | None:
+    if not is_local_path(cwd):
+        return None
+    folder, home = cwd, os.path.expanduser("~")
+    while not os.path.exists(os.path.join(folder, ".git")):
+        above = os.path.dirname(folder)
+        # A repository of dotfiles in the home folder is not every folder's project.
+        if above in (folder, home):
+            return None
+        folder = above
+    return folder
+
+
+def _first_line(path: str) -> str:
+    if not is_local_path(path) or not os.path.isfile(path):
+        return ""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.readline(4096).strip()
+    except OSError:
+        return ""
