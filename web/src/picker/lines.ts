@@ -1,4 +1,5 @@
 import type { Session, Subagent } from "../api/types.ts";
+import { isLive } from "../state/catalog.ts";
 
 export type Group = "needs_you" | "working" | "rest";
 
@@ -12,7 +13,6 @@ export type Line =
 const SUBAGENTS_SHOWN = 4;
 
 const groupOf = ({ state }: Session): Group => (state === "needs_you" || state === "working" ? state : "rest");
-const isLive = ({ state }: Subagent) => state === "needs_you" || state === "working";
 
 /** Every word must occur somewhere in what the row, or the session's header, says. */
 export function matching(sessions: Session[], filter: string, stateWords: Record<string, string>): Session[] {

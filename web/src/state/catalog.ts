@@ -9,9 +9,10 @@ import { showEmpty } from "./settings.ts";
 const FIRST_PAGE = 100;
 const WHILE_INDEXING_MS = 1000;
 
+export const isLive = ({ state }: Pick<Session, "state">) => state === "needs_you" || state === "working";
 const rank = ({ state }: Session) => (state === "needs_you" ? 0 : state === "working" ? 1 : 2);
 /** The newest change comes first, except among live sessions, which would swap places with every line. */
-const recency = (session: Session) => (rank(session) < 2 ? session.started : session.updated) ?? 0;
+const recency = (session: Session) => (isLive(session) ? session.started : session.updated) ?? 0;
 
 /** The top-level sessions loaded so far, and what the server says of itself. */
 class Catalog implements Follower {
@@ -80,7 +81,8 @@ class Catalog implements Follower {
     else if (update.type === "gone") this.put(update.session, null);
     else if (update.type === "session" && !update.session.parent) {
       const { session } = update;
-      this.put(session.id, session.empty && !showEmpty.peek() ? null : session);
+      const hidden = session.empty && !isLive(session) && !showEmpty.peek();
+      this.put(session.id, hidden ? null : session);
     }
   }
 

@@ -1,0 +1,20 @@
+"""The system's Chromium, for the browser tests, the paint benchmark and the screenshot."""
+
+import os
+from contextlib import contextmanager
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+
+from tests.needs import program
+
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+
+
+@contextmanager
+def browser_context(**options):
+    path = program("chromium", "chromium-browser", "google-chrome", package="chromium")
+    with TemporaryDirectory() as home, sync_playwright() as playwright:
+        environment = {"HOME": home, "PATH": os.environ["PATH"]}
+        with playwright.chromium.launch(executable_path=path, args=[LOOPBACK_ONLY], env=environment) as browser:
+            yield browser.new_context(**{"viewport": {"width": 1440, "height": 900}, "locale": "en-US", **options})
