@@ -34,15 +34,14 @@ def compile_table() -> bytes:
         for model in provider.models:
             own = model.id.lower()
             prices = model.get_prices(midnight(supplement["date"]))
-            if own in names or not own.startswith(tuple(families)) or not (prices.input_mtok and prices.output_mtok):
+            if own in models or not own.startswith(tuple(families)) or not (prices.input_mtok and prices.output_mtok):
                 continue
             models[own] = {
                 "window": supplement["windows"].get(own, model.context_window),
                 "surcharges": supplement["surcharges"].get(vendor, {}),
                 "periods": list(periods(model, supplement)),
             }
-            names[own] = own
-            for name in spellings(model.match):
+            for name in (own, *spellings(model.match)):
                 if name[-1].isalnum() and provider.find_model(name) is model:
                     names.setdefault(name, own)
     peak = supplement["peak"]

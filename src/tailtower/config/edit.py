@@ -1,5 +1,6 @@
 """Changes the config file, keeping its comments, its BOM and its line endings."""
 
+import contextlib
 import tomllib
 from collections.abc import Callable, MutableMapping
 from pathlib import Path
@@ -7,14 +8,16 @@ from typing import Any
 
 import tomlkit
 from filelock import FileLock
-from tomlkit.items import InlineTable
+from tomlkit.exceptions import TOMLKitError
 
 from tailtower.config.file import BOM, errors_in, located, read_text
 from tailtower.config.folders import cache_dir, config_path, private_dir, write_private
-from tailtower.config.keys import ConfigError, Key, dotted, folded, is_named, resolve
+from tailtower.config.keys import ConfigError, Key, dotted, folded, resolve
 from tailtower.config.values import from_text
 
 Document = MutableMapping[str, Any]
+# Edits a document. With the flag, new tables are written inline.
+Change = Callable[[Document, bool], None]
 DEFAULT_FILE = Path(__file__).with_name("default.toml")
 
 
@@ -48,14 +51,16 @@ def set_value(key: Key, text: str) -> str | None:
     key = resolve(key)[0]
     value = from_text(text, key)
 
-    def change(table: Document) -> None:
-        for depth, name in enumerate(key[:-1], 1):
-            spelled = _spelling(table, key[:depth]) or name
-            if not isinstance(table.get(spelled), MutableMapping):
-                inline = isinstance(table, InlineTable)
-                table[spelled] = tomlkit.inline_table() if inline else tomlkit.table(is_named(resolve(key[:depth])[1]))
-            table = table[spelled]
-        table[_spelling(table, key) or key[-1]] = value
+    def change(table: Document, inline: bool) -> None:
+        for depth in range(1, len(key) + 1):
+            name = _spelling(table, key[:depth]) or key[depth - 1]
+            if depth == len(key) or not isinstance(table.get(name), MutableMapping):
+                break
+            table = table[name]
+        new = value
+        for inner in reversed(key[depth:]):
+            new = {inner: new}
+        table[name] = _inline(new) if inline else new
 
     return _edit(change)
 
@@ -63,7 +68,7 @@ def set_value(key: Key, text: str) -> str | None:
 def remove_value(key: Key) -> str | None:
     """Also removes a key that the schema lacks. Returns what else is still wrong with the file, if anything."""
 
-    def change(table: Document) -> None:
+    def change(table: Document, inline: bool) -> None:
         for depth in range(1, len(key) + 1):
             spelled = _spelling(table, key[:depth]) if isinstance(table, MutableMapping) else None
             if spelled is None:
@@ -82,17 +87,15 @@ def _spelling(table: Document, key: Key) -> str | None:
     return key[-1] if key[-1] in table else next((name for name in table if same(name) == same(key[-1])), None)
 
 
-def _edit(change: Callable[[Document], None]) -> str | None:
+def _edit(change: Change) -> str | None:
     path = config_path()
     with FileLock(private_dir(cache_dir()) / "config.lock", mode=0o600):
         old = read_text(path)
         if old is None:
             old = DEFAULT_FILE.read_text("utf-8")
         known = {str(error) for error in errors_in(old, path)}
-        document = tomlkit.parse(old.removeprefix(BOM).replace("\r\n", "\n"))
-        change(document)
         # A file of no bytes would look to a running server like a save that failed.
-        new = document.as_string() or "\n"
+        new = _changed(old.removeprefix(BOM).replace("\r\n", "\n"), change) or "\n"
         new = BOM * old.startswith(BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
         errors = errors_in(new, path)
         # A file with several faults is mended one at a time, so only a new fault stops the edit.
@@ -100,6 +103,33 @@ def _edit(change: Callable[[Document], None]) -> str | None:
             raise fresh[0]
         _write(path, new)
     return located(errors[0], new, path) if errors else None
+
+
+def _changed(text: str, change: Change) -> str:
+    """Among dotted keys, tomlkit can put a header that captures the lines below it, so the result is checked."""
+    expected = tomllib.loads(text)
+    change(expected, False)
+    for inline in (False, True):
+        with contextlib.suppress(ValueError, TOMLKitError):
+            document = tomlkit.parse(text)
+            change(document, inline)
+            if _flat(tomllib.loads(result := document.as_string())) == _flat(expected):
+                return result
+    raise ConfigError(f"{config_path()} is laid out in a way that this edit would spoil; make it by hand")
+
+
+def _flat(value: Any, key: Key = ()) -> dict[Key, str]:
+    if not isinstance(value, dict):
+        return {key: repr(list(value) if isinstance(value, tuple) else value)}
+    return {found: text for name, inner in value.items() for found, text in _flat(inner, (*key, name)).items()}
+
+
+def _inline(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    table = tomlkit.inline_table()
+    table.update({name: _inline(inner) for name, inner in value.items()})
+    return table
 
 
 def _write(path: Path, text: str) -> None:

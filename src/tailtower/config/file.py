@@ -82,8 +82,10 @@ def _toml(text: str, path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path} is nested too deeply") from None
     except ValueError as error:
         cause, _, place = str(error).partition(" (at ")
-        line = place.split()[1].rstrip(",") if place.startswith("line") else text.rstrip().count("\n") + 1
-        if cause == "Invalid value":
+        line = int(place.split()[1].rstrip(",")) if place.startswith("line") else text.rstrip().count("\n") + 1
+        if re.search(r"[^\S\x00-\x7f]", text.split("\n")[line - 1]):
+            cause += "; the line holds a no-break or full-width space"
+        elif cause == "Invalid value":
             cause += "; text needs straight quotes, and true and false are in lower case"
         elif cause.startswith(("Unescaped", "Invalid hex")):
             cause += "; put a Windows path or a pattern in 'single quotes'"
