@@ -161,7 +161,7 @@ class ClaudeLog(AgentLog):
         self.set_status("idle")
 
     def attach(self) -> Self:
-        self._status_file = StatusFile(self.home, self._session, self.cwd)
+        self._status_file = StatusFile(self.home, self._session, self.cwd, backdated=self.at is not None)
         self.set_status(self._status)
         return self
 

@@ -15,16 +15,19 @@ Status = Literal["idle", "busy", "shell", "waiting"]
 
 
 class StatusFile:
-    def __init__(self, home: Path, session: str, cwd: str) -> None:
+    def __init__(self, home: Path, session: str, cwd: str, *, backdated: bool) -> None:
         folder = home / ".claude/sessions"
         folder.mkdir(parents=True, exist_ok=True)
         # The real name is the pid alone. Here one process stands for several, so later ones get further digits.
         names = (folder / f"{os.getpid()}{number or ''}.json" for number in itertools.count())
         self.path = next(path for path in names if not path.exists())
         self._fixed = {
-            "pid": os.getpid(), "sessionId": session, "cwd": cwd, "startedAt": int(time.time() * 1000),
+            "pid": os.getpid(), "sessionId": session, "cwd": cwd,
             "version": VERSION, "kind": "interactive", "entrypoint": "cli",
         }  # fmt: skip
+        # No start time fits both a made-up past and this process, which is younger.
+        if not backdated:
+            self._fixed["startedAt"] = int(time.time() * 1000)
         if sys.platform == "linux":
             self._fixed["procStart"] = Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[19].decode()
 

@@ -1,0 +1,20 @@
+import json
+
+import pytest
+
+from benchmarks.history import write_history
+from benchmarks.tower import check
+from tests.support.server import run
+
+
+def test_the_benchmarks_history_is_seeded_and_its_truth_is_checked(home, tmp_path):
+    truth = write_history(home, megabytes=8, count=60, seed=1)
+    assert write_history(tmp_path / "again", megabytes=8, count=60, seed=1).keys() == truth.keys()
+    sessions = json.loads(run("sessions", "--all", "--json").stdout)
+    assert {session["source"] for session in sessions} == {"claude", "dsh"}
+    assert any(session["parent"] for session in sessions)
+    assert any(session["inherited_before"] for session in sessions)
+    check(sessions, truth, "Here")
+    sessions[0]["tokens"]["output"] += 1
+    with pytest.raises(SystemExit, match="1 sessions are wrong"):
+        check(sessions, truth, "Here")
