@@ -123,10 +123,22 @@ def test_a_bad_privacy_pattern_shows_its_reason_and_a_good_one_applies(home, log
     config = home / ".config/tailtower/config.toml"
     config.parent.mkdir(parents=True, exist_ok=True)
     config.write_text("[privacy]\npatterns = ['checkout(']\n")
-    expect(page.get_by_text("Nothing is shown until")).to_be_visible()
+    expect(page.get_by_text("privacy.patterns has a pattern")).to_be_visible()
     config.write_text("[privacy]\npatterns = ['checkout']\n")
     expect(page.locator(".prompt")).to_contain_text("Fix the")
     expect(page.locator("body")).not_to_contain_text("checkout")
+    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_a_shut_privacy_door_replaces_the_session_with_its_reason(log, server, page):
+    # No input is known that makes masking fail, so the server's answer is a stand-in.
+    page.add_init_script("delete window.SharedWorker")
+    page.route("**/api/**", lambda route: route.fulfill(status=503, json={"error": "Masking failed"}))
+    page.goto(server.url)
+    expect(page.get_by_text("Masking failed")).to_be_visible()
+    page.unroute_all()
+    expect(page.get_by_role("heading", name="Fix the checkout total")).to_be_visible()
+
 
 
 @pytest.mark.parametrize("recording", ["claude/api-errors", "claude/basic-tools", "claude/background-work"])

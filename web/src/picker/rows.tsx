@@ -7,9 +7,13 @@ import { headline } from "../words/phrases.ts";
 /** What to say after the state: which tool waits, what it is doing, or what went wrong. */
 function detail({ state, status, activity, attention, cwd }: Session): string {
   const t = words();
-  const [, target] = headline(status, cwd);
+  const [what, target] = headline(status, cwd);
   if (attention) return attention.tool ?? "";
-  if (state === "working") return [t.activity[activity], target].filter(Boolean).join(" ");
+  if (state === "working") {
+    // "running" says too little of a read, a search or a retry.
+    const plain = !target || status.action === "command" || status.action === "edit";
+    return plain ? `${t.activity[activity]} ${target}` : what + t.colon + target;
+  }
   return status.doing === "background" ? [t.background, target].join(" ") : target;
 }
 

@@ -36,6 +36,7 @@ export function Facts({ session }: { session: Session }) {
     [t.model, session.model],
     [t.provider, session.provider],
     [t.agentVersion, session.agent_version],
+    [t.folder, session.cwd],
     [t.turns, session.turns],
     [t.toolCalls, session.tool_calls],
     [t.toolFailures, session.tool_failures],

@@ -48,12 +48,9 @@ function Whereabouts({ session }: { session: Session }) {
           {t.parent}
         </a>
       )}
-      <span>{session.source_label}</span>
-      {cwd && (
-        <span class="ellipsis" title={cwd}>
-          {cwd}
-        </span>
-      )}
+      <span class="ellipsis" title={cwd ?? undefined}>
+        {[project?.name, project?.worktree, session.source_label].filter(Boolean).join(" · ")}
+      </span>
       {project?.branch && (
         <span class="row branch">
           <Icon name="branch" />

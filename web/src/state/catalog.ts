@@ -1,13 +1,14 @@
 import { batch, computed, signal } from "@preact/signals";
 import { api } from "../api/client.ts";
 import type { Indexing, Info, Session, SessionList, Update } from "../api/types.ts";
-import { type Follower, follow } from "../stream/link.ts";
+import { type Follower, follow, link } from "../stream/link.ts";
 import { setServerTime } from "./clock.ts";
 import { Loader } from "./loader.ts";
 import { showEmpty } from "./settings.ts";
 
 const FIRST_PAGE = 100;
 const WHILE_INDEXING_MS = 1000;
+const CONFIG_CHECK_MS = 10_000;
 
 export const isLive = ({ state }: Pick<Session, "state">) => state === "needs_you" || state === "working";
 const rank = ({ state }: Session) => (state === "needs_you" ? 0 : state === "working" ? 1 : 2);
@@ -41,8 +42,10 @@ class Catalog implements Follower {
   start(): void {
     follow(this);
     showEmpty.subscribe(() => this.loaded.peek() && void this.list.load());
-    // The config file is edited in another window, and a problem with it is not announced.
-    addEventListener("focus", () => this.loaded.peek() && void this.about.load());
+    // The stream does not announce a problem with the config file, and a privacy rule may hang on it.
+    const checkConfig = () => link.peek() === "live" && !document.hidden && void this.about.load();
+    addEventListener("focus", checkConfig);
+    setInterval(checkConfig, CONFIG_CHECK_MS);
   }
 
   reload(): void {

@@ -52,9 +52,9 @@ export function Icon({ name }: { name: IconName }) {
 /** A prompt's chevron, and an eye above its cursor. */
 export function Logo() {
   return (
-    <svg class="logo" viewBox="1 5 31 22" aria-hidden="true">
-      <path d="m3 8 7.5 8L3 24M16 24.5h13M22.5 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13Z" />
-      <circle cx="23.7" cy="14" r="2.7" />
+    <svg class="logo" viewBox="1 5 33 22" aria-hidden="true">
+      <path d="m3 8 7.5 8L3 24M17.5 24.5h12M14.5 13.5q9-11.5 18 0-9 11.5-18 0Z" />
+      <circle cx="23.5" cy="13.5" r="2.6" />
     </svg>
   );
 }

@@ -43,7 +43,8 @@ export function LineCounts({ changes }: { changes: Change[] }) {
   if (!sum("added") && !sum("removed")) return null;
   return (
     <span class="line-counts">
-      <span class="added">+{sum("added")}</span> <span class="removed">−{sum("removed")}</span>
+      {sum("added") > 0 && <span class="added">+{sum("added")}</span>}{" "}
+      {sum("removed") > 0 && <span class="removed">−{sum("removed")}</span>}
     </span>
   );
 }
