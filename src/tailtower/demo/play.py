@@ -16,7 +16,7 @@ def open_stage(home: Path, now: float) -> Stage:
     stage.start(migration.scene(stage), seconds_ago=75)
     stage.start(orders.scene(stage), seconds_ago=62)
     stage.start(audit.scene(stage), seconds_ago=24)
-    stage.start(checkout.scene(stage), seconds_ago=118)
+    stage.start(checkout.scene(stage), seconds_ago=80)
     stage.advance(now)
     return stage
 
