@@ -1,20 +1,18 @@
 """Logs written by the real agents, against the totals that their model's script fixed."""
 
 import json
-import shutil
-from pathlib import Path
 
 import pytest
 
 from tests.support.server import run
+from tests.support.tower import RECORDINGS, install
 
-RECORDINGS = Path(__file__).with_name("recordings")
 SCENARIOS = sorted(path.parent.relative_to(RECORDINGS).as_posix() for path in RECORDINGS.glob("*/*/expected.json"))
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_sessions_match_the_script(scenario, home):
-    shutil.copytree(RECORDINGS / scenario / "home", home, dirs_exist_ok=True)
+    install(scenario, home)
     expected = json.loads((RECORDINGS / scenario / "expected.json").read_bytes())["sessions"]
 
     listed = {session["native_id"]: session for session in json.loads(run("sessions", "--all", "--json").stdout)}

@@ -32,9 +32,9 @@ def wait_until(find, timeout=20, describe=lambda: ""):
 class Served:
     """`with Served("--redact", "off") as server:`. It watches $HOME, or `home`; `env` adds variables."""
 
-    def __init__(self, *flags, command="serve", port=0, home=None, env=None, launcher=COMMAND):
+    def __init__(self, *flags, command="serve", port=0, home=None, env=None, launcher=COMMAND, opens=False):
         environment = {**os.environ, **({"HOME": str(home)} if home else {}), **(env or {})}
-        arguments = [*launcher, command, "--no-open", "--port", str(port), *flags]
+        arguments = [*launcher, command, *["--no-open"] * (not opens), "--port", str(port), *flags]
         self.process = subprocess.Popen(
             arguments, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
         )

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from importlib import import_module
 
 COMMANDS = {
     "serve": "serve:serve",
@@ -36,11 +37,12 @@ def main() -> None:
         version=__version__,
         default_parameter=Parameter(negative=()),
     )
-    for name, target in COMMANDS.items():
-        app.command(f"tailtower.cli.{target}", name=name)
     words = sys.argv[1:]
     if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
         words = ["serve", *words]
+    for name in [words[0]] if words[0] in COMMANDS else COMMANDS:
+        module, _, function = COMMANDS[name].partition(":")
+        app.command(getattr(import_module(f"tailtower.cli.{module}"), function), name=name)
     try:
         app(words, exit_on_error=False, print_error=False)
     except* BrokenPipeError:

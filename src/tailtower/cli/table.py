@@ -13,7 +13,7 @@ from tailtower.cli.terminal import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State
 
-HEADINGS = ("ID", "SOURCE", "STATE", "TIER", "PROJECT", "AGE", "COST", "TITLE")
+HEADINGS = ("ID", "SOURCE", "STATE", "TIER", "PROJECT", "AGE", "EST. COST", "TITLE")
 WIDEST_CELL = 24
 STATE_STYLES: dict[State, str] = {
     "needs_you": "bold yellow",
@@ -44,7 +44,6 @@ def _row(session: Session) -> list[tuple[str, str]]:
     state = f"needs you: {session.attention.kind}" if session.attention else session.state
     doubt = "?" if session.certainty != "sure" and session.state in ("working", "needs_you", "crashed") else ""
     tier = session.permission_tier or (session.permission.mode if session.permission else "")
-    cost = "unpriced" if session.cost_usd is None else f"${session.cost_usd:.2f}{'+' * bool(session.unpriced_tokens)}"
     return [
         (session.short_id, "dim"),
         (session.source, "none"),
@@ -52,9 +51,16 @@ def _row(session: Session) -> list[tuple[str, str]]:
         ("BYPASS", "bold red") if tier == "bypass" else (plain_line(tier), "none"),
         (plain_line(session.project.name) if session.project else "", "none"),
         (_age(time.time() - session.updated) if session.updated else "", "dim"),
-        (cost, "none"),
+        (_cost(session), "none"),
         ("↳ " * bool(session.parent) + plain_line(session.title or ""), "none"),
     ]
+
+
+def _cost(session: Session) -> str:
+    if session.cost_usd is None:
+        return "unpriced"
+    amount = "<$0.01" if 0 < session.cost_usd < 0.005 else f"${session.cost_usd:.2f}"
+    return amount + " + unpriced" * bool(session.unpriced_tokens)
 
 
 def _fit(text: str, width: int) -> str:

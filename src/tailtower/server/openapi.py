@@ -23,7 +23,7 @@ def describe(routes: Sequence["Route"]) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     for route in routes:
         media_type = "text/event-stream" if route.answer == "stream" else "application/json"
-        operation = {
+        operation: dict[str, Any] = {
             "operationId": route.handler.__name__,
             "summary": route.handler.__doc__,
             "parameters": _parameters(route),

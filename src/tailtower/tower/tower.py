@@ -1,6 +1,7 @@
 """The local machine's sessions, as the `Sessions` protocol gives them."""
 
 import heapq
+import re
 import sqlite3
 import time
 from collections.abc import AsyncGenerator, Iterable, Sequence
@@ -110,7 +111,9 @@ class Tower:
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         session = await self.get(ref)
-        events = (await self.events(session.id, 1, seq_of(job) + 1)).events if job[1:19].isdecimal() else []
+        events = (
+            (await self.events(session.id, 1, seq_of(job) + 1)).events if re.fullmatch(r"e[0-9]{1,18}", job) else []
+        )
         found = next((event for event in events if isinstance(event, Job) and event.id == job), None)
         if found is None or (output := self.output_of(session.id, found)) is None:
             raise NotFoundError("that job has no output to show")

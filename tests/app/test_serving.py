@@ -1,0 +1,122 @@
+import os
+import pty
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tailtower.config.folders import config_path, data_dir, write_private
+from tailtower.demo.claude_log import ClaudeLog
+from tests.needs import program
+from tests.support.server import COMMAND, Served, run, wait_until
+from tests.support.tower import install
+
+
+def test_ctrl_c_stops_it_with_a_stream_open(capfd):
+    with Served() as server, server.stream() as stream:
+        stream.next()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(20) == 0
+    assert (capfd.readouterr().err, list(data_dir().glob("run/*"))) == ("", [])
+
+
+def test_a_port_held_by_another_program():
+    with socket.create_server(("127.0.0.1", 0)) as other:
+        done = run("--no-open", "-p", other.getsockname()[1], check=False)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert re.fullmatch(r"tailtower: port \d+ is in use by another program.*--port\n", done.stderr)
+
+
+def test_a_port_held_by_ones_own_tailtower_can_be_opened_or_replaced():
+    with Served() as first:
+        first.sessions()
+        refused = run("--no-stream-mode", "-p", first.port, check=False, stdin=subprocess.DEVNULL)
+        assert refused.returncode == 1
+        assert all(words in refused.stderr for words in ("privacy stream, not secrets", "tailtower open", "--replace"))
+        keyboard, terminal = pty.openpty()
+        with open(keyboard, "wb", buffering=0) as typed, open(terminal) as stdin:
+            typed.write(b"\n")
+            asked = run("-p", first.port, stdin=stdin)
+        assert ("[r]eplace" in asked.stderr, asked.stdout.startswith(f"{first.address}/#code=")) == (True, True)
+        with Served("--replace", "--no-stream-mode", port=first.port) as second:
+            assert (first.process.wait(20), second.get("/api/info")["privacy"]) == (0, "secrets")
+
+
+@pytest.mark.parametrize("by", ["open", "serve"])
+def test_the_browser_gets_a_single_use_code_and_never_a_token(home, monkeypatch, by):
+    browser, opened = home / "browser", home / "opened"
+    browser.write_text(f'#!/bin/sh\nprintf %s "$1" > {opened}.new && mv {opened}.new {opened}\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(browser))
+    with Served(opens=by == "serve") as server:
+        if by == "open":
+            run("open")
+        wait_until(opened.exists)
+        address, _, code = opened.read_text().partition("/#code=")
+        answer = server.client.post("/api/sign-in", json={}, headers={"Authorization": f"Bearer {code}"})
+        assert (address, code != server.token, answer.json()["token"]) == (server.address, True, server.token)
+
+
+def test_no_token_goes_to_a_stranger_on_a_dead_servers_port():
+    with Served() as server:
+        server.process.kill()
+        server.process.wait()
+    with socket.create_server(("127.0.0.1", server.port)) as stranger:
+        done = run("open", check=False)
+        stranger.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            stranger.accept()
+    assert (done.returncode, "no tailtower is running" in done.stderr) == (1, True)
+
+
+def test_a_broken_config_stops_the_start():
+    write_private(config_path(), b"[server]\nprot = 1\n")
+    done = run("--no-open", "-p", 0, check=False)
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
+    assert "server.port" in done.stderr
+
+
+def test_the_demo_shows_made_up_agents_only_and_leaves_nothing(home, tmp_path):
+    install("claude/killed", home)
+    scratch = tmp_path / "tmp"
+    scratch.mkdir()
+    with Served(command="demo", env={"TMPDIR": str(scratch)}) as server:
+        for fields in (
+            {"state": "working"},
+            {"state": "needs_you"},
+            {"state": "failed"},
+            {"permission_tier": "bypass"},
+        ):
+            server.wait_for(**fields)
+        assert not any(session["id"].startswith("claude:d7e0") for session in server.sessions())
+    assert (list(scratch.iterdir()), (data_dir() / "tailtower.db").exists()) == ([], False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="strace is for Linux")
+def test_the_server_opens_no_connection_and_listens_on_loopback_only(home, tmp_path):
+    trace = tmp_path / "trace"
+    strace = [
+        program("strace", package="strace"),
+        "-fqq",
+        "-o",
+        trace,
+        "-e",
+        "trace=connect,bind,sendmsg,sendmmsg,sendto",
+    ]
+    install("dsh/plain", home)
+    log = ClaudeLog(home, "/w")
+    with Served(launcher=[*strace, *COMMAND]) as server:
+        log.prompt("https://example.com/")
+        log.end()
+        server.wait_for(id=log.id, state="ready")
+        assert all(server.events(session["id"]) for session in server.sessions())
+        assert server.client.get("/").status_code == server.client.get("/api/openapi.json").status_code == 200
+        (run_file,) = data_dir().glob("run/*.json")
+        os.kill(int(run_file.stem.partition("-")[2]), signal.SIGTERM)
+        server.process.wait(20)
+    addressed = [line for line in trace.read_text().splitlines() if "sa_family=AF_INET" in line]
+    assert len(addressed) == 1
+    assert re.search(r'bind\(.*inet_addr\("127\.0\.0\.1"\)', addressed[0])

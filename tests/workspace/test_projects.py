@@ -1,0 +1,19 @@
+import subprocess
+
+from tailtower.workspace.projects import Projects
+from tests.needs import program
+
+
+def test_worktrees_and_subfolders_belong_to_their_repository(home):
+    git = [program("git", package="git"), "-c", "user.name=a", "-c", "user.email=a@example.com", "-C", home / "shop"]
+    (home / "shop/src").mkdir(parents=True)
+    (home / "notes").mkdir()
+    (home / ".git").mkdir()
+    for words in ("init -b main", "commit --allow-empty -m x", "worktree add -b fix/tax ../shop-tax"):
+        subprocess.run([*git, *words.split()], check=True, capture_output=True)
+
+    main, tree, notes = (Projects("salt").of(str(home / folder)) for folder in ("shop/src", "shop-tax", "notes"))
+
+    assert (main.name, main.branch, main.worktree) == ("shop", "main", None)
+    assert (tree.ref, tree.name, tree.branch, tree.worktree) == (main.ref, "shop", "fix/tax", "shop-tax")
+    assert (notes.name, notes.branch) == ("notes", None)
