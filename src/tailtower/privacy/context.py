@@ -1,24 +1,90 @@
 """What a text's surroundings say about it: the key it is under, or the file or command it came from."""
 
+from functools import lru_cache
 from typing import Any
 
-from tailtower.privacy.rule import Finder, compiled
+from tailtower.privacy.dumps import LISTING, listed_values
+from tailtower.privacy.files import diff_contents, is_secret_file, reads_secret_file
+from tailtower.privacy.looks import SAMPLE
+from tailtower.privacy.names import Claim, claim_of
+from tailtower.privacy.rule import Finder, Span, compiled, matches
+from tailtower.privacy.values import is_secret_literal
+
+START = r"""(?:^|[;&|(\n]|(?:sudo|-l?c|/c|-Command|--|exec(?: -\S+)* \S+|ssh \S+) ["']?)[ \t]*"""
+END = r"""[ \t]*(?:$|[;&|)\n"']|2>)"""
+LISTS_ENVIRONMENT = START + LISTING + END
+PRINTS_SECRET = (
+    r"gh auth token|print-(?:access|identity)-token|get-login-password|get-secret-value|find-\w+-password|"
+    rf"{START}(?:pass show|op read|vault kv get|bw get|kubectl get secrets? .*-o)|"
+    r"""(?i:(?:echo|printf|write-output) [^|;&\n>]*[$%]\{?(?:env:)?\w*(?:password|secret|token|_key)\b[}%"]*)"""
+    r"[ \t]*(?:$|[;&\n])"
+)
+# Few commands pass this, so the exact patterns are rarely compiled or run.
+WORTH_A_LOOK = (
+    r"(?i)env|\bset\b|export|declare|typeset|secret|token|pass|key|cred|\.(?:pem|p8|p12|pfx|ppk|jks|tfvars|vars|cnf)|"
+    r"id_|rc\b|s3cfg|kube|\.docker|hosts\.yml|auth\.json|account|shadow|op read|vault|bw get"
+)
+PATH_KEYS = ("path", "file_path", "filePath", "file", "filename")
+CONTENT_KEYS = ("content", "contents", "text", "file_text", "data", "diff", "edits", "old_string", "new_string")
+MEMO_LENGTH = 300
+# A search of one file does not name it in its hits, and its target is the pattern. These hits may be from a .env.
+NAMELESS_HITS = matches(r"(?m)^(?:\d+[:-])?(?:export )?[A-Z][A-Z0-9_]*=(.+)")
 
 
-def everything(data: bytes) -> list[tuple[int, int]]:
+def everything(data: bytes) -> list[Span]:
     return [(0, len(data))]
 
 
 def finder_for_key(key: str, value: Any, siblings: dict[Any, Any]) -> Finder | None:
-    return (
-        everything
-        if compiled(r"(?i)(?:password|secret|token|api_?key)$").search(key.encode("ascii", "replace"))
-        else None
-    )
+    """For one entry of a mapping."""
+    if key in ("value", "Value"):
+        key = str(siblings.get("name") or siblings.get("key") or siblings.get("Name") or key)
+    if "PATH" in siblings and "HOME" in siblings:
+        return everything
+    if key in CONTENT_KEYS and any(finder_for_subject(str(siblings.get(name, "")), None) for name in PATH_KEYS):
+        return everything
+    claim = claim_of(key[-80:])
+    if not claim:
+        return None
+    if isinstance(value, int | float):
+        return everything if claim > Claim.MAYBE else None
+    if isinstance(value, dict | list | tuple) and claim > Claim.MAYBE:
+        return everything
+    if key.lower().endswith(("authorization", "cookie")):
+        return everything
+    return FINDERS[claim]
+
+
+def secret_under(claim: Claim) -> Finder:
+    # A tool's argument is data, never code, so under a name that is sure of itself any value goes.
+    return lambda data: everything(data) if claim > Claim.MAYBE or is_secret_literal(claim, data[:SAMPLE]) else ()
+
+
+FINDERS = {claim: secret_under(claim) for claim in Claim}
 
 
 def finder_for_subject(subject: str | None, action: str | None) -> Finder | None:
-    found = compiled(r"\.env\b|\.pem\b|\bid_(?:rsa|ed25519)|^(?:print)?env$").search(
-        (subject or "").encode("ascii", "replace")
-    )
-    return everything if found else None
+    """For the contents that came from, or go to, a path or a command."""
+    if action == "search":
+        return NAMELESS_HITS
+    if not subject:
+        return None
+    return (judge if len(subject) > MEMO_LENGTH else remembered)(subject, action)
+
+
+def judge(subject: str, action: str | None) -> Finder | None:
+    data = subject.encode("ascii", "replace")
+    if not compiled(WORTH_A_LOOK).search(data):
+        return None
+    if action in ("command", "job"):
+        if reads_secret_file(data) or compiled(PRINTS_SECRET).search(data):
+            return everything
+        return listed_values if compiled(LISTS_ENVIRONMENT).search(data) else None
+    return file_contents if is_secret_file(subject) else None
+
+
+def file_contents(data: bytes) -> list[Span]:
+    return list(diff_contents(data)) if data.startswith(b"@@") else everything(data)
+
+
+remembered = lru_cache(maxsize=1024)(judge)

@@ -72,17 +72,10 @@ class Copier:
             return Notice(id=event.id, seq=event.seq, time=event.time, text=DROPPED)
 
     def _fields(self, value: Any, depth: int) -> dict[str, Any]:
-        kind = type(value)
+        kind: type = type(value)
         walked, blanked, subject, has_clipped = plan_for(kind, self._on_stream)
         cuts = self._cuts
         changes = {name: default() for name, default in blanked} if blanked else {}
-        if self._on_stream and kind is Session and value.attention:
-            value = structs.replace(value, status=without_request(value.status, value.attention.tool))
-            changes["status"] = structs.replace(value.status, **self._walk(value.status, depth))
-            walked = tuple(field for field in walked if field.name != "status")
-        elif self._on_stream and kind is Status and value.attention:
-            value = without_request(value, None)
-            changes["target"] = None
         also = None
         if subject and self._redactor:
             also = finder_for_subject(getattr(value, subject), getattr(value, "action", None))
@@ -91,11 +84,15 @@ class Copier:
                 changes[name] = self.copy(item, how, also if is_contents else None, depth + 1)
         if has_clipped and self._cuts > cuts:
             changes["clipped"] = True
+        # What a session waits for is told by kind and tool only. Its status and open calls would quote the request.
+        if self._on_stream and kind is Status and value.attention:
+            changes["target"] = None
+            changes["recent"] = [
+                call if call.outcome else structs.replace(call, target="") for call in changes["recent"]
+            ]
+        elif self._on_stream and kind is Session and value.attention and value.status.attention and value.status.target:
+            changes["status"] = structs.replace(changes["status"], target=changes["attention"].tool)
         return changes
-
-    def _walk(self, value: Any, depth: int) -> dict[str, Any]:
-        walked = plan_for(type(value), self._on_stream).walked
-        return {name: self.copy(getattr(value, name), how, None, depth + 1) for name, how, _ in walked}
 
     def _mapping(self, value: dict[Any, Any], how: Treatment, also: Finder | None, depth: int) -> dict[Any, Any]:
         result: dict[Any, Any] = {}
@@ -113,9 +110,3 @@ class Copier:
             return items
         self._cuts += 1
         return islice(items, MAX_ITEMS)
-
-
-def without_request(status: Status, tool: str | None) -> Status:
-    """What a session waits for is told by kind and tool only, so its open calls lose their targets too."""
-    recent = [action if action.outcome else structs.replace(action, target="") for action in status.recent]
-    return structs.replace(status, target=tool, recent=recent)

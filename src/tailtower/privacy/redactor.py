@@ -105,8 +105,8 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 def paint(data: bytes, spans: Iterable[Span]) -> str:
     parts, position = [], 0
-    for start, end in merged(spans):
-        start, end = max(position, character_start(data, start, -1)), character_start(data, end, 1)
+    for first, last in merged(spans):
+        start, end = max(position, character_start(data, first, -1)), character_start(data, last, 1)
         parts.append(data[position:start].decode("utf-8", "surrogatepass"))
         parts.append(blot(data[start:end].decode("utf-8", "surrogatepass")))
         position = end

@@ -3,9 +3,10 @@
 Patterns run on UTF-8 bytes read as Latin-1, so `\\w` and `\\b` are ASCII and Chinese text counts as a boundary.
 """
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import re2
 
@@ -51,6 +52,25 @@ def compiled(pattern: str) -> Any:
     return re2.compile(pattern.encode(), byte_options())
 
 
+class Lazy:
+    def __init__(self, pattern: bytes, flags: int) -> None:
+        self._arguments = pattern, flags
+
+    def __getattr__(self, name: str) -> Any:
+        value = getattr(re.compile(*self._arguments), name)
+        setattr(self, name, value)
+        return value
+
+
+def lazy(pattern: bytes, flags: int = 0) -> re.Pattern[bytes]:
+    """A pattern for Python's own engine, compiled when first used.
+
+    That engine is quicker on a few bytes and can look around, but it backtracks: give it a bounded slice, or a
+    pattern that cannot. No possessive group, which Python gets wrong before 3.11.5.
+    """
+    return cast(re.Pattern[bytes], Lazy(pattern, flags))
+
+
 def matches(pattern: str, check: Check | None = None) -> Finder:
     """Finds the pattern's groups, or all of it if it has none. `check` may turn a span down."""
 
@@ -64,3 +84,9 @@ def matches(pattern: str, check: Check | None = None) -> Finder:
                     yield start, end
 
     return find
+
+
+def starts_word(data: bytes, position: int) -> bool:
+    """EDGE, for checks."""
+    before = data[max(0, position - 6) : position]
+    return not before[-1:].isalnum() or before[-2:-1] == b"\\" or before[-3:-2] == b"%" or before[-6:-4] == b"\\u"

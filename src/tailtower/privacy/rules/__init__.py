@@ -1,23 +1,27 @@
-"""The rules, as data."""
+"""The rules, as data, and which of them apply at each level."""
 
 from collections.abc import Sequence
 
-import re2
-
 from tailtower.config.schema import Privacy
 from tailtower.model.text import PrivacyLevel
-from tailtower.privacy.rule import EDGE, SLASH, Rule, matches
+from tailtower.privacy.rule import Rule
+from tailtower.privacy.rules import personal
+from tailtower.privacy.rules.blocks import BLOCKS
+from tailtower.privacy.rules.credentials import CREDENTIALS
+from tailtower.privacy.rules.identity import IDENTITY
+from tailtower.privacy.rules.keys import KEYS
+from tailtower.privacy.rules.network import NETWORK
+from tailtower.privacy.rules.vendors import VENDORS
+
+SECRET_RULES = (*VENDORS, *CREDENTIALS, *KEYS, *BLOCKS)
+STREAM_RULES = (*IDENTITY, *NETWORK)
 
 
 def rules_for(level: PrivacyLevel, settings: Privacy, secrets: Sequence[str]) -> list[Rule]:
-    patterns = [
-        EDGE + r"((?:sk-|gh[pousr]_|github_pat_|tt_|xox[a-z]-|AKIA|AIza|eyJ)[\w.-]{16,})",
-        r"(?i:bearer) ([\w.~+/=-]{12,})",
-        r"(?i:password|secret|token|api_?key)\"?(?:=|: )\"?([^\s\"]{6,})",
-        r"://[^\s/:@]*:([^\s/@]+)@",
-        r"(?s)PRIVATE KEY-----(.*?)(?:-----END|$)",
-        *(re2.escape(value) for value in (*secrets, *settings.literals) if value),
-    ]
+    known = [secret for secret in secrets if len(secret) >= personal.SHORTEST_SECRET]
+    rules = [*SECRET_RULES, *personal.exact_rules([*known, *settings.literals])]
     if level == "stream":
-        patterns += [rf"(?:home|Users){SLASH}([\w.-]+)", r"[\w.+-]+@[\w-]+\.[a-z.]{2,}", r"\b\d+\.\d+\.\d+\.\d+\b"]
-    return [Rule(pattern, pattern, matches(pattern)) for pattern in patterns]
+        rules += STREAM_RULES
+        rules += personal.folder_rules(settings.private_folders)
+        rules += personal.machine_rules(*personal.machine_names())
+    return rules

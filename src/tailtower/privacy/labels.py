@@ -1,0 +1,108 @@
+"""Finds values that a name beside them calls secret."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tailtower.privacy import syntax, values
+from tailtower.privacy.looks import SAMPLE
+from tailtower.privacy.names import Claim, claim_of
+from tailtower.privacy.rule import Span, compiled
+
+LONGEST_ELEMENT = 4096
+
+
+class Label(NamedTuple):
+    """`form` names the group of `syntax.SEPARATOR` that `separator` matched."""
+
+    start: int
+    name: str
+    claim: Claim
+    separator: bytes
+    form: str | None
+
+    @property
+    def is_flag(self) -> bool:
+        return self.name.startswith("-")
+
+    @property
+    def is_loose(self) -> bool:
+        """Next to each other in a sentence or a list, a name and a word prove little."""
+        return self.form in ("told", "compared") or (self.form == "spaced" and not self.is_flag)
+
+
+def labelled_values(data: bytes) -> Iterator[Span]:
+    search, position = compiled(syntax.CANDIDATE).search, 0
+    while found := search(data, position):
+        start = found.start()
+        written = syntax.NAME.match(data, start)
+        assert written
+        position = max(written.end(), start + 1)
+        name = written[0][-80:].decode(errors="replace")
+        # The letter of an escaped line break or tab is not part of the name.
+        if data[start - 1 : start] == b"\\" and name.startswith(("n", "t")) and claim_of(name[1:]):
+            start, name = start + 1, name[1:]
+        if not (claim := claim_of(name)) or not (separator := syntax.SEPARATOR.match(data, position)):
+            continue
+        if span := value_at(data, separator.end(), Label(start, name, claim, separator[0], separator.lastgroup)):
+            yield span
+            position = span[1]
+            while b"[" in data[separator.end() : span[0]] and (item := syntax.NEXT_ITEM.match(data, position)):
+                yield item.span(1)
+                position = item.end()
+
+
+def value_at(data: bytes, start: int, label: Label) -> Span | None:
+    if label.form == "element" or label.separator.endswith((b"<string>", b"<value>")):
+        end = data.find(b"]]>" if label.separator.endswith(b"[") else b"<", start, start + LONGEST_ELEMENT + 1)
+        return (start, end) if end > 0 and values.is_secret_literal(label.claim, data[start:end]) else None
+    if quote := syntax.OPEN_QUOTE.match(data, start):
+        return quoted_value(data, quote.end(), quote[1], label)
+    if label.form == "compared":
+        return None
+    if label.claim > Claim.MAYBE and (block := syntax.BLOCK.match(data, start)):
+        return block.end(2), block.end()
+    return bare_value(data, start, label)
+
+
+def quoted_value(data: bytes, start: int, quote: bytes, label: Label) -> Span | None:
+    value = data[start : syntax.closing(data, start, quote, start + SAMPLE)]
+    # In `"token: " + x` the quote closes a string.
+    if value.startswith((b" ", b", ", b") ", b"+ ", b"; ")) or value[:2] in (b")", b");", b"),", b").", b"))"):
+        return None
+    if not values.is_secret_literal(label.claim, value) or values.repeats_name(label.name, value):
+        return None
+    told = label.form == "told" or (label.form == "spaced" and label.name.isupper())
+    if label.is_loose and not values.is_beyond_doubt(label.claim, value, told=told):
+        return None
+    return start, syntax.closing(data, start, quote, len(data))
+
+
+def bare_value(data: bytes, start: int, label: Label) -> Span | None:
+    alone = not label.is_loose and syntax.starts_line(data, label.start)
+    words = syntax.WORDS.match(data, start) if alone and label.claim is Claim.PASSWORD else None
+    # After a variable, three words can still be a value and a command: `PGPASSWORD=x psql shop`.
+    if words and words[0].count(b" ") > 1 + label.name.isupper() and values.PLAIN_WORDS.isdisjoint(words[0].split()):
+        return words.span()
+    sample = (syntax.ALONE_SAMPLE if alone else syntax.BARE_SAMPLE).match(data, start)
+    if not sample or not is_secret_bare(data, sample[0], sample.end(), label, alone=alone):
+        return None
+    rest = (syntax.ALONE_REST if alone else syntax.BARE_REST).match(data, sample.end())
+    assert rest
+    return start, start + len(data[start : rest.end()].rstrip(b"" if alone else b",;." if label.is_loose else b",;"))
+
+
+def is_secret_bare(data: bytes, written: bytes, end: int, label: Label, *, alone: bool) -> bool:
+    claim = label.claim
+    value = written.rstrip(b",;:)}]." if label.is_loose else b",;:)}]")
+    if label.is_loose:
+        is_data = not values.is_code(value) and values.is_secret_literal(claim, value)
+        return is_data and values.is_beyond_doubt(claim, value, told=False)
+    if label.is_flag or (label.name.isupper() and label.separator == b"="):
+        return values.is_secret_setting(claim, value, in_usage=label.form == "spaced")
+    if claim is Claim.PASSWORD and label.separator == b"=":
+        # One of a line of settings, unless it is an argument in a call.
+        ends_line = not (data.endswith((b"(", b", "), 0, label.start) or written.endswith((b",", b")")))
+    else:
+        ends_line = value == written and (alone or claim is Claim.PASSWORD) and bool(syntax.LINE_END.match(data, end))
+    ends_line = ends_line and not label.name.startswith(("self.", "this."))
+    return values.is_secret_word(claim, value, ends_line=ends_line, in_program=b"= " in label.separator)

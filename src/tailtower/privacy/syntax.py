@@ -1,0 +1,66 @@
+"""The ways in which a name and its value are written down, across languages, config files, commands and prose."""
+
+import re
+
+from tailtower.privacy.looks import SAMPLE
+from tailtower.privacy.names import CHINESE_PASSWORDS, CHINESE_TOKENS, STEM
+from tailtower.privacy.rule import lazy
+
+# RE2 finds the few names worth a look. The patterns after CANDIDATE are anchored, and read what follows a name.
+AFTER_NAME = (
+    r"""(?:\\*["'`\]*]|&quot;|%22){0,3}(?:[ \t]*(?:[=:>]|%3[ADad]|：|是|为|\?=|!=|\[\] ?=|,\s*\\*["']|\(\\*["']|</)"""
+    r"""|[ \t|]+"""
+    r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))|\s+\\*"?[Vv]alue)"""
+)
+CANDIDATE = rf"[\w.-]*(?:(?:{STEM})[\w.-]*{AFTER_NAME}|-[\w-]*(?i:pass|pwd|secret|token|key)\w* +[^\s-])"
+
+NAME = lazy(rb"[\w.-]*+(?:(?:%s)[\w.-]*+)?" % "|".join(CHINESE_PASSWORDS + CHINESE_TOKENS).encode())
+# pair: name="A" value="b"    element: <a>b</a>    typed: a: str = "b"    compared: a == "b", set("a", "b"), setA("b")
+# assigned: a=b, a: b         told: a is b         spaced: a b
+SEPARATOR = lazy(
+    rb"""(?:\\{0,8}["'`\]*]|&quot;|%22){0,3}
+    (?: (?P<pair>(?>(?:[\s,]|\\{1,8}[rn]){1,80})(?:\\{0,8}")?(?:Parameter)?(?:[Vv]alue|content)(?:\\{0,8}")?[ ]?[:=]
+              | </(?:key|name)>(?>(?:[\s\d+]|\\{1,8}[rn]){0,80})<(?:string|value)>)
+      | (?P<element>(?:[ ][\w:]{1,20}="[^"<>]{0,40}"){0,3}>(?:<!\[CDATA\[)?(?=[^<\n]{1,4096}+(?:</|\]\]>)))
+      | (?P<typed>(?::[ ]?[&\w.\[\]<>|?'\ ]{1,40}?|[ ]string|\[\d*\])[ ]?=(?!=)(?=[ ]?[bru]?\\{0,8}["'`]))
+      | (?P<compared>[ ]?(?:[=!]==?|\((?=\\{0,8}["'])|(?<=["']),\s{0,80}+(?=\\{0,8}["'])))
+      | (?P<assigned>[ \t]{0,80}+(?:=>|[:?]?=|:(?!:)-?|%3[ADad]|\xef\xbc\x9a)(?:\*\*(?=[ ]))?)
+      | (?P<told>(?:[ ]is[ ]\w{1,20})?[ ](?:\d|for[ ][^\s:]{1,80}|\([\w\ -]{1,40}\)):
+              | (?:[ ](?:for|of|on)(?:[ ][\w@.-]{1,40}){1,3}?)?(?:[ ](?:is|was|to|as|now|set|changed|reset)\b){1,3}:?
+              | [ ]?(?:\xe6\x98\xaf|\xe4\xb8\xba)(?::|\xef\xbc\x9a)?)
+      | (?P<spaced>[ \t|]{1,80}+)
+    )[ \t]{0,80}+
+    (?:[(\\]?(?:\r?\n|\\{1,8}n)(?>(?:[ \t+\d]|\\{1,8}t){0,80})(?=\\{0,8}["'][^\s"']{12,256}+["'](?!:)))?""",
+    re.VERBOSE,
+)
+OPEN_QUOTE = lazy(
+    rb"""(?:[bru@LN]|\[ ?|\w{0,20}(?:Secret|Str)\w{0,10}\()?"""
+    rb"""(\\{0,8}(?:\"\"\"|["'`])|&quot;|%22|\xe2\x80[\x9c\x98]|\xe3\x80\x8c)"""
+)
+CLOSERS = {"“": "”", "‘": "’", "「": "」"}
+# It stops at a space, a closing quote, an escaped line break, Chinese text, or the next field of a list.
+BARE = (
+    rb"""(?:[^\s"'`\\&;,<\x00-\x1f\xe0-\xff]|["'`](?=\w)|\\(?![\\nrt"'])|<(?!/)|[&;,](?![ ]?[A-Za-z][\w .-]{1,30}=))"""
+)
+BARE_SAMPLE = lazy(BARE + b"{1,%d}" % SAMPLE)
+BARE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % BARE)
+# On a line of its own, a comma or an ampersand can only be the password's.
+ALONE = rb"""(?:[^\s"'\\\xe0-\xff]|["'](?=\w)|\\(?![\\nrt"']))"""
+ALONE_SAMPLE = lazy(ALONE + b"{1,%d}" % SAMPLE)
+ALONE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % ALONE)
+LINE_END = lazy(rb"""[ \t]{0,80}+(?:\r?\n|\\+[rn]|\Z|[#]|\\*"|[\xe3-\xef])""")
+LINE_START = lazy(rb"(?:\A|\n|\\n)[\s\d>+:-]*(?:export )?\Z")
+WORDS = lazy(rb"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\\+[rn]|[\xe3-\xef]|\Z)")
+NEXT_ITEM = lazy(rb"""\\{0,8}["'],\s{0,80}+\\{0,8}["']([^\s"'\\]++)""")
+BLOCK = lazy(rb"[|>][+-]?\r?\n(([ \t]+)\S.*+(?:\n\2.*+)*)")
+
+
+def starts_line(data: bytes, position: int) -> bool:
+    return LINE_START.search(data[max(0, position - 24) : position]) is not None
+
+
+def closing(data: bytes, start: int, quote: bytes, limit: int) -> int:
+    """Where a quoted value ends: at its quote, with as many backslashes as it opened with, or else with the line."""
+    closer = re.escape(CLOSERS.get(quote.decode(), quote.decode()).encode())
+    match = re.compile(rb"(?<!\\)%s|\r?\n" % closer).search(data, start, limit)
+    return match.start() if match else min(limit, len(data))
