@@ -13,7 +13,7 @@ def home(tmp_path, monkeypatch):
     folder.mkdir()
     for name in set(os.environ) - set(KEPT_VARIABLES):
         monkeypatch.delenv(name)
-    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
     return folder

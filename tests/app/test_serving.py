@@ -72,11 +72,15 @@ def test_no_token_goes_to_a_stranger_on_a_dead_servers_port():
     assert (done.returncode, "no tailtower is running" in done.stderr) == (1, True)
 
 
-def test_a_broken_config_stops_the_start():
-    write_private(config_path(), b"[server]\nprot = 1\n")
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [(b"[server]\nprot = 1", "server.port"), (b"\n[sources.cluade]\nfolders = []", "sources.claude")],
+)
+def test_a_broken_config_stops_the_start(text, advice):
+    write_private(config_path(), text)
     done = run("--no-open", "-p", 0, check=False)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1)
-    assert "server.port" in done.stderr
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert re.search(f"config.toml:2: .*{advice}", done.stderr)
 
 
 def test_the_demo_shows_made_up_agents_only_and_leaves_nothing(home, tmp_path):

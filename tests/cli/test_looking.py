@@ -33,7 +33,8 @@ def test_read_shows_the_last_turn_or_everything(home):
     last, full = run("read", "5C8E").stdout, run("read", "5c8e", "--full").stdout
     assert ("Where is qty used?" in last, "Make the cart total" in last) == (True, False)
     assert all(
-        words in full for words in ("Make the cart total", "The total ignores quantity.", "exit code 2", "+i['price'] * i['qty']")
+        words in full
+        for words in ("Make the cart total", "The total ignores quantity.", "exit code 2", "+i['price'] * i['qty']")
     )
     assert [event["kind"] for event in json.loads(run("read", "5c8e", "--json").stdout)][:1] == ["prompt"]
 

@@ -151,12 +151,13 @@ def test_saved_rules_apply_at_once_and_a_bad_pattern_shuts_the_door(home):
         assert server.sessions()[0]["title"] == "Project ▓▓▓▓▓▓"
         log.end()
         assert "Falcon" not in json.dumps(stream.until(lambda update: update["type"] == "reset")[-2:])
-        write_private(config_path(), b"[privacy\n")
+        write_private(config_path(), b'[privacy]\nliterals = ["Falcon"]\n[server]\nprot = 1')
         assert "config.toml" in server.get("/api/info")["config_problem"]
         assert "Falcon" not in server.sessions()[0]["title"]
-        write_private(config_path(), b'[privacy]\nliterals = ["Falcon"]\npatterns = ["("]\n')
-        for path in ("/api/sessions", "/api/stream", f"/api/sessions/{log.id}/events"):
-            answer = server.client.get(path)
-            assert (answer.status_code, "privacy.patterns" in answer.text) == (503, True), path
+        for mistake in (b'patterns = ["("]', rb'patterns = ["ACME-\d"]', b'patern = ["x"]'):
+            write_private(config_path(), b'[privacy]\nliterals = ["Falcon"]\n' + mistake)
+            for path in ("/api/sessions", "/api/stream", f"/api/sessions/{log.id}/events"):
+                answer = server.client.get(path)
+                assert (answer.status_code, answer.json()["error"][:14]) == (503, "config.toml:3:")
         write_private(config_path(), b'[privacy]\nliterals = ["Falcon"]\n')
         wait_until(lambda: server.client.get("/api/sessions").status_code == 200)

@@ -43,6 +43,7 @@ def main() -> None:
     for name in [words[0]] if words[0] in COMMANDS else COMMANDS:
         module, _, function = COMMANDS[name].partition(":")
         app.command(getattr(import_module(f"tailtower.cli.{module}"), function), name=name)
+    status = 0
     try:
         app(words, exit_on_error=False, print_error=False)
     except* BrokenPipeError:
@@ -52,6 +53,7 @@ def main() -> None:
 
         error = failures.exceptions[0]
         print(f"tailtower: {plain_line(str(error))}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, CycloptsError) else 1)
+        status = 2 if isinstance(error, CycloptsError) else 1
     except* KeyboardInterrupt:
-        sys.exit(130)
+        status = 130
+    sys.exit(status)

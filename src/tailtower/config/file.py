@@ -9,11 +9,20 @@ import msgspec
 
 from tailtower.config.environment import apply_variables
 from tailtower.config.folders import config_path
-from tailtower.config.keys import ConfigError, Key, SettingError
+from tailtower.config.keys import ConfigError, Key, SettingError, not_a_setting
 from tailtower.config.schema import Config
 from tailtower.config.values import checked
 
-__all__ = ["ConfigError", "errors_in", "load_config", "located", "parse_config", "read_text", "table_of"]
+__all__ = [
+    "ConfigError",
+    "errors_in",
+    "load_config",
+    "located",
+    "parse_config",
+    "read_text",
+    "table_of",
+    "unknown_name",
+]
 
 MAX_BYTES = 1_000_000
 # tomllib's time and memory grow with the square of a dotted key's length. No setting has more than three parts.
@@ -70,6 +79,12 @@ def errors_in(text: str, path: Path) -> list[SettingError]:
 def located(error: SettingError, text: str, path: Path) -> str:
     line = _line_of(error.key, text)
     return f"{path}:{line}: {error}" if line else f"{path}: {error}"
+
+
+def unknown_name(key: Key, names: list[str]) -> ConfigError:
+    """For a table whose valid names only the package that uses it knows."""
+    path = config_path()
+    return ConfigError(located(not_a_setting(key, names), read_text(path) or "", path))
 
 
 def _toml(text: str, path: Path) -> dict[str, Any]:

@@ -62,8 +62,12 @@ def child(hint: Any, key: Key) -> tuple[str, Any]:
     if not names:
         return key[-1].lower(), get_args(hint)[1]
     if (name := folded(key[-1])) not in names:
-        raise SettingError(key, f"is not a setting; {_advice(key, list(names))}")
+        raise not_a_setting(key, list(names))
     return name, names[name]
+
+
+def not_a_setting(key: Key, names: list[str]) -> SettingError:
+    return SettingError(key, f"is not a setting; {_advice(key, names)}")
 
 
 def resolve(key: Key) -> tuple[Key, Any]:

@@ -1,6 +1,7 @@
 """Settings that follow the file while a server runs."""
 
 import os
+import re
 from collections.abc import Callable
 from time import monotonic
 from typing import get_args
@@ -16,9 +17,16 @@ from tailtower.model.text import PrivacyLevel
 SETTLE_SECONDS = 1.0
 STRICTEST_FIRST = get_args(PrivacyLevel)
 
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_TABLE_START = re.compile(r"^(?=[ \t]*\[[^=\n]*$)", re.MULTILINE)
+_PRIVACY_WORD = re.compile(r"priva|literal|pattern", re.IGNORECASE)
+
 
 class LiveConfig:
-    """`current` is the last good settings. `problem` says why they differ from the file, if they do."""
+    """`current` is the last good settings. `problem` says why they differ from the file, if they do.
+
+    `privacy_problem` is set while a broken file holds a privacy setting that the last good one lacked.
+    """
 
     def __init__(self, clock: Callable[[], float] = monotonic) -> None:
         self._path = config_path()
@@ -28,7 +36,8 @@ class LiveConfig:
         self._changed_at: float | None = clock()
         self.current: Config = parse_config(self._text or "", self._path)
         self.problem: str | None = None
-        self._wanted = self.current
+        self.privacy_problem: str | None = None
+        self._wanted, self._good_text = self.current, self._text
 
     def refresh(self) -> bool:
         """Whether `current` or `problem` changed. Once the file is at rest this costs one `stat`."""
@@ -42,6 +51,10 @@ class LiveConfig:
             self._read(now)
         except ConfigError as error:
             self.problem = f"{error} (the last good settings stay in force)"
+            self.privacy_problem = None
+            if _privacy_lines(self._text) - _privacy_lines(self._good_text):
+                cause = str(error).replace(str(self._path), self._path.name)
+                self.privacy_problem = f"{cause}. Nothing is shown until that is mended."
         if now - self._changed_at >= SETTLE_SECONDS:
             self._changed_at = None
         return (self.current, self.problem) != before
@@ -58,7 +71,7 @@ class LiveConfig:
                 return
             if not text:
                 raise ConfigError(f"{self._path} is {'gone' if text is None else 'empty'}")
-        self._wanted = wanted
+        self._wanted, self._good_text, self.privacy_problem = wanted, text, None
         self.current = without_new_rights(wanted, self.current)
         in_force = {key: value for key, _, value in settings(self.current)}
         waiting = dict.fromkeys(
@@ -72,6 +85,13 @@ class LiveConfig:
         except OSError:
             return None
         return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def _privacy_lines(text: str | None) -> set[str]:
+    """Those of tables that speak of privacy. It goes by words, since the text may not parse."""
+    uncommented = _COMMENT_LINE.sub("", text or "")
+    tables = filter(_PRIVACY_WORD.search, _TABLE_START.split(uncommented))
+    return {line.strip() for table in tables for line in table.split("\n") if not _TABLE_START.match(line)} - {""}
 
 
 def _takes_away(new: Config, old: Config) -> bool:

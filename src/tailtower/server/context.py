@@ -30,15 +30,17 @@ class Context:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
         self._config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
-        self._door: tuple[Config, Door] | None = None
+        self._door: tuple[tuple[Config, str | None], Door] | None = None
 
     def door(self) -> Door:
         """Under the config as now saved. It stays the same object until that changes."""
         self._config.refresh()
-        config = self._config.current
-        if self._door is None or self._door[0] != config:
+        config, problem = reading = self._config.current, self._config.privacy_problem
+        if self._door is None or self._door[0] != reading:
             level = replace(config.server, **self._flags).level
-            self._door = config, Door(level, config.privacy, [*self.access.tokens, *secret_values(config)])
+            door = Door(level, config.privacy, [*self.access.tokens, *secret_values(config)])
+            door.problem = problem or door.problem
+            self._door = reading, door
         return self._door[1]
 
     def config_problem(self) -> str | None:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from tailtower.config.file import unknown_name
 from tailtower.config.schema import SourceSettings
 from tailtower.model.session import Place
 from tailtower.sources.source import Log, Source
@@ -16,6 +17,8 @@ Pattern = Sequence[re.Pattern[str]]
 
 class Catalog:
     def __init__(self, sources: Mapping[str, Source], settings: Mapping[str, SourceSettings]) -> None:
+        for name in settings.keys() - sources.keys():
+            raise unknown_name(("sources", name), list(sources))
         self.sources = sources
         self.roots = {name: _roots(source, settings.get(name, SourceSettings())) for name, source in sources.items()}
         self._patterns = {name: list(map(_compile, source.log_patterns)) for name, source in sources.items()}

@@ -1,11 +1,13 @@
 """Keeps a tower current: at once on a notification, and by polling for all that sends none."""
 
 import asyncio
+import logging
 import os
 import time
 from typing import TYPE_CHECKING
 
 from tailtower.config.live import LiveConfig
+from tailtower.model.errors import TailtowerError
 from tailtower.model.session import Indexing, JobOutput
 from tailtower.model.updates import IndexingChanged, JobOutputChanged
 from tailtower.tower.tower import Tower
@@ -18,6 +20,7 @@ SAVE_SECONDS = 2
 # Sweeps look at every log, so they are spaced to take about this share of a core.
 SWEEP_SHARE = 0.0015
 SWEEP_SECONDS = (1, 60)
+logger = logging.getLogger(__name__)
 
 
 class Lookout:
@@ -49,7 +52,10 @@ class Lookout:
         self._config.refresh()
         if self._applied != self._config.current:
             self._applied = self._config.current
-            tower.configure(self._applied)
+            try:
+                tower.configure(self._applied)
+            except TailtowerError as error:
+                logger.warning("%s", error)
             self._sweep_due.set()
         for log_id in tower.board.unsettled | tower.hub.followed.keys():
             if log := tower.index.logs.get(log_id):

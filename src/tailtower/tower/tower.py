@@ -55,9 +55,9 @@ class Tower:
         self.board.review(self.index.entries, time.time())
 
     def configure(self, config: Config) -> None:
-        self.catalog = self._catalog(config)
         if config.prices != self.index.backlog.overrides:
             self.index.set_prices(config.prices)
+        self.catalog = self._catalog(config)
 
     async def settle(self) -> None:
         """Returns once every log has been read."""
