@@ -77,6 +77,16 @@ def test_what_happens_to_a_session_is_marked(log, page, show):
     expect(page.locator(".fact-permissions")).to_contain_text("BYPASSbypassPermissions")
 
 
+def test_a_forks_copied_history_is_set_apart(log, page, show):
+    log.end("Said before the fork")
+    fork = log.fork()
+    fork.prompt("Try another way")
+    fork.end("Said after it")
+    show(fork)
+    expect(page.locator(".inherited .markdown")).to_have_text(["Said before the fork"])
+    expect(page.locator(".inherited").last).to_contain_text("All above was copied from another session")
+
+
 def test_cost_is_an_estimate_and_an_unknown_model_is_unpriced(home, log, server, page, show):
     log.end()
     show(log)
@@ -138,7 +148,6 @@ def test_a_shut_privacy_door_replaces_the_session_with_its_reason(log, server, p
     expect(page.get_by_text("Masking failed")).to_be_visible()
     page.unroute_all()
     expect(page.get_by_role("heading", name="Fix the checkout total")).to_be_visible()
-
 
 
 @pytest.mark.parametrize("recording", ["claude/api-errors", "claude/basic-tools", "claude/background-work"])

@@ -1,13 +1,16 @@
 import "./styles/tokens.css";
 import "./styles/base.css";
 import { effect } from "@preact/signals";
-import { render } from "preact";
+import { options, render } from "preact";
 import { restoreSignIn } from "./api/signIn.ts";
 import { App } from "./shell/App.tsx";
 import { catalog } from "./state/catalog.ts";
 import { theme } from "./state/settings.ts";
 import { startLink } from "./stream/link.ts";
 import { words } from "./words/index.ts";
+
+// Updates come in bursts. Draw once a frame, and not at all in a hidden tab.
+options.debounceRendering = (draw) => requestAnimationFrame(draw);
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;

@@ -13,9 +13,12 @@ import "./console.css";
 export function Console({ feed }: { feed: Feed }) {
   const t = words();
   const rows = feed.entries.value.flatMap((entry) => {
-    if (entry.kind === "job") return <JobBlock key={entry.id} feed={feed} job={entry} />;
-    const isCommand = entry.kind === "step" && entry.head.action === "command";
-    return isCommand ? <CommandBlock key={entry.id} feed={feed} {...entry} /> : [];
+    if (entry.kind !== "job" && (entry.kind !== "step" || entry.head.action !== "command")) return [];
+    return (
+      <div key={entry.id} class={entry.seq < feed.ownFrom.value ? "inherited" : undefined}>
+        {entry.kind === "job" ? <JobBlock feed={feed} job={entry} /> : <CommandBlock feed={feed} {...entry} />}
+      </div>
+    );
   });
   const page = feed.page.value;
   return (

@@ -3,7 +3,7 @@ import type { Feed } from "../state/feed.ts";
 import { showSystem } from "../state/settings.ts";
 import { Scroller } from "../ui/Scroller.tsx";
 import { words } from "../words/index.ts";
-import { Marker } from "./Marker.tsx";
+import { InheritedMarker, Marker } from "./Marker.tsx";
 import { FoldedText, PromptRow, QueuedPrompt, ReplyRow, TodoRow } from "./messages.tsx";
 import { JobRow, StepRow } from "./StepRow.tsx";
 import "./conversation.css";
@@ -12,6 +12,7 @@ function isShown(entry: Entry, system: boolean): boolean {
   switch (entry.kind) {
     case "turn_start":
     case "usage":
+    case "inherited":
       return false;
     case "turn_end":
       return entry.reason !== "completed";
@@ -52,12 +53,14 @@ export function Conversation({ feed }: { feed: Feed }) {
   const t = words();
   const entries = feed.entries.value.filter((entry) => isShown(entry, showSystem.value));
   const queued = feed.session.value?.queued ?? [];
-  const ownFrom = feed.session.value?.inherited_before ?? 0;
+  const ownFrom = feed.ownFrom.value;
+  const lastInherited = entries.findLastIndex(({ seq }) => seq < ownFrom);
   return (
     <Scroller feed={feed} label={t.conversation} fill>
-      {entries.map((entry) => (
+      {entries.map((entry, place) => (
         <div key={entry.id} class={entry.seq < ownFrom ? "entry inherited" : "entry"} data-kind={entry.kind}>
           {draw(entry, feed)}
+          {place === lastInherited && <InheritedMarker />}
         </div>
       ))}
       {queued.map((text, place) => (

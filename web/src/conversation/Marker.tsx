@@ -32,8 +32,6 @@ function lookOf(event: Event): Look | null {
       return ["warn", "shield", t.approval, event.tool, t.decision[event.decision], event.reason];
     case "unreadable":
       return ["warn", "alert", t.damage[event.damage]];
-    case "inherited":
-      return ["info", "branch", t.inherited];
     default:
       return null;
   }
@@ -42,9 +40,15 @@ function lookOf(event: Event): Look | null {
 /** Something that happened to the session, rather than in it. */
 export function Marker({ event }: { event: Event }) {
   const look = lookOf(event);
-  if (!look) return null;
-  const [tone, icon, ...parts] = look;
   const loud = (event.kind === "permission" && event.alert) || (event.kind === "problem" && !event.retrying);
+  return look && <Line look={look} loud={loud} />;
+}
+
+export function InheritedMarker() {
+  return <Line look={["info", "branch", words().inherited]} loud={false} />;
+}
+
+function Line({ look: [tone, icon, ...parts], loud }: { look: Look; loud: boolean }) {
   return (
     <p class={loud ? "marker row toned callout" : "marker row toned"} data-tone={tone}>
       <Icon name={icon} />

@@ -1,7 +1,7 @@
 import type { Job } from "../api/types.ts";
 import type { Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
-import { Elapsed, type Tone } from "../ui/badges.tsx";
+import { Elapsed, Spinner, type Tone } from "../ui/badges.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
 import { duration } from "../words/phrases.ts";
@@ -19,19 +19,19 @@ export function jobStanding({ id, status, exit_code, time, ended }: Job, feed: F
   const t = words();
   // A job that died with its agent leaves no end in the log.
   const stillRuns = status === "running" && feed.session.value?.jobs.some((job) => job.id === id);
-  if (stillRuns) return { tone: "info", icon: "spinner", text: t.background, since: time };
+  if (stillRuns) return { tone: "info", text: t.background, since: time };
   if (status === "running") return { tone: "plain", text: `${t.background} · ${t.noResult}` };
   const text = `${t.background} · ${exit_code === null ? t.job[status] : t.exit(exit_code)}`;
   const seconds = ended && ended - time;
   return status === "failed" ? { tone: "danger", icon: "cross", text, seconds } : { tone: "plain", text, seconds };
 }
 
-export function stepStanding({ head, result, approval, job, open }: Step, feed: Feed): Standing {
+export function stepStanding({ head, result, approval, job, open, seq }: Step, feed: Feed): Standing {
   const t = words();
   if (job) return jobStanding(job, feed);
   if (!result) {
-    const state = feed.state.value;
-    if (open && state === "working") return { tone: "good", icon: "spinner", since: head.time };
+    const state = seq < feed.ownFrom.value ? "finished" : feed.state.value;
+    if (open && state === "working") return { tone: "good", since: head.time };
     if (!open || state !== "needs_you") return { tone: "plain", text: t.noResult };
     return { tone: "warn", icon: "pause", text: approval?.decision === "pending" ? t.decision.pending : t.pending };
   }
@@ -46,6 +46,7 @@ export function stepStanding({ head, result, approval, job, open }: Step, feed: 
 export function Outcome({ tone, icon, text, since, seconds }: Standing) {
   return (
     <span class="outcome toned" data-tone={tone}>
+      {since !== undefined && <Spinner />}
       {icon && <Icon name={icon} />}
       {text && <span>{text}</span>}
       {since !== undefined && <Elapsed since={since} />}

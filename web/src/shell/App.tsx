@@ -1,4 +1,4 @@
-import { computed } from "@preact/signals";
+import { computed, useComputed } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { token, withheld } from "../api/client.ts";
 import { signingIn } from "../api/signIn.ts";
@@ -14,7 +14,6 @@ import { NoSessions, SignIn, Withheld } from "./screens.tsx";
 import { TopBar } from "./TopBar.tsx";
 import "./shell.css";
 
-const firstSession = computed(() => catalog.sessions.value[0]?.id ?? null);
 const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);
 
 export function App() {
@@ -28,10 +27,14 @@ export function App() {
 }
 
 function Workbench() {
-  // With no session named, the one that is first on arrival stays open: the page never switches by itself.
-  const featured = useRef<string | null>(null);
-  featured.current ??= firstSession.value;
-  const open = routedSession.value ?? (roomForPicker.value ? featured.current : null);
+  // With no session named, the one that is first on arrival stays open for as long as it is listed.
+  const lastFeatured = useRef<string | null>(null);
+  const featured = useComputed(() => {
+    const kept = lastFeatured.current;
+    lastFeatured.current = kept && catalog.byId.value.has(kept) ? kept : (catalog.sessions.value[0]?.id ?? null);
+    return lastFeatured.current;
+  });
+  const open = routedSession.value ?? (roomForPicker.value ? featured.value : null);
   return (
     <>
       <Notices />

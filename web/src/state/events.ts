@@ -28,7 +28,7 @@ export type Entry = Step | Exclude<Event, Call | Result>;
 export function toEntries(events: readonly Event[]): Entry[] {
   const entries: Entry[] = [];
   const steps = new Map<string | null, Step>();
-  const turnEnded = events.findLast(({ kind }) => kind === "turn_end" || kind === "inherited")?.seq ?? -1;
+  const turnEnded = events.findLast(({ kind }) => kind === "turn_end")?.seq ?? -1;
   for (const event of events) {
     const step = "call" in event ? steps.get(event.call) : undefined;
     const { id, seq } = event;

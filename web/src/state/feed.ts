@@ -24,6 +24,8 @@ export class Feed implements Follower {
   readonly problem = signal<string | null>(null);
   /** A call with no result is running only while its session works, and held up while that needs a person. */
   readonly state = computed(() => this.session.value?.state);
+  /** Events before this `seq` were copied from another session. */
+  readonly ownFrom = computed(() => this.session.value?.inherited_before ?? 0);
   readonly cwd = computed(() => this.session.value?.cwd ?? null);
 
   private readonly ref: string;

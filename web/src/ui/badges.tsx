@@ -54,6 +54,15 @@ export function Elapsed({ since }: { since: number }) {
   return <>{clock(now.value - since)}</>;
 }
 
+/** Turns with the clock, once a second. A CSS animation would keep the browser busy with every frame. */
+export function Spinner() {
+  return (
+    <span class="spinner" style={{ "--quarters": Math.floor(now.value) % 4 }}>
+      <Icon name="spinner" />
+    </span>
+  );
+}
+
 export function Age({ of }: { of: number }) {
   return <time>{age(roughlyNow.value - of)}</time>;
 }
