@@ -1,0 +1,3 @@
+from tests.rig.dsh.driver import Dsh, DshWeb
+
+__all__ = ["Dsh", "DshWeb"]

@@ -1,0 +1,81 @@
+"""Everything that one scenario runs in."""
+
+import os
+import shutil
+import tempfile
+import time
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from tests import needs
+from tests.rig.model import Model
+from tests.rig.processes import Family
+from tests.rig.slow import SlowCommand
+from tests.rig.tmux import Tmux
+
+PATIENCE_SECONDS = 45
+SHOP = {"cart.py": "def total(items):\n    return sum(item.price for item in items)\n", "README.md": "# shop\n"}
+
+
+class Rig:
+    """A scratch home with a workspace, a model, and the processes started there. The fixture sets `server`."""
+
+    def __init__(self):
+        # Not pytest's folder: a Unix socket's path must be short, and an agent may run as another user.
+        self.folder = Path(tempfile.mkdtemp(prefix="rig-")).resolve()
+        self.home = self.folder / "home"
+        self.workspace = self.home / "shop"
+        self.temp = self.folder / "tmp"
+        for folder in (self.workspace, self.temp):
+            folder.mkdir(parents=True)
+        for name, text in SHOP.items():
+            (self.workspace / name).write_text(text)
+        self.model = Model()
+        self.family = Family()
+        self.conversations = []
+        self.server = None
+        self.environment = {
+            "HOME": str(self.home),
+            "PATH": os.environ["PATH"],
+            "SHELL": shutil.which("bash"),
+            "LANG": "C.UTF-8",
+            "TMPDIR": str(self.temp),
+            "XDG_RUNTIME_DIR": str(self.temp),
+            **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), self.model.url),
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1"),
+            "NODE_USE_ENV_PROXY": "1",
+        }
+
+    @cached_property
+    def tmux(self):
+        return Tmux(self)
+
+    def program(self, release):
+        advice = f"{release.package} {release.version} is not fetched: run `uv run scripts/test.py`"
+        return release.find() or needs.missing(advice)
+
+    def slow_command(self, name):
+        return SlowCommand(self, name)
+
+    def until(self, condition, what):
+        """The first true value of `condition()`. `what` says what is awaited, and may be a function."""
+        __tracebackhide__ = True
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (value := condition()):
+            if time.monotonic() > deadline:
+                pytest.fail(f"Waited {PATIENCE_SECONDS} s for {what() if callable(what) else what}")
+            time.sleep(0.05)
+        return value
+
+    def report(self):
+        """Titled texts that show where a failed scenario stood."""
+        sections = [section for conversation in self.conversations for section in conversation.report()]
+        return [*sections, ("scripted model", self.model.describe())]
+
+    def close(self):
+        self.family.close()
+        self.model.close()
+        shutil.rmtree(self.folder)
+        assert not self.model.outside, f"An agent tried to reach {self.model.outside}"

@@ -1,0 +1,8 @@
+"""Wire formats of the scripted model.
+
+Each is a module with `PATH` (how its requests' paths end), `heard(body)`, `error(refusal)` and `stream(reply, body)`.
+"""
+
+from tests.rig.wire import anthropic, openai_chat
+
+FORMATS = (anthropic, openai_chat)
