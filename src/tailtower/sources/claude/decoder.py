@@ -16,31 +16,21 @@ from tailtower.model.events import (
     Prompt,
     Reply,
     Thinking,
-    Tier,
     Tokens,
     Usage,
 )
 from tailtower.sources.claude import prompts
-from tailtower.sources.claude.calls import CallDecoder
+from tailtower.sources.claude.modes import ModeDecoder
 from tailtower.sources.claude.records import ApiError, Block, Line, Message, ReplyUsage
 from tailtower.sources.claude.tools import raw_text, text_of
 from tailtower.sources.faults import fault_of_status
 from tailtower.sources.parsing import parse, unix_time
 
-TIERS: dict[str, Tier] = {
-    "default": "asks",
-    "manual": "asks",
-    "acceptEdits": "edits",
-    "auto": "reviewer",
-    "plan": "plan",
-    "dontAsk": "refuses",
-    "bypassPermissions": "bypass",
-}
 IGNORED = frozenset(
     (
         "agent-name", "api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
-        "call-started", "declined-call", "file-history-delta", "file-history-snapshot", "last-prompt", "mode",
-        "progress", "summary", "tools-used",
+        "call-started", "declined-call", "file-history-delta", "file-history-snapshot", "fork-context-ref",
+        "last-prompt", "mode", "progress", "summary", "tools-used",
     )
 )  # fmt: skip
 
@@ -63,7 +53,7 @@ _JOB_ENDS: dict[str, JobStatus] = {
 _FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
 
 
-class ClaudeDecoder(CallDecoder):
+class ClaudeDecoder(ModeDecoder):
     def decode(self, record: bytes) -> None:
         line = parse(_LINE, record)
         handler = _HANDLERS.get(line.type)
@@ -139,9 +129,14 @@ class ClaudeDecoder(CallDecoder):
         results = [block for block in blocks if block.type == "tool_result"]
         for block in results:
             self.result(block, line)
+        text, images = text_of(content), sum(block.type == "image" for block in blocks)
+        if self.log.parent and text.startswith(prompts.FORK_BRIEF):
+            # A forked subagent's file opens with a copy of the parent's reply that started it, usage and all.
+            self.inherit()
+            self._prompt(line, text, images)
+            return
         if results:
             return
-        text, images = text_of(content), sum(block.type == "image" for block in blocks)
         marked = bool(line.turn_origin or line.prompt_source)
         state.marks_turns |= marked
         if line.is_compact_summary:
@@ -157,6 +152,8 @@ class ClaudeDecoder(CallDecoder):
                 self.emit(Notice(state.shell_input))
             state.shell_input = None
             self._notice(text)
+        elif prompts.kind_of(line.origin) == "coordinator":
+            self._follow_up(line, text)
         elif marked or not (line.is_meta or text.startswith(prompts.CLI_TAGS) or self._needs_mark()):
             self._prompt(line, text, images)
         elif not line.is_meta:
@@ -169,10 +166,10 @@ class ClaudeDecoder(CallDecoder):
         state = self.state
         self._close_turn()
         # A fork gives the lines that it copies the id of its own first prompt.
-        if line.prompt_id and line.prompt_id == state.first_prompt and state.reply and not line.is_sidechain:
+        follows_history = (state.reply or state.has_run) and not line.is_sidechain
+        if follows_history and line.prompt_id and line.prompt_id == state.first_prompt:
             self.inherit()
-        if mode := line.permission_mode or (state.listed_mode if state.mode is None else None):
-            self.set_mode(mode, TIERS.get(mode))
+        self.mode_at_prompt(line)
         if line.prompt_source == "typed":
             self.facts.queued.clear()
         self._end_notified_job(text)
@@ -182,6 +179,13 @@ class ClaudeDecoder(CallDecoder):
         if author == "person" and line.prompt_source == "system":
             author = "system"
         self.emit(Prompt(prompts.unwrapped(text), author, line.prompt_source == "queued", images))
+
+    def _follow_up(self, line: Line, text: str) -> None:
+        """A parent's message joins its subagent's turn, or else wakes it."""
+        if self.state.turn_open and not self.state.answered:
+            self.emit(Prompt(prompts.unwrapped(text), "agent", queued=True))
+        else:
+            self._prompt(line, text, 0)
 
     def _close_turn(self) -> None:
         self.end_turn("completed" if self.state.answered else "interrupted")
@@ -216,6 +220,8 @@ class ClaudeDecoder(CallDecoder):
             self._end_notified_job(text)
             author = prompts.author_of(text, line.attachment.origin, bool(line.is_sidechain))
             self.emit(Prompt(prompts.unwrapped(text), author, queued=True))
+        elif line.attachment and not line.is_sidechain:
+            self.mode_reminder(line.attachment)
 
     def _queue(self, line: Line) -> None:
         text, queued = raw_text(line.content), self.facts.queued
@@ -228,13 +234,6 @@ class ClaudeDecoder(CallDecoder):
             queued.clear()
         elif queued:
             queued.pop(queued.index(entry) if text and entry in queued else 0)
-
-    def _permission_mode(self, line: Line) -> None:
-        # A resume repeats the last such line, however stale. The first comes before any time is known.
-        mode, previous = line.permission_mode, self.state.listed_mode
-        self.state.listed_mode = mode
-        if mode and mode != previous and self.state.time:
-            self.set_mode(mode, TIERS.get(mode))
 
     def _title(self, line: Line) -> None:
         self.state.named |= bool(line.custom_title)
@@ -272,7 +271,7 @@ _HANDLERS: dict[str, Callable[[ClaudeDecoder, Line], None]] = {
     "system": ClaudeDecoder._system,
     "attachment": ClaudeDecoder._attachment,
     "queue-operation": ClaudeDecoder._queue,
-    "permission-mode": ClaudeDecoder._permission_mode,
+    "permission-mode": ClaudeDecoder.listed_mode,
     "custom-title": ClaudeDecoder._title,
     "ai-title": ClaudeDecoder._title,
     "cost-state": ClaudeDecoder._exit,

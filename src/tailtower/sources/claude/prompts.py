@@ -7,6 +7,8 @@ from tailtower.sources.claude.records import Origin
 
 INTERRUPTION = "[Request interrupted by user"
 NOTIFICATION = "<task-notification>"
+FORK_BRIEF = "<fork-boilerplate>"
+FOLLOW_UP = "The coordinator sent a message while you were working:"
 SHELL_INPUT = "<bash-input>"
 SHELL_OUTPUT = ("<bash-stdout>", "<bash-stderr>")
 COMMAND = ("<command-name>", "<command-message>")
@@ -26,11 +28,19 @@ def unwrapped(text: str) -> str:
         return f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}".strip()
     if text.startswith(NOTIFICATION):
         return tagged(text, "summary") or text
+    if text.startswith(FORK_BRIEF):
+        return text.partition("</fork-boilerplate>")[2].strip().removeprefix("Your directive: ")
+    if text.startswith(FOLLOW_UP):
+        return text.removeprefix(FOLLOW_UP).removesuffix("Address this before completing your current task.").strip()
     return _WRAPPING.sub("", text).strip()
 
 
+def kind_of(origin: Origin | str | None) -> str | None:
+    return origin.kind if isinstance(origin, Origin) else origin
+
+
 def author_of(text: str, origin: Origin | str | None, in_subagent: bool) -> Author:
-    kind = origin.kind if isinstance(origin, Origin) else origin
+    kind = kind_of(origin)
     if kind == "human":
         return "person"
     if kind == "task-notification" or text.startswith(NOTIFICATION):

@@ -57,6 +57,7 @@ class Origin(Camel):
 class Attachment(Camel):
     type: str = ""
     prompt: Raw = ABSENT
+    bypass: bool | None = None
     origin: Origin | str | None = None
 
 

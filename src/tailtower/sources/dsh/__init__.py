@@ -8,11 +8,10 @@ from pathlib import Path
 from tailtower.model.evidence import Facts, Signal
 from tailtower.sources import processes
 from tailtower.sources.dsh.decoder import DshDecoder
+from tailtower.sources.dsh.owners import Owners
 from tailtower.sources.source import Log, Source, Surroundings
 
 _LOG_NAME = re.compile(r"session(?:\.v(\d{1,6}))?\.jsonl(\.zstd)?")
-_PROGRAM = re.compile(r"(?:^|[\\/])(?:dsh|deepseek[- ]harness[\w.-]*)(?:\.exe|\.cmd)?$|@deepseek-ai[\\/]dsh[\\/]", re.I)
-_INTERPRETER = re.compile(r"(?:^|[\\/])(?:node|python)[\d.]*(?:\.exe)?$", re.I)
 
 
 class DshSource(Source):
@@ -26,7 +25,7 @@ class DshSource(Source):
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
-        self._processes = processes.ProcessList(_is_dsh)
+        self._owners = Owners()
 
     def default_roots(self) -> list[Path]:
         home = self.surroundings.folder("DSH_HOME", self.surroundings.home / ".dsh")
@@ -43,12 +42,10 @@ class DshSource(Source):
         for log, facts in logs.items():
             if locks is not None and (signal := _lock_signal(log, locks)):
                 signals[log.native_id] = signal
-            else:
+            elif not facts.parent:  # A subagent runs in its parent's process, which outlives it.
                 lockless[log] = facts
-        running = self._processes.read() if lockless else []
-        for log, facts in lockless.items():
-            if owner := _likely_owner(log, facts, running):
-                signals[log.native_id] = Signal(via="process list", alive=True, pid=owner.pid, sure=False)
+        for log, owner in self._owners.find(lockless):
+            signals[log.native_id] = Signal(via="process list", alive=True, pid=owner.pid, sure=False)
         return signals
 
 
@@ -61,20 +58,3 @@ def _lock_signal(log: Log, locks: dict[int, list[processes.HeldLock]]) -> Signal
     if holder is None and not processes.locks_show_here(lock.st_dev):
         return None
     return Signal(via="lock", alive=holder is not None, pid=holder)
-
-
-def _is_dsh(command: Sequence[str]) -> bool:
-    programs = command[1:3] if command and _INTERPRETER.search(command[0]) else command[:1]
-    return any(map(_PROGRAM.search, programs))
-
-
-def _likely_owner(log: Log, facts: Facts, running: list[processes.Process]) -> processes.Process | None:
-    """One process can hold sessions of any folder, but only one that ran when the log was last written."""
-    if not running:
-        return None
-    try:
-        written = os.stat(log.path).st_mtime
-    except OSError:
-        return None
-    earlier = [process for process in running if process.started <= written + 1]
-    return max(earlier, key=lambda process: (process.cwd == facts.cwd, process.started), default=None)

@@ -39,6 +39,7 @@ TOOLS = {
 _COMMAND_END = re.compile(r"(?:^|\n)\[(?:exit code: (-?\d{1,10})|killed by signal: \w+|timed out after \d+ms)\]\Z")
 _JOB_END = re.compile(r"(?:^|\n)\[status: (completed|killed|failed)(?:, exit code: (-?\d{1,10}))?[^\n\]]*\]\Z")
 _JOB_STARTED = re.compile(r"started background job (\S+)")
+_JOB_NOTICE = re.compile(r"background job (\S+) .*finished \[status: (\w+)([^\[\]]*)\]", re.DOTALL)
 _EXIT_DETAIL = re.compile(r"exit code: (-?\d{1,10})")
 _SUBAGENT_STARTED = re.compile(r"started subagent ([\w-]+)")
 _END_LENGTH = 120
@@ -49,7 +50,10 @@ _EDIT_META = msgspec.json.Decoder(EditMeta)
 
 
 class DshState(DecoderState):
-    """`commands` maps a running call to its job, and `refused` holds the calls that were not allowed."""
+    """`commands` maps a running call to its job, and `refused` holds the calls that were not allowed.
+
+    `finish` is why the step's request ended, once it has. `assumed_end` is the seq of a turn's end that no row gave.
+    """
 
     permissions: Permissions = field(default_factory=Permissions)
     seed_length: int | None = None
@@ -61,6 +65,8 @@ class DshState(DecoderState):
     commands: dict[str, str] = {}
     refused: list[str] = []
     inbox: dict[str, list[str]] = {}
+    finish: str | None = None
+    assumed_end: int | None = None
     prompted: bool = False
     delegated: bool = False
     compacting_by_hand: bool = False
@@ -134,6 +140,11 @@ class CallDecoder(Decoder[DshState]):
         self.state.commands = {call: job for call, job in self.state.commands.items() if job != data.job_id}
         exited = _EXIT_DETAIL.search(data.detail or "")
         self.end_job(data.job_id, _JOB_ENDS.get(data.status, "failed"), int(exited[1]) if exited else None)
+
+    def job_notice(self, text: str) -> None:
+        """Before v4, only what the model is told shows that a job has ended."""
+        if notice := _JOB_NOTICE.match(text):
+            self.job_settled(JobChange(notice[1], status=notice[2], detail=notice[3]))
 
     def approval_asked(self, data: ApprovalChange) -> None:
         call = self.state.calls.get(data.call_id or "")

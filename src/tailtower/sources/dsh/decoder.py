@@ -17,25 +17,27 @@ from tailtower.model.events import (
     Thinking,
     Todos,
     Tokens,
+    TurnEnd,
     Usage,
 )
 from tailtower.sources.dsh import records
 from tailtower.sources.dsh.calls import CallDecoder, text_of
 from tailtower.sources.faults import fault_of_status
-from tailtower.sources.parsing import parse
+from tailtower.sources.parsing import parse, parse_or
 from tailtower.sources.tools import todo_items
 
 IGNORED = frozenset(
     (
-        "assistant/chunk", "compaction/end", "compaction/prune", "llm/retry-started", "reasoning-chunks",
-        "request/header", "session-log-deepseek/delivery-accepted", "session/title-llm-request", "step/end",
-        "step/start", "subagent/catalog", "system/message", "text-chunks", "tool-call-chunks", "workspace/changes",
+        "compaction/end", "compaction/prune", "llm/retry-started", "reasoning-chunks", "request/header",
+        "session-log-deepseek/delivery-accepted", "session/title-llm-request", "step/start", "subagent/catalog",
+        "system/message", "text-chunks", "tool-call-chunks", "workspace/changes",
     )
 )  # fmt: skip
 # Routes that sell tokens at the vendor's list price. Others are local, a subscription or a reseller.
 METERED_PROVIDERS = (None, "deepseek-official", "deepseek", "anthropic", "openai", "google")
 
 _ROW = msgspec.json.Decoder(records.Row)
+_STREAM_ITEM = msgspec.json.Decoder(records.StreamItem)
 _FAULTS: dict[str | None, Fault] = {
     "QUOTA": "quota",
     "ACCOUNT_QUOTA": "quota",
@@ -57,6 +59,7 @@ _END_REASONS: dict[str, EndReason] = {
     "error": "failed",
     "max-tokens": "cut",
 }
+_JOB_PLUGIN = "tool-jobs"
 _INJECTED_CONTEXT = ("runtime-context", "time-context", "plugin")
 
 
@@ -96,7 +99,7 @@ class DshDecoder(CallDecoder):
 
     def _turn_start(self, _: object) -> None:
         self.end_turn("interrupted")
-        self.state.prompted = False
+        self.state.prompted, self.state.finish, self.state.assumed_end = False, None, None
         self.state.approvals.clear()
         self.facts.mode_confirmed = self.state.time
         self.start_turn()
@@ -105,11 +108,27 @@ class DshDecoder(CallDecoder):
         cause = data.reason or records.EndCause()
         if cause.kind == "error":
             self.emit(_problem(cause.error, retrying=False))
-        self.end_turn(_END_REASONS.get(cause.kind, "completed"))
+        reason = _END_REASONS.get(cause.kind, "completed")
+        if self.state.assumed_end is not None:
+            self.emit(TurnEnd(reason, seq=self.state.assumed_end))
+        self.end_turn(reason)
+
+    def _step_end(self, _: object) -> None:
+        state = self.state
+        # Before v4, a turn that is cancelled while the model has the word gets no end of its own.
+        if state.turn_open and state.finish in (None, "aborted"):
+            state.assumed_end = state.next_seq
+            self.end_turn("interrupted")
+        state.finish = None
+
+    def _chunk(self, data: records.StreamItem) -> None:
+        if data.chunk and data.chunk.reason:
+            self.state.finish = data.chunk.reason.kind
 
     def _user_message(self, data: records.Message) -> None:
-        kind, text = data.source.kind if data.source else None, text_of(data.content)
-        if kind == "user":
+        source = data.source or records.Origin()
+        kind, text = source.plugin if source.plugin == _JOB_PLUGIN else source.kind, text_of(data.content)
+        if kind == "user" or (self.facts.parent and source.sender_session_id == self.facts.parent):
             images = sum(block.type == "image" for block in data.content)
             self.emit(Prompt(text, "agent" if self.state.delegated else "person", self.state.prompted, images))
             self.state.prompted = True
@@ -117,6 +136,9 @@ class DshDecoder(CallDecoder):
             self.emit(Notice(text))
 
     def _inbox(self, data: records.Splice) -> None:
+        for item in data.inserted:
+            if item.source and item.source.plugin == _JOB_PLUGIN:
+                self.job_notice(text_of(item.content))
         inserted = [
             text_of(item.content) if item.source and item.source.kind == "user" else "" for item in data.inserted
         ]
@@ -127,9 +149,13 @@ class DshDecoder(CallDecoder):
         state = self.state
         if data.message.source:
             self._route(data.message.source)
+        if data.stream:
+            self._chunk(parse_or(_STREAM_ITEM, data.stream[-1], records.StreamItem()))
+        state.finish = "aborted" if data.interrupted else state.finish or "stop"
+        cut = state.finish in ("aborted", "max-tokens")
         for block in data.message.content:
             if block.text:
-                self.emit(Thinking(block.text) if block.type == "reasoning" else Reply(block.text, data.interrupted))
+                self.emit(Thinking(block.text) if block.type == "reasoning" else Reply(block.text, cut))
         if data.usage:
             state.context = self._spend(data.message.id, data.usage, side=False).tokens.prompt
             # How far a compaction shrank the context shows only in the next request.
@@ -138,11 +164,14 @@ class DshDecoder(CallDecoder):
                 state.compaction = None
 
     def _attempt(self, data: records.Attempt) -> None:
+        if data.stream:
+            self._chunk(data.stream[-1])
         usages = [item.chunk.usage for item in data.stream if item.chunk and item.chunk.usage]
         if usages:
             self._spend(None, usages[-1], side=True)
 
     def _retry(self, data: records.Retry) -> None:
+        self.state.finish = None
         self.emit(_problem(data.failure, retrying=True))
 
     def _spend(
@@ -216,6 +245,8 @@ def _on(data: type[Data], handler: Callable[[DshDecoder, Data], None]) -> Handle
 _HANDLERS: dict[str, Handler] = {
     "turn/start": _on(object, DshDecoder._turn_start),
     "turn/end": _on(records.TurnEnded, DshDecoder._turn_end),
+    "step/end": _on(object, DshDecoder._step_end),
+    "assistant/chunk": _on(records.StreamItem, DshDecoder._chunk),
     "user/message": _on(records.Message, DshDecoder._user_message),
     "agent/inbox/spliced": _on(records.Splice, DshDecoder._inbox),
     "assistant/message": _on(records.Answer, DshDecoder._answer),

@@ -39,6 +39,8 @@ class Origin(Camel):
     provider: str | None = None
     model: Raw = ABSENT
     call_id: str | None = None
+    plugin: str | None = None
+    sender_session_id: str | None = None
 
 
 class Route(Camel):
@@ -72,6 +74,7 @@ class Answer(Camel):
     message: ModelMessage
     usage: RequestUsage | None = None
     interrupted: bool = False
+    stream: list[Raw] = []
 
 
 class Failure(Camel):
@@ -79,8 +82,16 @@ class Failure(Camel):
     status: int | None = None
 
 
+class EndCause(Camel):
+    kind: str = "completed"
+    error: Failure | None = None
+
+
 class Chunk(Camel):
+    """Only the chunk that finishes a stream has a `reason`."""
+
     usage: RequestUsage | None = None
+    reason: EndCause | None = None
 
 
 class StreamItem(Camel):
@@ -93,11 +104,6 @@ class Attempt(Camel):
 
 class Retry(Camel):
     failure: Failure | None = None
-
-
-class EndCause(Camel):
-    kind: str = "completed"
-    error: Failure | None = None
 
 
 class TurnEnded(Camel):

@@ -1,0 +1,47 @@
+"""Which running dsh probably holds a session, where no lock says so."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from tailtower.model.evidence import Facts
+from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.source import Log
+
+_PROGRAM = re.compile(r"(?:^|[\\/])(?:dsh|deepseek[- ]harness[\w.-]*)(?:\.exe|\.cmd)?$|@deepseek-ai[\\/]dsh[\\/]", re.I)
+_INTERPRETER = re.compile(r"(?:^|[\\/])(?:node|python)[\d.]*(?:\.exe)?$", re.I)
+
+
+class Owners:
+    def __init__(self) -> None:
+        self._processes = ProcessList(_is_dsh)
+        # Logs that have had a process in their own folder, and their time when it was first missed.
+        self._at_home: set[str] = set()
+        self._left_at: dict[str, float] = {}
+
+    def find(self, logs: Mapping[Log, Facts]) -> Iterator[tuple[Log, Process]]:
+        running = self._processes.read() if logs else []
+        for log, facts in logs.items() if running else ():
+            try:
+                written = os.stat(log.path).st_mtime
+            except OSError:
+                continue
+            if owner := self._owner(log.path, facts.cwd, written, running):
+                yield log, owner
+
+    def _owner(self, path: str, cwd: str | None, written: float, running: list[Process]) -> Process | None:
+        # One process can hold sessions of any folder, but only one that ran when the log was last written.
+        earlier = [process for process in running if process.started <= written + 1]
+        owner = max(earlier, key=lambda process: (process.cwd == cwd, process.started), default=None)
+        if owner and owner.cwd == cwd:
+            self._at_home.add(path)
+            self._left_at.pop(path, None)
+        # A dsh elsewhere does not inherit a dead one's session, unless the log grows again.
+        elif path in self._at_home and self._left_at.setdefault(path, written) == written:
+            return None
+        return owner
+
+
+def _is_dsh(command: Sequence[str]) -> bool:
+    programs = command[1:3] if command and _INTERPRETER.search(command[0]) else command[:1]
+    return any(map(_PROGRAM.search, programs))
