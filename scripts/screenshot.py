@@ -1,0 +1,33 @@
+"""Makes the README's picture from the demo: `uv run python -m scripts.screenshot`."""
+
+import os
+import sys
+from tempfile import TemporaryDirectory
+
+from tests.browser.chromium import browser_context
+from tests.needs import ROOT
+from tests.support.server import Served
+
+TARGET = ROOT / "docs" / "images" / "session.png"
+LARGEST_BYTES = 400_000
+
+
+def main() -> None:
+    search_path = os.environ["PATH"]
+    with TemporaryDirectory() as home:
+        os.environ.clear()
+        os.environ.update(HOME=home, PATH=search_path)
+        with browser_context(device_scale_factor=1.25) as context, Served(command="demo") as server:
+            busy = server.wait_for(lambda session: session["jobs"] and session["todo"])
+            page = context.new_page()
+            page.goto(f"{server.address}/sessions/{busy['id']}#token={server.token}")
+            page.locator(".job-output").wait_for()
+            page.locator(".block[data-tone=good] .spinner .icon").wait_for(timeout=120_000)
+            picture = page.screenshot()
+    if len(picture) > LARGEST_BYTES:
+        sys.exit(f"The picture has {len(picture):,} bytes, over the {LARGEST_BYTES:,} that a clone should carry")
+    TARGET.write_bytes(picture)
+
+
+if __name__ == "__main__":
+    main()
