@@ -11,6 +11,7 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 from tailtower.config.schema import Privacy
@@ -100,6 +101,14 @@ def report_show(pieces: list[str], door: Door) -> None:
     print(f"first use              {cpu * 1e3:.0f} ms, {memory / 1e6:.1f} MB, imports included")
 
 
+def report_growth() -> None:
+    """Text made of nothing but near misses, under a user's pattern that is slow to search again and again."""
+    door = Door("stream", Privacy(patterns=("a.*b|a",)))
+    for unit in ("pin:", ".env ", "a", "\\", "eyJ", "1.", "://a:", "\x1b[0m"):
+        small, large = (seconds(partial(door.mask, unit * (size // len(unit)))) for size in (16_000, 64_000))
+        print(f"{unit!r:10} repeated {0.064 / large:6.2f} MB/s; 4 times the text, {large / small:.1f} times the time")
+
+
 def main() -> None:
     stream, secrets = Door("stream", Privacy()), Door("secrets", Privacy())
     report_corpus(stream, secrets)
@@ -117,6 +126,7 @@ def main() -> None:
     for name, pieces in {**sources, "all of them": mixed}.items():
         report_text(name, pieces, stream, secrets)
     report_show(mixed, stream)
+    report_growth()
 
 
 if __name__ == "__main__":

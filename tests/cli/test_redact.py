@@ -52,3 +52,8 @@ def test_a_bad_pattern_lets_nothing_through():
     assert (done.stdout, done.returncode != 0) == (b"", True)
     assert b"privacy.patterns" in done.stderr
     assert b"Traceback" not in done.stderr
+
+
+def test_utf16_is_refused_rather_than_passed_unmasked():
+    done = redact(KEY.decode().encode("utf-16"))
+    assert (done.stdout, b"UTF-16" in done.stderr) == (b"", True)

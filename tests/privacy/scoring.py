@@ -31,6 +31,9 @@ SURROUNDINGS = {
     "numbered": lambda text: each_line(text, lambda number, line: f"{number:6}\t{line}"),
     "in JSON": lambda text: in_json(each_line(text, lambda _, line: line)),
     "in JSON in JSON": lambda text: in_json(in_json(each_line(text, lambda _, line: line))),
+    "coloured in JSON": lambda text: in_json(each_line(text, lambda _, line: f"\x1b[33m{line}\x1b[0m")),
+    "in a sentence": lambda text: f"I found `{text}` in the file." if "\n" not in text else text,
+    "in a log line": lambda text: f"12:00:01 INFO [web] {text} (2 ms)" if "\n" not in text else text,
     "in Chinese": lambda text: f"请看{text}然后重试" if "\n" not in text else text,
 }
 

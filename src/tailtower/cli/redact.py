@@ -14,6 +14,8 @@ from tailtower.model.text import PrivacyLevel
 READ_SIZE = 65_536
 # How long lines that may open an environment dump wait for the rest of it.
 LINGER_SECONDS = 0.25
+# What Windows PowerShell puts at the start of a redirected output, as the decoder below gives it.
+UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 
 
 def redact(*, level: PrivacyLevel = "stream") -> None:
@@ -43,11 +45,15 @@ def redact(*, level: PrivacyLevel = "stream") -> None:
     # A thread, because Windows cannot wait on a pipe with a timeout.
     Thread(target=read_into, args=(reads,), daemon=True).start()
     deadline: float | None = None
+    at_start = True
     while True:
         with suppress(Empty):
             piece = reads.get(timeout=None if deadline is None else max(0, deadline - time.monotonic()))
             if isinstance(piece, OSError):
                 raise TailtowerError(f"Cannot read standard input: {piece.strerror}.")
+            if piece and at_start and piece.startswith(UTF16_MARKS) and "\0" in piece:
+                raise TailtowerError("The input is UTF-16, in which secrets would be missed. Convert it to UTF-8.")
+            at_start = False
             if piece is None:
                 break
             pipe.add(piece)

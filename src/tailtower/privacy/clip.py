@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tailtower.model.text import Clip
+from tailtower.privacy.files import FILE_CUE
 from tailtower.privacy.rule import MASK, compiled
 
 # Masked on the far side of a cut, so that rules see the whole of what straddles it.
@@ -11,8 +12,9 @@ MARGIN = 512
 # How far before a shown tail the line that opens a key block, a dump or a secret file is looked for.
 LOOKBACK = 32_768
 OPENER = (
-    r"PRIVATE KEY|User-Key-File|\+\+\+ |==> |<<|(?:PATH|Path|HOME|SHELL|PWD|SHLVL)=|---- +-----|env\b|"
-    r"(?i:secret|password|token|key)\w*: *[|>]|kind: Secret"
+    rf"PRIVATE KEY|Private-Lines|(?:\+\+\+ |File: |> ?|cat )\S*{FILE_CUE}|[$#%>] (?:env|printenv|set|export)\b|"
+    r"""(?:^|[\n\0+"]|\\n)(?:PATH|Path|HOME|SHELL|PWD|SHLVL|APPDATA)=|  -----\s|kind: Secret|"""
+    r"(?i:secret|password|token|key): [|>]"
 )
 UNBROKEN = re.compile(r"[\w+/=.%~-]*", re.ASCII)
 DIGIT = re.compile(r"\d")

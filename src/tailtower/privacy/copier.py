@@ -76,12 +76,17 @@ class Copier:
         walked, blanked, subject, has_clipped = plan_for(kind, self._on_stream)
         cuts = self._cuts
         changes = {name: default() for name, default in blanked} if blanked else {}
-        also = None
-        if subject and self._redactor:
-            also = finder_for_subject(getattr(value, subject), getattr(value, "action", None))
         for name, how, is_contents in walked:
-            if (item := getattr(value, name)) is not None:
-                changes[name] = self.copy(item, how, also if is_contents else None, depth + 1)
+            item = getattr(value, name)
+            if item is None or item == ():
+                continue
+            also = None
+            if is_contents and subject and self._redactor:
+                action = getattr(value, "action", None)
+                # A command's other arguments are not what it printed.
+                if action != "command" or isinstance(item, str):
+                    also = finder_for_subject(getattr(value, subject), action)
+            changes[name] = self.copy(item, how, also, depth + 1)
         if has_clipped and self._cuts > cuts:
             changes["clipped"] = True
         # What a session waits for is told by kind and tool only. Its status and open calls would quote the request.

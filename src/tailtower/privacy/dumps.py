@@ -28,20 +28,26 @@ CUE = (
 NAME = rb"[A-Za-z_][\w.]{0,80}+(?:\(x86\))?"
 ENTRY = lazy(
     rb"""(?:^|(?P<escaped>\\n|")|\0)[ \t+>]{0,40}+(?:\d{1,6}(?:\t|\xe2\x86\x92))?"""
-    rb"(?P<declared>(?:declare|typeset) -[\w-]{1,4} )?(?:export )?(?P<name>%s)=" % NAME,
+    rb"(?P<declared>(?:declare|typeset) -[\w-]{1,4} )?(?:export )?(?P<name>%s)="
+    # After a log's time, or any other lead.
+    rb"|(?<=[ \t>`\x80-\xbf])(?P<late>[A-Z][A-Z\d_]{0,80}+)=" % NAME,
     re.MULTILINE,
 )
 VALUE = lazy(rb"(?:[^\r\n\0\\]+|\\(?!n(?:declare -x |export )?%s=))*" % NAME)
-VALUE_IN_JSON = lazy(rb'(?:[^\r\n\\"]+|\\\\(?!n%s=|\\*")|\\[^rn\\])*' % NAME)
+VALUE_IN_JSON = lazy(rb'(?:[^\r\n\\"]+|\\\\(?!n%s=|\\*")|\\{1,7}"(?![,}])|\\[^rn\\])*' % NAME)
 COMMAND_BEFORE = lazy(
-    rb"""(?:^|[$#%%>] |"|\\n)%s(?: *\|[^\n"]*)?(?:[\s+]|\\+[rn]|\\*", ?\\*"\w+\\*": ?\\*)*\Z""" % LISTING.encode(),
+    rb"""(?:^|[$#%%>] |"|\\n)%s(?: *\|[^\n"\\]*+)?(?:[\s+\d]|\\{1,8}+[rn])*(?:\\*", ?\\*"\w+\\*": ?)?\\*\Z"""
+    % LISTING.encode(),
     re.MULTILINE,
 )
-TABLE = lazy(rb"Name +Value *(?:\r?\n|\\r\\n|\\n)\+?---- +----- *")
-ROW = lazy(rb"(?:\r?\n|\\r\\n|\\n)\+?(%s)? ++((?:[^\r\n\\]+|\\(?!r\\n|n%s  ))+)" % (NAME, NAME))
+TABLE = lazy(rb"Name +Value *(?:\r?\n|\\r\\n|\\n)[+\d \t]{0,12}---- +----- *")
+ROW = lazy(rb"(?:\r?\n|\\r\\n|\\n)(?:\+| {0,8}\d{1,6}\t)?(%s)? ++((?:[^\r\n\\]+|\\(?!r\\n|n%s  ))+)" % (NAME, NAME))
 PAIR = lazy(rb"""(?<![\w.])(%s)\\?["']?: \\?(?:'([^'\n]*+)'|"((?:[^"\\\n]++|\\[^"])*)\\?")""" % NAME)
 # The most that a value of several lines may put between two entries of one dump.
 GAP = 400
+SHORTEST_SPLIT_DUMP = 8
+# The most that may stand before an entry on its line.
+LEAD = 80
 
 
 class Entry(NamedTuple):
@@ -75,7 +81,7 @@ def assignments(data: bytes) -> Iterator[Entry]:
         value = (VALUE_IN_JSON if entry["escaped"] else VALUE).match(data, entry.end())
         assert value
         position = value.end()
-        yield Entry(entry.start(), entry["name"], value.span(), b"x" in (entry["declared"] or b""))
+        yield Entry(entry.start(), entry["name"] or entry["late"], value.span(), b"x" in (entry["declared"] or b""))
 
 
 def table_rows(data: bytes, position: int) -> list[Entry]:
@@ -86,17 +92,28 @@ def table_rows(data: bytes, position: int) -> list[Entry]:
     return rows
 
 
-def runs(entries: Iterator[Entry], data: bytes) -> Iterator[list[Entry]]:
-    run: list[Entry] = []
+def runs(entries: Iterator[Entry], data: bytes) -> list[list[Entry]]:
+    """Entries on neighbouring lines. Other lines between two solid runs are taken for a value of several lines."""
+    solid: list[list[Entry]] = []
     for entry in entries:
-        if run:
-            gap = data[run[-1].value[1] : entry.start]
-            if len(gap) > GAP or gap.count(b"\n") > 6 or b"\n$ " in gap or b"\n\n" in gap:
-                yield run
-                run = []
-        run.append(entry)
-    if run:
-        yield run
+        if solid and entry.start - solid[-1][-1].value[1] <= LEAD and lines_before(data, solid[-1][-1], entry) <= 1:
+            solid[-1].append(entry)
+        else:
+            solid.append([entry])
+    joined = solid[:1]
+    for run in solid[1:]:
+        last = joined[-1][-1]
+        is_near = run[0].start - last.value[1] <= GAP and data.find(b"\n$ ", last.value[1], run[0].start) < 0
+        goes_on = last.name.isupper() and run[0].name.isupper() and len(run) + len(joined[-1]) >= SHORTEST_SPLIT_DUMP
+        if is_near and goes_on and len(run) > 1:
+            joined[-1] += run
+        else:
+            joined.append(run)
+    return joined
+
+
+def lines_before(data: bytes, earlier: Entry, entry: Entry) -> int:
+    return data.count(b"\n", earlier.value[1], entry.start)
 
 
 def is_dump(data: bytes, run: list[Entry], least: int) -> bool:
@@ -111,7 +128,7 @@ def follows_command(data: bytes, position: int) -> bool:
 
 def continuations(data: bytes, run: list[Entry]) -> Iterator[Span]:
     for entry, following in pairwise(run):
-        if data[entry.value[1] : following.start].strip(b'\r\n\\rn", '):
+        if lines_before(data, entry, following) > 1:
             yield entry.value[1], following.start
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tailtower.privacy import syntax, values
-from tailtower.privacy.looks import SAMPLE
+from tailtower.privacy.looks import SAMPLE, is_jumble
 from tailtower.privacy.names import Claim, claim_of
 from tailtower.privacy.rule import Span, compiled
 
@@ -25,6 +25,10 @@ class Label(NamedTuple):
         return self.name.startswith("-")
 
     @property
+    def in_program(self) -> bool:
+        return b"= " in self.separator
+
+    @property
     def is_loose(self) -> bool:
         """Next to each other in a sentence or a list, a name and a word prove little."""
         return self.form in ("told", "compared") or (self.form == "spaced" and not self.is_flag)
@@ -41,7 +45,9 @@ def labelled_values(data: bytes) -> Iterator[Span]:
         # The letter of an escaped line break or tab is not part of the name.
         if data[start - 1 : start] == b"\\" and name.startswith(("n", "t")) and claim_of(name[1:]):
             start, name = start + 1, name[1:]
-        if not (claim := claim_of(name)) or not (separator := syntax.SEPARATOR.match(data, position)):
+        if not (claim := claim_of(name)) or (claim is Claim.MAYBE and syntax.SESSION_UUID.match(data, start)):
+            continue
+        if not (separator := syntax.SEPARATOR.match(data, position)):
             continue
         if span := value_at(data, separator.end(), Label(start, name, claim, separator[0], separator.lastgroup)):
             yield span
@@ -60,18 +66,18 @@ def value_at(data: bytes, start: int, label: Label) -> Span | None:
     if label.form == "compared":
         return None
     if label.claim > Claim.MAYBE and (block := syntax.BLOCK.match(data, start)):
-        return block.end(2), block.end()
+        return block.end(), syntax.block_end(data, block)
     return bare_value(data, start, label)
 
 
 def quoted_value(data: bytes, start: int, quote: bytes, label: Label) -> Span | None:
     value = data[start : syntax.closing(data, start, quote, start + SAMPLE)]
     # In `"token: " + x` the quote closes a string.
-    if value.startswith((b" ", b", ", b") ", b"+ ", b"; ")) or value[:2] in (b")", b");", b"),", b").", b"))"):
+    if syntax.AFTER_STRING.match(value):
         return None
     if not values.is_secret_literal(label.claim, value) or values.repeats_name(label.name, value):
         return None
-    told = label.form == "told" or (label.form == "spaced" and label.name.isupper())
+    told = label.form == "told" or (label.form == "spaced" and not label.name[1:].islower())
     if label.is_loose and not values.is_beyond_doubt(label.claim, value, told=told):
         return None
     return start, syntax.closing(data, start, quote, len(data))
@@ -99,10 +105,17 @@ def is_secret_bare(data: bytes, written: bytes, end: int, label: Label, *, alone
         return is_data and values.is_beyond_doubt(claim, value, told=False)
     if label.is_flag or (label.name.isupper() and label.separator == b"="):
         return values.is_secret_setting(claim, value, in_usage=label.form == "spaced")
+    if label.separator == b"=" and written.startswith((b"=", b">")):
+        # A comparison or an arrow function, written with no spaces.
+        return is_jumble(value)
     if claim is Claim.PASSWORD and label.separator == b"=":
+        if written.startswith(b"{") and data.endswith(b";", 0, label.start):
+            # Braces are a connection string's quotes.
+            return values.is_unusual(value[1:])
         # One of a line of settings, unless it is an argument in a call.
         ends_line = not (data.endswith((b"(", b", "), 0, label.start) or written.endswith((b",", b")")))
     else:
-        ends_line = value == written and (alone or claim is Claim.PASSWORD) and bool(syntax.LINE_END.match(data, end))
+        is_field = alone or (claim is Claim.PASSWORD and not label.in_program)
+        ends_line = value == written and is_field and bool(syntax.LINE_END.match(data, end))
     ends_line = ends_line and not label.name.startswith(("self.", "this."))
-    return values.is_secret_word(claim, value, ends_line=ends_line, in_program=b"= " in label.separator)
+    return values.is_secret_word(claim, value, ends_line=ends_line, in_program=label.in_program)

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from itertools import pairwise, product
-from string import ascii_letters, digits
+from string import ascii_letters, digits, punctuation
 
 from tailtower.privacy.rule import lazy
 
@@ -67,6 +67,12 @@ def is_random(value: bytes, least: float = 0.36) -> bool:
     return len(pairs) >= 7 and (sum(pairs) >= least * len(pairs) or HEX.search(sample) is not None)
 
 
+def is_jumble(value: bytes) -> bool:
+    """A generated password. Its brackets and signs can make it look like code, but its letters spell nothing."""
+    letters = value[:SAMPLE].translate(None, punctuation.encode())
+    return not letters.islower() and not letters.isupper() and is_random(letters, 0.55)
+
+
 def is_keylike(value: bytes) -> bool:
     return LONG_RUN.search(value, 0, SAMPLE) is not None or is_random(value)
 
@@ -76,7 +82,7 @@ def is_mixed(value: bytes) -> bool:
 
 
 def is_placeholder(value: bytes) -> bool:
-    return len(value) <= SAMPLE and PLACEHOLDER.fullmatch(value) is not None
+    return len(value) <= SAMPLE and PLACEHOLDER.fullmatch(value) is not None and not is_jumble(value)
 
 
 def is_pointer(value: bytes) -> bool:

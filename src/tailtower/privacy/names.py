@@ -21,11 +21,12 @@ def words(text: str) -> frozenset[str]:
 
 CHINESE_PASSWORDS = ("密码", "密碼", "口令", "パスワード")
 CHINESE_TOKENS = ("密钥", "秘钥", "私钥", "金鑰", "令牌", "凭证", "授权码")
-# Every name that claims anything holds one of these.
+# Every name that claims anything holds one of these, with no small letter after it.
 STEM = "|".join(
     (
-        "(?i:pass|pwd|secret|token|key|auth|cred|salt|pepper|psk|mnemonic|seed.?phrase|sess|signature|hmac|jwt|bearer"
-        r"|webhook|licen[sc]e|cookie|[_.-](?:pat|sk|ak|pin|otp|sid|dsn)\b|(?:\b|n)pin\b|\b[sa]k\b|pw\b)",
+        "(?i:pass(?:words?|wd|wort|phrase|code)?|pwd?|secrets?|token|keys?|auth(?:orization)?|cred(?:s|entials?)|salt"
+        "|pepper|psk|(?:recovery|backup|access)_?codes?|mnemonic|phrase|sess(?:ion)?(?:id)?|signature|hmac|jwt|bearer|webhook|licen[sc]e|cookie"
+        r"|[_.-](?:pat|sk|ak|pin|otp|sid|dsn)|(?:\b|n)pin|\b[sa]k)",
         *CHINESE_PASSWORDS,
         *CHINESE_TOKENS,
     )
@@ -45,7 +46,7 @@ TOKEN_ENDINGS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "app
 TOKEN_WORDS = words("credential credentials creds pepper")
 MAYBE_WORDS = words(
     "key keys auth authorization salt session sessionid jsessionid phpsessid sid signature hmac jwt bearer webhook pat "
-    "sk ak otp dsn secrets tokens passwords license licence cookie oauth"
+    "sk ak otp dsn secrets passwords license licence cookie oauth"
 )
 SECRET_KEYS = words(
     "api secret private priv access auth signing sign encryption encrypt decryption master license licence account app "
@@ -83,8 +84,10 @@ def claim_of(name: str) -> Claim:
     if not parts:
         return Claim.NOTHING
     last, before = parts[-1], parts[-2] if len(parts) > 1 else ""
-    if last == "id" and (before in ("secret", "session") or parts[-3:-1] == ["access", "key"]):
+    if last == "id" and (before in ("secret", "session") or parts[-3:-1] in (["access", "key"], ["private", "key"])):
         return Claim.MAYBE
+    if last in ("code", "codes") and before in ("recovery", "backup", "access", "auth", "authorization"):
+        return Claim.TOKEN
     if last in ABOUT or (before in PLAIN_KEYS and last in ("key", "keys", "token", "pass")):
         return Claim.NOTHING
     if last.endswith(PASSWORD_ENDINGS) or (before, last) in PASSWORD_PAIRS:

@@ -16,6 +16,7 @@ MEMO_SIZE = 4096
 # A terminal's control sequence, raw or as JSON, a shell or `cat -v` writes it.
 COLOUR = r"(?:\x1b|\\+(?:u001[bB]|x1[bB]|033|e)|\^\[)(?:\[[0-9;:?]*[A-Za-z]|\(B)"
 COLOUR_CUE = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e)|\^\[)[\[(]"
+PATTERN_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])+\]|[()|]")
 NOT_A_BREAK = re.compile(r"[^\r\n]+")
 
 
@@ -24,16 +25,26 @@ class Cues:
 
     def __init__(self, cues: Sequence[str]) -> None:
         self._set = re2.Set.SearchSet(byte_options())
-        for cue in cues:
-            self._set.Add(cue.encode())
+        # Apart, the branches of all cues share their first letters, and the set warms up in half the time.
+        self._owners = {self._set.Add(part.encode()): index for index, cue in enumerate(cues) for part in branches(cue)}
         # A set that fails answers as if nothing matched, so one member matches every text.
         self._always = self._set.Add(rb"\z")
         self._set.Compile()
 
-    def found_in(self, data: bytes) -> list[int]:
-        found: list[int] = self._set.Match(data)
+    def found_in(self, data: bytes) -> set[int]:
+        found = self._set.Match(data)
         found.remove(self._always)
-        return found
+        return {self._owners[member] for member in found} if found else set()
+
+
+def branches(pattern: str) -> Iterator[str]:
+    depth = start = 0
+    for token in PATTERN_TOKEN.finditer(pattern):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if token[0] == "|" and not depth:
+            yield pattern[start : token.start()]
+            start = token.end()
+    yield pattern[start:]
 
 
 class Redactor:

@@ -10,9 +10,9 @@ from tailtower.privacy.rule import lazy
 AFTER_NAME = (
     r"""(?:\\*["'`\]*]|&quot;|%22){0,3}(?:[ \t]*(?:[=:>]|%3[ADad]|：|是|为|\?=|!=|\[\] ?=|,\s*\\*["']|\(\\*["']|</)"""
     r"""|[ \t|]+"""
-    r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))|\s+\\*"?[Vv]alue)"""
+    r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))|\s+\\*"?[Vv]alue| \{)"""
 )
-CANDIDATE = rf"[\w.-]*(?:(?:{STEM})[\w.-]*{AFTER_NAME}|-[\w-]*(?i:pass|pwd|secret|token|key)\w* +[^\s-])"
+CANDIDATE = rf"[\w.-]*(?:(?:{STEM})(?:[A-Z\d_.-][\w.-]*)?{AFTER_NAME}|-[\w-]*(?i:pass|pwd|secret|token|key)\w* +[^\s-])"
 
 NAME = lazy(rb"[\w.-]*+(?:(?:%s)[\w.-]*+)?" % "|".join(CHINESE_PASSWORDS + CHINESE_TOKENS).encode())
 # pair: name="A" value="b"    element: <a>b</a>    typed: a: str = "b"    compared: a == "b", set("a", "b"), setA("b")
@@ -20,13 +20,17 @@ NAME = lazy(rb"[\w.-]*+(?:(?:%s)[\w.-]*+)?" % "|".join(CHINESE_PASSWORDS + CHINE
 SEPARATOR = lazy(
     rb"""(?:\\{0,8}["'`\]*]|&quot;|%22){0,3}
     (?: (?P<pair>(?>(?:[\s,]|\\{1,8}[rn]){1,80})(?:\\{0,8}")?(?:Parameter)?(?:[Vv]alue|content)(?:\\{0,8}")?[ ]?[:=]
+              | [ ]\{[^{}]{1,300}?\bdefault[ ]{1,20}=
               | </(?:key|name)>(?>(?:[\s\d+]|\\{1,8}[rn]){0,80})<(?:string|value)>)
       | (?P<element>(?:[ ][\w:]{1,20}="[^"<>]{0,40}"){0,3}>(?:<!\[CDATA\[)?(?=[^<\n]{1,4096}+(?:</|\]\]>)))
       | (?P<typed>(?::[ ]?[&\w.\[\]<>|?'\ ]{1,40}?|[ ]string|\[\d*\])[ ]?=(?!=)(?=[ ]?[bru]?\\{0,8}["'`]))
-      | (?P<compared>[ ]?(?:[=!]==?|\((?=\\{0,8}["'])|(?<=["']),\s{0,80}+(?=\\{0,8}["'])))
-      | (?P<assigned>[ \t]{0,80}+(?:=>|[:?]?=|:(?!:)-?|%3[ADad]|\xef\xbc\x9a)(?:\*\*(?=[ ]))?)
+      | (?P<compared>[ ]?(?:[=!]==?(?=[ ]|\\{0,8}["'])
+              | \((?=\\{0,8}["'])|(?<=["']),\s{0,80}+(?=\\{0,8}["'])))
+      | (?P<assigned>[ \t]{0,80}+(?:=>(?=[ ]|\\{0,8}["'])|[:?]?=|(?<![ ]):(?!:)-?|:(?=[ "'\\])
+              |%3[ADad]|\xef\xbc\x9a)(?:\*\*(?=[ ]))?)
       | (?P<told>(?:[ ]is[ ]\w{1,20})?[ ](?:\d|for[ ][^\s:]{1,80}|\([\w\ -]{1,40}\)):
-              | (?:[ ](?:for|of|on)(?:[ ][\w@.-]{1,40}){1,3}?)?(?:[ ](?:is|was|to|as|now|set|changed|reset)\b){1,3}:?
+              | (?:[ ](?:for|of|on)(?:[ ][\w@.-]{1,40}){1,3}?)?
+                (?:[ ](?:is|are|was|to|as|now|set|changed|reset)\b){1,3}:?
               | [ ]?(?:\xe6\x98\xaf|\xe4\xb8\xba)(?::|\xef\xbc\x9a)?)
       | (?P<spaced>[ \t|]{1,80}+)
     )[ \t]{0,80}+
@@ -37,6 +41,7 @@ OPEN_QUOTE = lazy(
     rb"""(?:[bru@LN]|\[ ?|\w{0,20}(?:Secret|Str)\w{0,10}\()?"""
     rb"""(\\{0,8}(?:\"\"\"|["'`])|&quot;|%22|\xe2\x80[\x9c\x98]|\xe3\x80\x8c)"""
 )
+AFTER_STRING = lazy(rb"[ ]|[,)+;](?:[ )\\;,.:]|\Z)")
 CLOSERS = {"“": "”", "‘": "’", "「": "」"}
 # It stops at a space, a closing quote, an escaped line break, Chinese text, or the next field of a list.
 BARE = (
@@ -48,11 +53,14 @@ BARE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % BARE)
 ALONE = rb"""(?:[^\s"'\\\xe0-\xff]|["'](?=\w)|\\(?![\\nrt"']))"""
 ALONE_SAMPLE = lazy(ALONE + b"{1,%d}" % SAMPLE)
 ALONE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % ALONE)
-LINE_END = lazy(rb"""[ \t]{0,80}+(?:\r?\n|\\+[rn]|\Z|[#]|\\*"|[\xe3-\xef])""")
+LINE_END = lazy(rb"""[ \t]{0,80}+(?:\r?\n|\\+[rn]|\Z|[#`]|\\*"|[\xe3-\xef])""")
 LINE_START = lazy(rb"(?:\A|\n|\\n)[\s\d>+:-]*(?:export )?\Z")
 WORDS = lazy(rb"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\\+[rn]|[\xe3-\xef]|\Z)")
 NEXT_ITEM = lazy(rb"""\\{0,8}["'],\s{0,80}+\\{0,8}["']([^\s"'\\]++)""")
-BLOCK = lazy(rb"[|>][+-]?\r?\n(([ \t]+)\S.*+(?:\n\2.*+)*)")
+BLOCK = lazy(rb"[|>][+-]?(?:\r?\n|\\{1,8}n)(?:[ ]{0,8}\d{1,6}\t)?(\+?[ \t]++)(?=\S)")
+BLOCK_LINE = lazy(rb"((?:[^\r\n\\]+|\\{1,8}+[^rn\r\n])*)(?:(?:\r?\n|\\{1,8}n)(?:[ ]{0,8}\d{1,6}\t)?)?")
+# An agent's own id for a conversation, which opens nothing.
+SESSION_UUID = lazy(rb"(?i)[\w.-]{0,20}session[_-]?id\W{1,8}[0-9a-f]{8}-[0-9a-f]{4}-")
 
 
 def starts_line(data: bytes, position: int) -> bool:
@@ -64,3 +72,14 @@ def closing(data: bytes, start: int, quote: bytes, limit: int) -> int:
     closer = re.escape(CLOSERS.get(quote.decode(), quote.decode()).encode())
     match = re.compile(rb"(?<!\\)%s|\r?\n" % closer).search(data, start, limit)
     return match.start() if match else min(limit, len(data))
+
+
+def block_end(data: bytes, block: re.Match[bytes]) -> int:
+    """Of a YAML block, whose lines all start as its first does."""
+    position = block.end()
+    while True:
+        line = BLOCK_LINE.match(data, position)
+        assert line
+        if line.end() == line.end(1) or not data.startswith(block[1], line.end()):
+            return line.end(1)
+        position = line.end()

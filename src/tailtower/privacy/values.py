@@ -1,6 +1,6 @@
 """Whether the value after a secret's name is the secret, or code or prose that only talks of one."""
 
-from tailtower.privacy.looks import DIGIT, PIECE, is_mixed, is_placeholder, is_pointer, is_random
+from tailtower.privacy.looks import DIGIT, PIECE, is_jumble, is_mixed, is_placeholder, is_pointer, is_random
 from tailtower.privacy.names import Claim
 from tailtower.privacy.rule import lazy
 
@@ -20,11 +20,13 @@ EXPRESSION = lazy(rb"[&*!(\[{<]*(?:[A-Za-z_$][\w.:>?$-]*)?(?:[(\[{<][\w\s.,:()\[
 KEY = lazy(rb"(?=.*[A-Za-z\d]{8})[\w+/=.:~%|-]{16,}")
 WORD = lazy(rb"[A-Za-z]\w{3,}")
 TYPE_ENDINGS = (b"str", b"string", b"type", b"types", b"field", b"schema", b"hash", b"input", b"value")
+VALIDATION = (b"required|", b"nullable|", b"sometimes|")
 USAGE_WORDS = (b"flag", b"option", b"argument", b"parameter", b"instead")
 NUMBER = lazy(rb"\d+[.:/-][\d.:/-]+")
 TYPE = lazy(rb"(?i:u?int|[uif]|float|bytes|sha|md|utf|base|[a-z_]+_)\d{1,3}(?:_t|Array)?|[a-z]\d")
 SYMBOL = lazy(rb"[!@#$%^&*+=?~]")
 PUNCTUATION = lazy(rb"[{}\[\];,]")
+AFTER_BRACKET = lazy(rb"\A[^\s.,]{0,30}[)\]][A-Za-z\d]")
 CONSTANT = lazy(rb"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 NOT_ASCII_WORDS = lazy(rb"[\xe0-\xff]")
 
@@ -38,6 +40,8 @@ def is_secret_literal(claim: Claim, value: bytes) -> bool:
         return KEY.fullmatch(value) is not None and is_random(value, 0.4)
     if b" " in value or NOT_ASCII_WORDS.search(value):
         return is_phrase(claim, value)
+    if value.startswith(VALIDATION):
+        return False
     if is_random(value) and (claim is Claim.PASSWORD or len(value) >= 16 or is_mixed(value)):
         return True
     parts = [part.lower() for part in PIECE.findall(value)]
@@ -45,7 +49,7 @@ def is_secret_literal(claim: Claim, value: bytes) -> bool:
         return False
     if claim is Claim.PASSWORD:
         return True
-    if len(value) >= 10 and SYMBOL.search(value, 1) and is_random(value, 0.5):
+    if len(value) >= 10 and SYMBOL.search(value, 1) and is_jumble(value):
         return True
     if value.isdigit():
         return len(value) >= 6
@@ -73,13 +77,13 @@ def is_code(value: bytes) -> bool:
         if not DIGIT.search(value):
             return not is_random(value, 0.5)
         return (b"." in value or b"::" in value or b"->" in value or b"_" in value) and not is_random(value)
-    head = NAME.match(value.lstrip(b"([{<"))
     opens = any(bracket in value for bracket in b"([{<")
-    return opens and EXPRESSION.fullmatch(value) is not None and not (head and is_keylike_name(head[0], value))
+    return opens and EXPRESSION.fullmatch(value) is not None and not is_password_like(value)
 
 
-def is_keylike_name(name: bytes, value: bytes) -> bool:
-    return is_random(name, 0.55) or (len(name) < 8 and b"." not in name and is_mixed(value) and is_random(value, 0.6))
+def is_password_like(value: bytes) -> bool:
+    # Code does not go on with a letter or a digit straight after a closing bracket.
+    return AFTER_BRACKET.search(value) is not None or is_jumble(value)
 
 
 def is_secret_word(claim: Claim, value: bytes, *, ends_line: bool, in_program: bool) -> bool:
@@ -89,7 +93,11 @@ def is_secret_word(claim: Claim, value: bytes, *, ends_line: bool, in_program: b
             return False
         return is_secret_literal(claim, value) and (ends_line or is_unusual(value))
     # `password: sunshine` is a setting; `password: hashed,` and `password = chosen_one` are not.
-    if claim is not Claim.PASSWORD or not ends_line or not WORD.fullmatch(value) or TYPE.fullmatch(value):
+    if claim is not Claim.PASSWORD or not WORD.fullmatch(value) or TYPE.fullmatch(value):
+        return False
+    if not ends_line:
+        return is_random(value, 0.4) or value[-2:].isdigit()
+    if is_placeholder(value):
         return False
     parts = [part.lower() for part in PIECE.findall(value)]
     if DIGIT.search(value) or len(parts) == 1 or is_random(value, 0.4):
@@ -121,7 +129,9 @@ def is_beyond_doubt(claim: Claim, value: bytes, *, told: bool) -> bool:
     """For a value that only stands near the name. `told` means that a sentence gives it in quotes."""
     if claim is Claim.PASSWORD and told:
         return True
-    if b" " in value or TYPE.fullmatch(value):
+    if b" " in value:
+        return len(value) >= 32 and is_random(value, 0.6)
+    if TYPE.fullmatch(value):
         return False
     if claim is Claim.PASSWORD:
         return is_unusual(value) and not NUMBER.fullmatch(value)

@@ -7,13 +7,14 @@ from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.rule import Rule
 from tailtower.privacy.rules import personal
 from tailtower.privacy.rules.blocks import BLOCKS
+from tailtower.privacy.rules.commands import COMMANDS
 from tailtower.privacy.rules.credentials import CREDENTIALS
 from tailtower.privacy.rules.identity import IDENTITY
 from tailtower.privacy.rules.keys import KEYS
 from tailtower.privacy.rules.network import NETWORK
 from tailtower.privacy.rules.vendors import VENDORS
 
-SECRET_RULES = (*VENDORS, *CREDENTIALS, *KEYS, *BLOCKS)
+SECRET_RULES = (*VENDORS, *CREDENTIALS, *COMMANDS, *KEYS, *BLOCKS)
 STREAM_RULES = (*IDENTITY, *NETWORK)
 
 

@@ -12,6 +12,7 @@ BLOCKS = (
             "SHELL=«/bin/bash»\nREGION=«north»\nLANG=«C.UTF-8»",
             r'{"out": "SHELL=«/bin/bash»\nREGION=«north»\nLANG=«C»\n"}',
             "$ env | grep REG\nREGION=«north»\n$ ls",
+            "HOME=«/h»\nLANG=«C»\nA=«1»\nB=«2»\nC=«3»\nNOTE=«two\nlines»\nD=«4»\nE=«5»",
             'declare -x REGION=«"north"»',
             "Name       Value\r\n----       -----\r\nOS         «Windows_NT»\r\nREGION     «north»\r\n",
             "environ({'PATH': '«/bin»', 'LANG': '«C»', 'TERM': '«xterm»', 'REGION': '«north»'})",

@@ -1,4 +1,4 @@
-"""Secrets that their place gives away: in a header, an address, a command or a statement."""
+"""Secrets that their place gives away: after a label, in a header or in an address."""
 
 from tailtower.privacy import labels
 from tailtower.privacy.looks import is_mixed, is_random, is_real
@@ -6,14 +6,8 @@ from tailtower.privacy.names import STEM
 from tailtower.privacy.rule import QUOTE, Rule, lazy, matches
 from tailtower.privacy.values import is_code
 
-# One argument of a command, in quotes or not.
-ARGUMENT = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\;|<>][^\s"'\\]*))"""
-LITERAL = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\]))"""
-# Further words of the same command.
-WORDS = r"(?:(?:[ \t]|\\\r?\n)+[^\s|;&]+)*?(?:[ \t]|\\\r?\n)+"
 PATH = r"\\*/"
-PORT_AND_PATH = lazy(rb"\d{1,5}[/?#,]")
-NOT_AN_ARGUMENT = lazy(rb"--?[a-z-]+|&&?|/\w+")
+PORT_AND_PATH = lazy(rb"\d{2,5}[/?#,]")
 COOKIE_PAIR = lazy(rb"""(?<![\w.%$-])([\w.%$-]+)=("[^\s";]+"|[^\s;"'\\\x80-\xff]+)""")
 COOKIE_ATTRIBUTES = (b"path", b"domain", b"expires", b"max-age", b"samesite", b"priority")
 COOKIE_HEADER = (
@@ -41,10 +35,6 @@ def is_basic(data: bytes, start: int, end: int) -> bool:
     return len(value) % 4 == 0 and (value.endswith(b"=") or is_random(value, 0.5))
 
 
-def is_argument(data: bytes, start: int, end: int) -> bool:
-    return is_real(data, start, end) and not NOT_AN_ARGUMENT.fullmatch(data, start, end)
-
-
 def cookie_values(data: bytes) -> list[tuple[int, int]]:
     spans = []
     for start, end in matches(rf"""(?:{COOKIE_HEADER})(?:; +|[^\s"'\\]|"[^\s";]*" ?)*""")(data):
@@ -55,13 +45,9 @@ def cookie_values(data: bytes) -> list[tuple[int, int]]:
     return spans
 
 
-def command(name: str, program: str, flag: str, example: str, *keeps: str) -> Rule:
-    return Rule(name, program, matches(rf"(?:{program}){WORDS}(?:{flag}){ARGUMENT}", is_argument), (example,), keeps)
-
-
 LABELLED = Rule(
     "a value labelled as secret",
-    STEM,
+    rf"(?:{STEM})[^a-z]",
     labels.labelled_values,
     hides=(
         "DB_PASSWORD=«<p14>»",
@@ -190,13 +176,24 @@ ADDRESSES = (
         ("/list?sort_key=created_at", "/cb?code={code}"),
     ),
     Rule(
+        "token in a path",
+        r"infura|alchemy|quiknode|/(?:reset|verif|confirm|invit|magic|activat)|password/",
+        matches(
+            r"(?:(?:infura\.io|alchemy(?:api)?\.\w+)(?:/ws)?/v\d|quiknode\.pro|"
+            r"/(?:reset|verify|confirm|invite|invitations?|magic|activate)(?:[_-]\w+)?|password)/([\w-]{20,})",
+            lambda data, start, end: is_random(data[start:end], 0.45),
+        ),
+        ("https://mainnet.infura.io/v3/«<h32>»", "/reset-password/«<h40>»"),
+        ("docs/reset/forgotten-password-flow",),
+    ),
+    Rule(
         "webhook address",
         r"hooks?\\*/|hooks\.|webhookb2|IncomingWebhook|ifttt|hc-ping|ftqq|day\.app",
         matches(
             rf"(?:hooks\.slack\.com{PATH}[a-z]+|discord(?:app)?\.com{PATH}api{PATH}(?:v\d+{PATH})?webhooks|"
             rf"bot{PATH}(?:v2{PATH})?hook|office\.com{PATH}webhook(?:b2)?|zapier\.com{PATH}hooks{PATH}catch|"
             rf"with{PATH}key|hc-ping\.com|ftqq\.com|api\.day\.app|hook\.\w+\.make\.com){PATH}((?:[\w@-]|{PATH}){{8,}})|"
-            rf"(?:/hooks|webhook)/([\w-]*\d[\w-]{{18,}}(?:/[\w-]{{16,}})?)",
+            rf"(?:/hooks|webhook)/([a-z0-9]{{24,}}|[\w-]*\d[\w-]{{18,}}(?:/[\w-]{{16,}})?)",
             is_token,
         ),
         (
@@ -209,80 +206,4 @@ ADDRESSES = (
     ),
 )
 
-COMMANDS = (
-    Rule(
-        "user:password argument",
-        r"curl| -[uUa] |--user|--auth|creds",
-        matches(
-            rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
-            r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
-            r"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${}+-]*[:%]([^\s"\\]+)|(?:\\*["'])?([\w-]{16,}):)""",
-            lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
-        ),
-        ("curl -s -u admin:«<p12>» https://example.org",),
-        ("docker run -u 1000:1000 app", 'curl -u "$USER:$PASSWORD" x'),
-    ),
-    command(
-        "MySQL",
-        r"mysql(?:dump|admin)?|mariadb(?:-dump)?|7za? |unrar ",
-        "-p",
-        "mysql -u root -p«<a12>» shop",
-        "mysql -u root -p shop",
-    ),
-    command(
-        "-p",
-        r"sshpass|(?:docker|podman|az|oc|cf|helm registry|buildah|oras) login|"
-        r"mongo(?:sh|dump|restore|export|import)?\b",
-        "-p *",
-        "sshpass -p '«<p12>»' ssh host",
-        "docker run -p 8080:80 app",
-    ),
-    command("-P", r"sqlcmd|bcp\b|zip\b|mosquitto_[ps]ub|ipmitool", "-P +", "sqlcmd -S db -U sa -P «<a12>»"),
-    command("Redis", "(?:redis|valkey)-cli", "-a +|(?i:auth) +", "redis-cli -h cache -a «<a16>» ping"),
-    command("LDAP", "ldap(?:search|add|modify|delete|whoami)|add-generic-password", "-w +", "ldapsearch -x -w «<a12>»"),
-    command("OpenSSL", "openssl", r"-k +|-pass\w* +pass:", "openssl rsa -passin pass:«<a12>»"),
-    command("htpasswd", "htpasswd", r"-\w*b\w* +(?:\S*[./]\S* +)?\w+ +", "htpasswd -bc .htpasswd me «<a12>»"),
-    Rule(
-        "new account",
-        "net user|rabbitmqctl",
-        matches(rf"(?:net user|rabbitmqctl (?:add_user|change_password)) +\S+ +{ARGUMENT}", is_argument),
-        ("net user kim «<a12>» /add",),
-        ("net user kim /delete",),
-    ),
-    command("secret store", r"gh secret set", "(?:-b|--body)[ =]", "gh secret set NAME --body «<a20>»"),
-    Rule(
-        "piped password",
-        r"--password-stdin|--with-token|chpasswd|sudo -S|passwd --stdin|secret (?:put|create)",
-        matches(
-            rf"(?:echo|printf)(?: -n)? +{ARGUMENT}[\\\"]* *\| *[^|\n]*?"
-            r"(?:--password-stdin|--with-token|chpasswd|sudo -S|passwd --stdin|secret (?:put|create))",
-            is_real,
-        ),
-        ('echo "«<p12>»" | docker login -u me --password-stdin',),
-        ('echo "$TOKEN" | docker login --password-stdin',),
-    ),
-    Rule(
-        "password in a statement",
-        r"(?i:identified |(?:with|encrypted|login) password )|PASSWORD \\*['\"]|SecureString",
-        matches(
-            rf"(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD|"
-            rf"-SecureString(?: -String)?) +{LITERAL}",
-            is_real,
-        ),
-        ("CREATE USER a IDENTIFIED BY '«<p12>»';", 'ConvertTo-SecureString "«<p12>»" -AsPlainText'),
-    ),
-    Rule(
-        "user and password as arguments",
-        r"(?:[Aa]uth ?=? ?|login|Credentials?|getConnection|authenticate)\(",
-        matches(
-            r"(?:[Aa]uth ?=? ?|login|Credentials?|getConnection|authenticate)\((?:[^(),\n]+, *){1,2}"
-            + LITERAL
-            + r"""(?:\\*")?\)""",
-            lambda data, start, end: is_token(data, start, end) and b" " not in data[start:end],
-        ),
-        ('requests.get(url, auth=("me", "«<p12>»"))',),
-        ('auth=("user", "pass")',),
-    ),
-)
-
-CREDENTIALS = (LABELLED, *HEADERS, *ADDRESSES, *COMMANDS)
+CREDENTIALS = (LABELLED, *HEADERS, *ADDRESSES)

@@ -13,7 +13,7 @@ VERSION_BEFORE = lazy(
     rb"\w[=~<>]=|[~^]|"
     rb"(?:chrome|edge?|safari|firefox|opr)/)\Z"
 )
-PACKAGE_BEFORE = lazy(rb"[A-Za-z\d][-_]\Z|[a-z] \(\Z")
+PACKAGE_BEFORE = lazy(rb"[A-Za-z\d][-_]\Z|[a-z]\.\Z|[a-z] \(\Z")
 PACKAGE_AFTER = lazy(rb"[-+~_][A-Za-z]|-\d+(?![\d.])|\.[a-z]")
 NOT_A_HOST = lazy(rb"127\.|0\.|255\.|2\.5\.(?:4|29)\.|\d+\.0\.0\.0(?!/)")
 
@@ -114,7 +114,7 @@ NETWORK = (
     ),
     Rule(
         "Wi-Fi name",
-        "(?i:ssid)|wifi connect|Wi-Fi Network",
+        "SSID|ssid|wifi connect|Wi-Fi Network",
         matches(
             r"""(?:(?:\b|_|\\n)(?:E?SSID|e?ssid)(?: \d+| name)?(?:\\*["'])?[ \t]*(?:[:=]|：)|"""
             r"""SSID |wifi connect|Wi-Fi Network:)"""

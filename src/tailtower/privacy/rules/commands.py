@@ -1,0 +1,118 @@
+"""Secrets given as arguments, to a command, a statement or a function."""
+
+from tailtower.privacy.looks import is_real
+from tailtower.privacy.rule import Rule, lazy, matches
+from tailtower.privacy.rules.credentials import is_token
+
+# One argument of a command, in quotes or not.
+ARGUMENT = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\;|<>][^\s"'\\]*))"""
+LITERAL = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\]))"""
+# Further words of the same command.
+WORDS = r"(?:(?:[ \t]|\\\r?\n)+[^\s|;&]+)*?(?:[ \t]|\\\r?\n)+"
+NOT_AN_ARGUMENT = lazy(rb"--?[a-z-]+|&&?|/\w+")
+
+
+def is_argument(data: bytes, start: int, end: int) -> bool:
+    return is_real(data, start, end) and not NOT_AN_ARGUMENT.fullmatch(data, start, end)
+
+
+def command(name: str, program: str, flag: str, example: str, *keeps: str) -> Rule:
+    return Rule(name, program, matches(rf"(?:{program}){WORDS}(?:{flag}){ARGUMENT}", is_argument), (example,), keeps)
+
+
+COMMANDS = (
+    Rule(
+        "signing secret as an argument",
+        r"jwt\.|createHmac|hmac\.new|Fernet\(",
+        matches(
+            r"(?:(?:jwt\.(?:sign|verify|encode|decode)|createHmac)\((?:\{[^{}\n]*\}|[^,(){}\n]+), *"
+            r"|hmac\.new\(|Fernet\()b?" + LITERAL,
+            is_real,
+        ),
+        ('jwt.sign({ id, role }, "«<w12>»")',),
+        ("jwt.sign(payload, secret)",),
+    ),
+    Rule(
+        "user:password argument",
+        r"curl| -[uUa] |--user|--auth|creds",
+        matches(
+            rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
+            r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
+            r"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${}+-]*[:%]([^\s"\\]+)|(?:\\*["'])?([\w-]{16,}):)""",
+            lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
+        ),
+        ("curl -s -u admin:«<p12>» https://example.org",),
+        ("docker run -u 1000:1000 app", 'curl -u "$USER:$PASSWORD" x'),
+    ),
+    command(
+        "MySQL",
+        r"mysql(?:dump|admin)?|mariadb(?:-dump)?|7za? |unrar ",
+        "-p",
+        "mysql -u root -p«<a12>» shop",
+        "mysql -u root -p shop",
+    ),
+    command(
+        "-p",
+        r"sshpass|(?:docker|podman|az|oc|cf|helm registry|buildah|oras) login|"
+        r"mongo(?:sh|dump|restore|export|import)?\b",
+        "-p *",
+        "sshpass -p '«<p12>»' ssh host",
+        "docker run -p 8080:80 app",
+    ),
+    command("-P", r"sqlcmd|bcp\b|zip\b|mosquitto_[ps]ub|ipmitool", "-P +", "sqlcmd -S db -U sa -P «<a12>»"),
+    command("Redis", "(?:redis|valkey)-cli", "-a +|(?i:auth) +", "redis-cli -h cache -a «<a16>» ping"),
+    command("LDAP", "ldap(?:search|add|modify|delete|whoami)|add-generic-password", "-w +", "ldapsearch -x -w «<a12>»"),
+    command("OpenSSL", "openssl", r"-k +|-pass\w* +pass:", "openssl rsa -passin pass:«<a12>»"),
+    command("htpasswd", "htpasswd", r"-\w*b\w* +(?:\S*[./]\S* +)?\w+ +", "htpasswd -bc .htpasswd me «<a12>»"),
+    Rule(
+        "new account",
+        "net user|rabbitmqctl",
+        matches(rf"(?:net user|rabbitmqctl (?:add_user|change_password)) +\S+ +{ARGUMENT}", is_argument),
+        ("net user kim «<a12>» /add",),
+        ("net user kim /delete",),
+    ),
+    command(
+        "ssh-keygen", "ssh-keygen", "-[NP] +", 'ssh-keygen -t ed25519 -N "«<a12>»"', "ssh-keygen -t rsa -N '' -f key"
+    ),
+    command("secret store", r"gh secret set", "(?:-b|--body)[ =]", "gh secret set NAME --body «<a20>»"),
+    Rule(
+        "recovery code",
+        "(?i:recovery|backup) code",
+        matches(r"(?i:recovery|backup) codes?(?: is|:) +([A-Za-z0-9]{4,}(?:-[A-Za-z0-9]{4,})+|\d{8,})"),
+        ("Recovery code: «<l5>-<l5>»",),
+        ("backup code: missing",),
+    ),
+    Rule(
+        "piped password",
+        r"--password-stdin|--with-token|chpasswd|sudo -S|passwd --stdin|secret (?:put|create)",
+        matches(
+            rf"(?:echo|printf)(?: -n)? +{ARGUMENT}[\\\"]* *\| *[^|\n]*?"
+            r"(?:--password-stdin|--with-token|chpasswd|sudo -S|passwd --stdin|secret (?:put|create))",
+            is_real,
+        ),
+        ('echo "«<p12>»" | docker login -u me --password-stdin',),
+        ('echo "$TOKEN" | docker login --password-stdin',),
+    ),
+    Rule(
+        "password in a statement",
+        r"(?i:identified |(?:with|encrypted|login) password )|PASSWORD \\*['\"]|SecureString",
+        matches(
+            rf"(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD|"
+            rf"-SecureString(?: -String)?) +{LITERAL}",
+            is_real,
+        ),
+        ("CREATE USER a IDENTIFIED BY '«<p12>»';", 'ConvertTo-SecureString "«<p12>»" -AsPlainText'),
+    ),
+    Rule(
+        "user and password as arguments",
+        r"(?:[Aa]uth ?=? ?|login|Credentials?|getConnection|authenticate)\(",
+        matches(
+            r"(?:[Aa]uth ?=? ?|login|Credentials?|getConnection|authenticate)\((?:[^(),\n]+, *){1,2}"
+            + LITERAL
+            + r"""(?:\\*")?\)""",
+            lambda data, start, end: is_token(data, start, end) and b" " not in data[start:end],
+        ),
+        ('requests.get(url, auth=("me", "«<p12>»"))',),
+        ('auth=("user", "pass")',),
+    ),
+)
