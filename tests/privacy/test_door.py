@@ -216,10 +216,10 @@ def test_any_other_failure_shuts_the_door_without_quoting_the_text(monkeypatch):
 @pytest.mark.parametrize("pattern", ["(falcon", "falcon(?=x)", r"(falcon)\1"])
 def test_a_bad_pattern_shuts_the_door(pattern):
     shut = door(patterns=("ok", "fine", pattern))
-    assert "privacy.patterns[2]" in shut.problem
+    assert "privacy.patterns has a pattern, number 3," in shut.problem
     assert "falcon" not in shut.problem
     for attempt in (shut.show, shut.mask):
-        with pytest.raises(DoorShutError, match=r"patterns\[2\]"):
+        with pytest.raises(DoorShutError, match="number 3"):
             attempt("text")
     assert door("off", patterns=(pattern,)).show("text") == "text"
 

@@ -7,18 +7,14 @@ from tailtower.privacy.dumps import LISTING, listed_values
 from tailtower.privacy.files import diff_contents, is_secret_file, reads_secret_file
 from tailtower.privacy.looks import SAMPLE
 from tailtower.privacy.names import Claim, claim_of
+from tailtower.privacy.printers import SECRET_ECHO, SECRET_GETTER, SECRET_SHOWER
 from tailtower.privacy.rule import Finder, Span, compiled, matches
 from tailtower.privacy.values import is_secret_literal
 
 START = r"""(?:^|[;&|(\n]|(?:sudo|-l?c|/c|-Command|--|exec(?: -\S+)* \S+|ssh \S+) ["']?)[ \t]*"""
 END = r"""[ \t]*(?:$|[;&|)\n"']|2>)"""
 LISTS_ENVIRONMENT = START + LISTING + END
-PRINTS_SECRET = (
-    r"gh auth token|print-(?:access|identity)-token|get-login-password|get-secret-value|find-\w+-password|"
-    rf"{START}(?:pass show|op read|vault kv get|bw get|kubectl get secrets? .*-o)|"
-    r"""(?i:(?:echo|printf|write-output) [^|;&\n>]*[$%]\{?(?:env:)?\w*(?:password|secret|token|_key)\b[}%"]*)"""
-    r"[ \t]*(?:$|[;&\n])"
-)
+PRINTS_SECRET = rf"{SECRET_GETTER}|{START}{SECRET_SHOWER}|{SECRET_ECHO}[ \t]*(?:$|[;&\n])"
 # Few commands pass this, so the exact patterns are rarely compiled or run.
 WORTH_A_LOOK = (
     r"(?i)env|\bset\b|export|declare|typeset|secret|token|pass|key|cred|\.(?:pem|p8|p12|pfx|ppk|jks|tfvars|vars|cnf)|"

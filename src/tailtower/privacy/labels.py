@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tailtower.privacy import syntax, values
-from tailtower.privacy.looks import SAMPLE, is_jumble
+from tailtower.privacy.looks import SAMPLE, is_jumble, is_placeholder, is_scramble
 from tailtower.privacy.names import Claim, claim_of
 from tailtower.privacy.rule import Span, compiled
 
@@ -23,6 +23,10 @@ class Label(NamedTuple):
     @property
     def is_flag(self) -> bool:
         return self.name.startswith("-")
+
+    @property
+    def is_setting(self) -> bool:
+        return self.is_flag or (self.name.isupper() and self.separator == b"=")
 
     @property
     def in_program(self) -> bool:
@@ -49,7 +53,8 @@ def labelled_values(data: bytes) -> Iterator[Span]:
             continue
         if not (separator := syntax.SEPARATOR.match(data, position)):
             continue
-        if span := value_at(data, separator.end(), Label(start, name, claim, separator[0], separator.lastgroup)):
+        label = Label(start, name, claim, separator[0], separator.lastgroup)
+        if span := widened(data, separator.end(), label, value_at(data, separator.end(), label)):
             yield span
             position = span[1]
             while b"[" in data[separator.end() : span[0]] and (item := syntax.NEXT_ITEM.match(data, position)):
@@ -70,10 +75,22 @@ def value_at(data: bytes, start: int, label: Label) -> Span | None:
     return bare_value(data, start, label)
 
 
+def widened(data: bytes, start: int, label: Label, span: Span | None) -> Span | None:
+    """A generated password's signs can pass for code, or for the end of a value. Then all of the word goes."""
+    if label.claim is Claim.MAYBE or label.form in ("element", "compared"):
+        return span
+    word = syntax.whole_word(data, start)
+    end = start + len(word)
+    if (span and span[1] >= end) or not syntax.SIGN.search(word) or is_placeholder(word):
+        return span
+    # It takes less if the word starts with a secret, or stands where code seldom does.
+    return (start, end) if is_scramble(word, 0.3 if span or label.is_setting else 0.4) else span
+
+
 def quoted_value(data: bytes, start: int, quote: bytes, label: Label) -> Span | None:
     value = data[start : syntax.closing(data, start, quote, start + SAMPLE)]
     # In `"token: " + x` the quote closes a string.
-    if syntax.AFTER_STRING.match(value):
+    if syntax.AFTER_STRING.match(value) and (b" " in value or not is_scramble(value)):
         return None
     if not values.is_secret_literal(label.claim, value) or values.repeats_name(label.name, value):
         return None
@@ -103,7 +120,7 @@ def is_secret_bare(data: bytes, written: bytes, end: int, label: Label, *, alone
     if label.is_loose:
         is_data = not values.is_code(value) and values.is_secret_literal(claim, value)
         return is_data and values.is_beyond_doubt(claim, value, told=False)
-    if label.is_flag or (label.name.isupper() and label.separator == b"="):
+    if label.is_setting:
         return values.is_secret_setting(claim, value, in_usage=label.form == "spaced")
     if label.separator == b"=" and written.startswith((b"=", b">")):
         # A comparison or an arrow function, written with no spaces.

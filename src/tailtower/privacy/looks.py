@@ -19,6 +19,14 @@ FOLLOWERS = b"""
     padeiloprstuy qu rabcdefgiklmnoprstuvwy sacefghiklmnopstuwy tacdefhilmoprstuwy uabcdefgilmnoprst vaeio
     waehinors xaceipt yinopst ze
 """
+# The same for signs, in real code. Here `a` is any letter and `0` any digit.
+SIGN_FOLLOWERS = rb"""
+    !a ""$),.:;]a{}0 #a $a{( %a( &&a '(),.:\]_a0 (!"$'()*0?[\_`a{ )"'(),.:;?\]`{} *)*a +)a0 ,a0" --0>a ."._a0 //a0
+    0"'),-.:;]_/ :/:`a0" ;a <a/ ="'0=>[a >";a{ ?:a. @a ["'0]a \a" ]()+,.:;[] _(0_a `$),-.`a a"'(),-./:;<=>[]_`}
+    {"$a{}. |a| }"),;`}
+"""
+KINDS = bytes.maketrans((ascii_letters + digits).encode(), b"a" * 52 + b"0" * 10)
+USUAL_WITH_SIGNS = frozenset((group[0], second) for group in SIGN_FOLLOWERS.split() for second in group[1:])
 LONG_RUN = lazy(rb"[A-Za-z0-9]{16}")
 DIGIT = lazy(rb"\d")
 LETTER = lazy(rb"[A-Za-z]")
@@ -71,6 +79,14 @@ def is_jumble(value: bytes) -> bool:
     """A generated password. Its brackets and signs can make it look like code, but its letters spell nothing."""
     letters = value[:SAMPLE].translate(None, punctuation.encode())
     return not letters.islower() and not letters.isupper() and is_random(letters, 0.55)
+
+
+def is_scramble(value: bytes, least: float = 0.4) -> bool:
+    """A generated password that is full of signs: neither they nor its letters stand side by side as in code."""
+    odd = pair_oddness()
+    pairs = zip(pairwise(value), pairwise(value.translate(KINDS)), strict=True)
+    oddness = sum(odd.get(pair, kinds not in USUAL_WITH_SIGNS) for pair, kinds in pairs)
+    return len(value) >= 8 and oddness >= least * (len(value) - 1)
 
 
 def is_keylike(value: bytes) -> bool:

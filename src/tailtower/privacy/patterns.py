@@ -8,6 +8,7 @@ import re2
 from tailtower.privacy.rule import Span
 
 LOOKAHEAD = 4096
+SHUT = "Nothing is shown until that is mended."
 
 
 def compile_pattern(pattern: str) -> Any:
@@ -19,13 +20,13 @@ def compile_pattern(pattern: str) -> Any:
 
 
 def first_problem(patterns: Sequence[str]) -> str | None:
-    for position, pattern in enumerate(patterns):
+    for number, pattern in enumerate(patterns, 1):
         try:
             compile_pattern(pattern)
         except re2.error as error:
             # After the colon RE2 quotes the pattern, which may spell out the very thing to be hidden.
             reason = error.args[0].partition(b":")[0].decode()
-            return f"privacy.patterns[{position}] is not a valid RE2 pattern ({reason}). Nothing is shown until it is."
+            return f"privacy.patterns has a pattern, number {number}, that RE2 cannot use: {reason}. {SHUT}"
     return None
 
 

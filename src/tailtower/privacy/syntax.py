@@ -10,7 +10,8 @@ from tailtower.privacy.rule import lazy
 AFTER_NAME = (
     r"""(?:\\*["'`\]*]|&quot;|%22){0,3}(?:[ \t]*(?:[=:>]|%3[ADad]|：|是|为|\?=|!=|\[\] ?=|,\s*\\*["']|\(\\*["']|</)"""
     r"""|[ \t|]+"""
-    r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))|\s+\\*"?[Vv]alue| \{)"""
+    r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%^&~]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))"""
+    r"""| is \S+[^\w\s]\S|\s+\\*"?[Vv]alue| \{)"""
 )
 CANDIDATE = rf"[\w.-]*(?:(?:{STEM})(?:[A-Z\d_.-][\w.-]*)?{AFTER_NAME}|-[\w-]*(?i:pass|pwd|secret|token|key)\w* +[^\s-])"
 
@@ -39,7 +40,7 @@ SEPARATOR = lazy(
 )
 OPEN_QUOTE = lazy(
     rb"""(?:[bru@LN]|\[ ?|\w{0,20}(?:Secret|Str)\w{0,10}\()?"""
-    rb"""(\\{0,8}(?:\"\"\"|["'`])|&quot;|%22|\xe2\x80[\x9c\x98]|\xe3\x80\x8c)"""
+    rb"""(\\{0,8}(?:\"\"\"|'''|["'`])|&quot;|%22|\xe2\x80[\x9c\x98]|\xe3\x80\x8c)"""
 )
 AFTER_STRING = lazy(rb"[ ]|[,)+;](?:[ )\\;,.:]|\Z)")
 CLOSERS = {"“": "”", "‘": "’", "「": "」"}
@@ -53,6 +54,12 @@ BARE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % BARE)
 ALONE = rb"""(?:[^\s"'\\\xe0-\xff]|["'](?=\w)|\\(?![\\nrt"']))"""
 ALONE_SAMPLE = lazy(ALONE + b"{1,%d}" % SAMPLE)
 ALONE_REST = lazy(rb"(?:[\w+/=.-]+|%s)*" % ALONE)
+# Up to a space, an escaped line break, Chinese text, a closing tag or the next field, whatever other signs it holds.
+WHOLE_WORD = lazy(
+    rb"(?:(?!\\{1,8}[nr]|</[a-z]{3}|&quot;|%22|[&;,](?:[A-Z]?[a-z]{2}|[A-Z]{3})[\w .-]{0,30}=)[!-~]){8,128}"
+)
+SIGN = lazy(rb"[^\w+/=.-]")
+CLOSED = lazy(rb"""[bru@LN\[]?(\\*["'`]).*\1(?:[,;:.?)\]}/>]|\Z)""")
 LINE_END = lazy(rb"""[ \t]{0,80}+(?:\r?\n|\\+[rn]|\Z|[#`]|\\*"|[\xe3-\xef])""")
 LINE_START = lazy(rb"(?:\A|\n|\\n)[\s\d>+:-]*(?:export )?\Z")
 WORDS = lazy(rb"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\\+[rn]|[\xe3-\xef]|\Z)")
@@ -65,6 +72,16 @@ SESSION_UUID = lazy(rb"(?i)[\w.-]{0,20}session[_-]?id\W{1,8}[0-9a-f]{8}-[0-9a-f]
 
 def starts_line(data: bytes, position: int) -> bool:
     return LINE_START.search(data[max(0, position - 24) : position]) is not None
+
+
+def whole_word(data: bytes, start: int) -> bytes:
+    """A quote ends it only if one stands earlier on the line, or may do so on a line too long to look back over."""
+    word = WHOLE_WORD.match(data, start)
+    if not word or CLOSED.match(word[0]):
+        return b""
+    before = data[max(0, start - SAMPLE) : start].rpartition(b"\n")[2]
+    ends = (word[0].find(quote) for quote in b"\"'`" if quote in before or len(before) == SAMPLE)
+    return word[0][: min((end for end in ends if end >= 0), default=None)].rstrip(b"\\")
 
 
 def closing(data: bytes, start: int, quote: bytes, limit: int) -> int:

@@ -23,7 +23,8 @@ TYPE_ENDINGS = (b"str", b"string", b"type", b"types", b"field", b"schema", b"has
 VALIDATION = (b"required|", b"nullable|", b"sometimes|")
 USAGE_WORDS = (b"flag", b"option", b"argument", b"parameter", b"instead")
 NUMBER = lazy(rb"\d+[.:/-][\d.:/-]+")
-TYPE = lazy(rb"(?i:u?int|[uif]|float|bytes|sha|md|utf|base|[a-z_]+_)\d{1,3}(?:_t|Array)?|[a-z]\d")
+TYPE = lazy(rb"(?i:u?int|[uif]|float|bytes|sha|md|utf|base)\d{1,3}(?:_t|Array)?|[a-z]\d")
+NUMBERED = lazy(rb"[A-Za-z_]+_\d{1,3}")
 SYMBOL = lazy(rb"[!@#$%^&*+=?~]")
 PUNCTUATION = lazy(rb"[{}\[\];,]")
 AFTER_BRACKET = lazy(rb"\A[^\s.,]{0,30}[)\]][A-Za-z\d]")
@@ -53,7 +54,7 @@ def is_secret_literal(claim: Claim, value: bytes) -> bool:
         return True
     if value.isdigit():
         return len(value) >= 6
-    return (len(value) >= 6 and is_mixed(value) and not TYPE.fullmatch(value)) or len(value) >= 24
+    return (len(value) >= 6 and is_mixed(value) and not is_stock_name(claim, value)) or len(value) >= 24
 
 
 def is_phrase(claim: Claim, value: bytes) -> bool:
@@ -71,7 +72,7 @@ def is_phrase(claim: Claim, value: bytes) -> bool:
 
 def is_code(value: bytes) -> bool:
     """A variable, a type or the start of an expression."""
-    if TYPE.fullmatch(value):
+    if TYPE.fullmatch(value) or NUMBERED.fullmatch(value):
         return True
     if NAME.fullmatch(value):
         if not DIGIT.search(value):
@@ -79,6 +80,13 @@ def is_code(value: bytes) -> bool:
         return (b"." in value or b"::" in value or b"->" in value or b"_" in value) and not is_random(value)
     opens = any(bracket in value for bracket in b"([{<")
     return opens and EXPRESSION.fullmatch(value) is not None and not is_password_like(value)
+
+
+def is_stock_name(claim: Claim, value: bytes) -> bool:
+    """A type or a numbered variable. `password_2` is one, but a person may well choose `dragon_77` as a password."""
+    if NUMBERED.fullmatch(value):
+        return claim is not Claim.PASSWORD or not PLAIN_WORDS.isdisjoint(value.lower().split(b"_"))
+    return TYPE.fullmatch(value) is not None
 
 
 def is_password_like(value: bytes) -> bool:
@@ -93,7 +101,7 @@ def is_secret_word(claim: Claim, value: bytes, *, ends_line: bool, in_program: b
             return False
         return is_secret_literal(claim, value) and (ends_line or is_unusual(value))
     # `password: sunshine` is a setting; `password: hashed,` and `password = chosen_one` are not.
-    if claim is not Claim.PASSWORD or not WORD.fullmatch(value) or TYPE.fullmatch(value):
+    if claim is not Claim.PASSWORD or not WORD.fullmatch(value) or is_stock_name(claim, value):
         return False
     if not ends_line:
         return is_random(value, 0.4) or value[-2:].isdigit()
@@ -131,7 +139,7 @@ def is_beyond_doubt(claim: Claim, value: bytes, *, told: bool) -> bool:
         return True
     if b" " in value:
         return len(value) >= 32 and is_random(value, 0.6)
-    if TYPE.fullmatch(value):
+    if is_stock_name(claim, value):
         return False
     if claim is Claim.PASSWORD:
         return is_unusual(value) and not NUMBER.fullmatch(value)

@@ -1,6 +1,6 @@
 """Runs of lines that are secret as a whole."""
 
-from tailtower.privacy import dumps, files
+from tailtower.privacy import dumps, files, printers
 from tailtower.privacy.rule import Rule
 
 BLOCKS = (
@@ -33,6 +33,13 @@ BLOCKS = (
             '{"file_path": ".env", "content": "«REGION=north»"}',
         ),
         keeps=("$ cat .env.example\nPORT=3000", "cp .env.example .env\nPORT=3000", "cat: .env: No such file"),
+    ),
+    Rule(
+        "a secret printed at a prompt",
+        printers.CUE,
+        printers.printed_secrets,
+        ("$ echo $DB_PASSWORD\n«<w9>»\n$ ls", "% kubectl get secret db -o jsonpath={.data.pw}\n«<b12>»"),
+        ("$ echo $API_TOKEN\n$ ls", "$ echo $API_TOKEN | wc -c\n41", "$ gh auth token\nno oauth token found"),
     ),
     Rule(
         "Kubernetes Secret",

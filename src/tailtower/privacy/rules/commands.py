@@ -5,7 +5,9 @@ from tailtower.privacy.rule import Rule, lazy, matches
 from tailtower.privacy.rules.credentials import is_token
 
 # One argument of a command, in quotes or not.
-ARGUMENT = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\;|<>][^\s"'\\]*))"""
+# Unquoted, it goes on over a sign that a backslash escapes, and over a quote in the middle of a word.
+INSIDE = r"""(?:[^\s"'\\]|\\+[^\snrt"'\\]|["']\w)"""
+ARGUMENT = rf"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\;|<>]{INSIDE}*))"""
 LITERAL = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\]))"""
 # Further words of the same command.
 WORDS = r"(?:(?:[ \t]|\\\r?\n)+[^\s|;&]+)*?(?:[ \t]|\\\r?\n)+"
@@ -38,7 +40,8 @@ COMMANDS = (
         matches(
             rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
             r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
-            r"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${}+-]*[:%]([^\s"\\]+)|(?:\\*["'])?([\w-]{16,}):)""",
+            rf"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${{}}+-]*[:%]((?:{INSIDE}|')+)|"""
+            r"""(?:\\*["'])?([\w-]{16,}):)""",
             lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
         ),
         ("curl -s -u admin:«<p12>» https://example.org",),
@@ -102,6 +105,16 @@ COMMANDS = (
             is_real,
         ),
         ("CREATE USER a IDENTIFIED BY '«<p12>»';", 'ConvertTo-SecureString "«<p12>»" -AsPlainText'),
+    ),
+    Rule(
+        "password typed into a form",
+        r"\.(?:fill|type|send_?[kK]eys|setValue)\(",
+        matches(
+            r"(?i:password|passwd)[^\s,]{0,40}(?:, *\{[^{}\n]*\}\))?\.(?:fill|type|send_?[kK]eys|setValue)\(" + LITERAL,
+            is_real,
+        ),
+        ("page.getByLabel('Password').fill('«<p12>»')", 'find(By.ID, "password").send_keys("«<w9>»")'),
+        ("page.getByLabel('Password').fill(password)",),
     ),
     Rule(
         "user and password as arguments",

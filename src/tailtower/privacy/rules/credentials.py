@@ -51,6 +51,10 @@ LABELLED = Rule(
     labels.labelled_values,
     hides=(
         "DB_PASSWORD=«<p14>»",
+        "DB_PASSWORD=«<a4>'[<a3>,Ab=\"(<a4>»",
+        "  api_key: «&?,<a5>^)<a5>»",
+        "password: «dragon_77»",
+        "secret_key = '''«<a20>»'''",
         "export JWT_SECRET='«<p20>»'",
         '{"client_secret": "«<s32>»"}',
         r"{\"password\":\"«<p12>»\"}",

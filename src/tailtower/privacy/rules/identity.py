@@ -14,6 +14,9 @@ def is_email(data: bytes, start: int, end: int) -> bool:
     address = data[start:end]
     if address.startswith(b"git@") or address.endswith(FILE_ENDINGS) or data.startswith(b"(", end):
         return False
+    # A decorator after an escaped line break.
+    if data.endswith(b"\\", 0, start) and address.startswith((b"n@", b"t@")):
+        return False
     # The password in an address has its own rule, and the host after it is worth reading.
     return USERINFO.search(data[max(0, start - 80) : start]) is None
 
@@ -69,7 +72,7 @@ IDENTITY = (
             is_email,
         ),
         ("<«kim.lee+ci@example.org»>", "发给«kim@example.cn»即可", r"to:\n«kim@example.org»"),
-        ("@scope/package", "react@18.2.0", "git@github.com:a/b.git", "logo@2x.png", "@app.route"),
+        ("@scope/package", "react@18.2.0", "git@github.com:a/b.git", "logo@2x.png", r"\n@functools.cache"),
         wordless=True,
     ),
     Rule(

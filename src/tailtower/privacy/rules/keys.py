@@ -18,7 +18,7 @@ END = lazy(rb"-{1,5} ?END ")
 LINE = lazy(rb"(.*?)(?:\r?\n|\\{1,8}[rn]|\Z)")
 HEADER_LINE = lazy(HEADER.encode())
 CUT_SHORT = lazy(rb"[A-Za-z0-9+/]{1,15}(?=\.\.\.|\xe2\x80\xa6)")
-WORD = lazy(rb"[A-Za-z]{2}")
+NO_GUTTER = lazy(rb"[A-Za-z]{2}|\$ ")
 
 
 def key_bodies(data: bytes) -> Iterator[Span]:
@@ -64,7 +64,7 @@ def is_gutter(data: bytes, runs: list[Span]) -> bool:
 def is_last_line(data: bytes, start: int, runs: list[Span], *, in_body: bool, after_header: bool) -> bool:
     """The short end of a key, or as much of it as a cut left: one word, after nothing but a gutter."""
     first, last = runs[-1]
-    alone = WORD.search(data, start, first) is None
+    alone = NO_GUTTER.search(data, start, first) is None
     if in_body:
         return alone or data[first:last].endswith(b"=") or data.find(b"END ", last, last + 120) > 0
     return after_header and alone and data.startswith((b"MI", b"MH", b"MC", b"b3B"), first)
@@ -124,6 +124,7 @@ KEYS = (
             "<begin>\n«<b64>»\n«<b64>»\n«<b6>==»\n<end>",
             r'"<begin>\n«<b64>»\n«<b20>»\n<end>\n"',
             "<begin>\n«<b64>»\n«<b9>»",
+            "<begin>\n«<b64>»\n$ ls",
             "     1\t<begin>\n     2\t«<b64>»\n     3\t<end>",
             "<begin> «<b64> <b64> <b8>» <end>",
         ),

@@ -9,87 +9,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from urllib.parse import quote
 
+from tailtower.privacy.names import words
 from tailtower.privacy.rule import EDGE, SLASH, Rule, matches
 
 # Names that are also words. They are hidden only where they are plainly a name, so `npm run dev` stays.
-COMMON_NAMES = frozenset(
-    [
-        "admin",
-        "administrator",
-        "agent",
-        "alpine",
-        "app",
-        "apps",
-        "arch",
-        "archlinux",
-        "bill",
-        "box",
-        "build",
-        "builder",
-        "cloud",
-        "code",
-        "coder",
-        "codespace",
-        "computer",
-        "data",
-        "debian",
-        "default",
-        "demo",
-        "deploy",
-        "desktop",
-        "dev",
-        "developer",
-        "docker",
-        "fedora",
-        "git",
-        "grace",
-        "grant",
-        "guest",
-        "home",
-        "host",
-        "hunter",
-        "jenkins",
-        "kali",
-        "laptop",
-        "linux",
-        "local",
-        "localhost",
-        "mac",
-        "machine",
-        "main",
-        "mark",
-        "master",
-        "node",
-        "nobody",
-        "office",
-        "owner",
-        "page",
-        "postgres",
-        "python",
-        "root",
-        "ruby",
-        "runner",
-        "rust",
-        "sandbox",
-        "server",
-        "service",
-        "staff",
-        "system",
-        "test",
-        "tester",
-        "testing",
-        "ubuntu",
-        "user",
-        "users",
-        "vagrant",
-        "vscode",
-        "web",
-        "will",
-        "windows",
-        "work",
-        "worker",
-        "workspace",
-    ]
+COMMON_NAMES = words(
+    "admin administrator agent alpine app apps arch archlinux bill box build builder cloud code coder codespace "
+    "computer data debian default demo deploy desktop dev developer docker fedora git grace grant guest home host "
+    "hunter jenkins kali laptop linux local localhost mac machine main mark master node nobody office owner page "
+    "postgres python root ruby runner rust sandbox server service staff system test tester testing ubuntu user users "
+    "vagrant vscode web will windows work worker workspace"
 )
 CUE_LENGTH = 10
 # A shorter secret would take ordinary words with it, and so spell itself out.

@@ -20,6 +20,10 @@ def jumbled(data: bytes, start: int, end: int) -> bool:
     return is_random(data[start:end], 0.45)
 
 
+def is_half(data: bytes, start: int, end: int) -> bool:
+    return is_random(data[start:end])
+
+
 def key(name: str, prefix: str, body: str, least: int, example: str, *keeps: str, cue: str = "") -> Rule:
     pattern = rf"{EDGE}((?:{prefix}){body}{{{least},}}(?:[\w-]*\w)?)"
     return Rule(name, cue or prefix, matches(pattern, keylike), (example,), keeps)
@@ -147,4 +151,16 @@ CHAT = (
     key("Matrix", "syt_", r"\w", 24, "syt_<a8>_<a20>_<a6>"),
 )  # fmt: skip
 
-VENDORS = (*MODELS, *CLOUDS, *CODE_AND_PACKAGES, *PAYMENTS_AND_MAIL, *CHAT)
+# These vendors mark only a key's id. Its secret half has no prefix, but seldom stands far from it.
+KEY_ID = (
+    r"A[KS]IA[A-Z0-9]{16}|LTAI\w{12,}|AKID\w{13,}|(?:AC|SK)[0-9a-f]{32}|(?:cli_|wx|ww)[0-9a-f]{16}|ding[a-z0-9]{16}"
+)
+KEY_ID_CUE = r"A[KS]IA|LTAI|AKID|(?:AC|SK)[0-9a-f]{2}|(?:cli_|wx|ww)[0-9a-f]{2}|\bding"
+SECRET_HALF = Rule(
+    "the secret beside a key's id",
+    KEY_ID_CUE,
+    matches(rf"{EDGE}(?:{KEY_ID})\b(?s:.){{0,80}}?(?:\\[nrt]|[^\w+/\\-])([\w+/-]{{24,}}=*)", is_half),
+    ("ossutil config -i LTAI<a20> -k «<a30>»", 'Client("AC<h32>", "«<h32>»")', "wx<h16>\n«<h32>»"),
+)
+
+VENDORS = (*MODELS, *CLOUDS, *CODE_AND_PACKAGES, *PAYMENTS_AND_MAIL, *CHAT, SECRET_HALF)
