@@ -1,11 +1,21 @@
 """Runs every test, after fetching the agents and tools that they need. Other arguments go to pytest."""
 
 import argparse
+import shutil
+import subprocess
 import sys
 
 from fetch import WEB, fetch_all, run
 
 QUICK = "not agents and not browser and not install"
+
+
+def own_process_list() -> list[str]:
+    """tailtower looks for agents among all processes. Where Linux allows it, the tests see only their own."""
+    # The shell is the namespace's first process, and reaps its orphans.
+    unshare = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc", "bash", "-c", '"$@"; exit $?', "bash"]
+    allowed = shutil.which("unshare") and not subprocess.call([*unshare, "true"], stderr=subprocess.DEVNULL)
+    return unshare if allowed else []
 
 
 def main() -> int:
@@ -17,7 +27,8 @@ def main() -> int:
         fetch_all()
     selection = ["-m", QUICK] if options.quick else []
     # -ra prints the advice of each skipped test.
-    status = run(sys.executable, "-m", "pytest", "-n", "2", "--dist", "worksteal", "-ra", *selection, *for_pytest)
+    pytest = [sys.executable, "-m", "pytest", "-n", "2", "--dist", "worksteal", "-ra", *selection, *for_pytest]
+    status = run(*own_process_list(), *pytest)
     if options.quick or for_pytest:
         return status
     page_status = run("npm", "run", "test", "--if-present", cwd=WEB)

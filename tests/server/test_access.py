@@ -10,8 +10,8 @@ import pytest
 from tailtower.config.folders import config_path, data_dir, write_private
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
-from tailtower.server.page import PAGES
 from tailtower.server.routes import ROUTES
+from tailtower.server.static import PAGES
 from tests.support.server import Served, wait_until
 
 SECRET = "ghp" + "_" + "Zq7" * 12

@@ -7,7 +7,7 @@ import pytest
 
 from tailtower.model import events as e
 from tailtower.sources.changes import from_replacements, removed_by
-from tailtower.tower.readers import zstd
+from tailtower.tower.readers.frames import zstd
 from tests.support.tower import (
     RECORDINGS,
     Opened,

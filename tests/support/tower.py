@@ -44,7 +44,7 @@ class Opened:
 
     def look(self):
         async def sweep():
-            self.tower.index.reconcile(self.tower.catalog.scan())
+            self.tower.sweep()
             await self.tower.settle()
             self.tower.review(self.tower.index.entries)
 

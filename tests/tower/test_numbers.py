@@ -7,7 +7,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.model.events import Compaction, Tokens, Usage
 from tailtower.sources.claude import ClaudeSource
-from tailtower.tower.readers import zstd
+from tailtower.tower.readers.frames import zstd
 from tests.support.tower import (
     Opened,
     append,

@@ -10,7 +10,8 @@ import pytest
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
-from tailtower.tower import index, readers, reading
+from tailtower.sources import files
+from tailtower.tower import index, reading
 from tests.support.tower import RECORDINGS, Opened, append, ledger
 
 LOGS = sorted(path for pattern in ("claude/**/*.jsonl", "dsh/**/*.zstd") for path in RECORDINGS.glob(pattern))
@@ -38,7 +39,7 @@ def check(path, data, rng, monkeypatch):
         shutil.rmtree(folder)
     path.unlink()
     monkeypatch.setattr(reading, "SPAN_BYTES", rng.choice([1, 2000, 20_000]))
-    monkeypatch.setattr(readers, "CHUNK", rng.choice([100, 3000, 100_000]))
+    monkeypatch.setattr(files, "CHUNK", rng.choice([100, 3000, 100_000]))
     monkeypatch.setattr(index, "INLINE_BYTES", rng.choice([500, 1 << 20]))
     cuts = sorted({0, len(data), *(rng.randrange(len(data)) for _ in range(rng.randint(2, 25)))})
     pieces = [data[start:end] for start, end in itertools.pairwise(cuts)]

@@ -9,8 +9,10 @@ import pytest
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.model.events import Prompt, Reply, Unreadable
-from tailtower.tower import readers, reading
-from tailtower.tower.readers import zstd
+from tailtower.sources import files
+from tailtower.tower import reading
+from tailtower.tower.readers.appended import Lines
+from tailtower.tower.readers.frames import zstd
 from tests.support.tower import (
     Opened,
     append,
@@ -107,7 +109,7 @@ def test_a_50_megabyte_line_loads(home):
 
 
 def test_a_line_past_the_limit_is_skipped_visibly(home, monkeypatch):
-    monkeypatch.setattr(readers, "LONGEST_LINE", 300_000)
+    monkeypatch.setattr(files, "LONGEST_LINE", 300_000)
     append(claude_path(home), claude_prompt("a"), claude_prompt("x" * 400_000), claude_prompt("b"))
     assert texts(events_of("s1", Prompt)) == ["a", "b"]
     assert [event.damage for event in events_of("s1", Unreadable)] == ["too_long"]
@@ -134,7 +136,7 @@ def test_dsh_logs_read_the_same_uncompressed_and_as_one_large_frame(home, monkey
     install("dsh/plain", home)
     (path,) = home.glob(".dsh/sessions/*/*/*")
     expected, text = events_of("5c8e"), zstd.decompress(path.read_bytes())
-    monkeypatch.setattr(readers, "CHUNK", 700)
+    monkeypatch.setattr(files, "CHUNK", 700)
     monkeypatch.setattr(reading, "SPAN_BYTES", 1500)
     path.write_bytes(zstd.compress(text))
     assert events_of("5c8e") == expected
@@ -187,15 +189,15 @@ def test_work_follows_the_new_bytes(home, monkeypatch):
     )
     session_of("s1")
     opened, fed = set(), []
-    open_log, read_records = reading.open_log, reading.read_records
+    read_records = Lines.records
 
-    def counted(file, log, cursor):
-        for records, after in read_records(file, log, cursor):
+    def counted(lines, cursor):
+        opened.add(lines.file.name)
+        for records, after in read_records(lines, cursor):
             fed.extend(records)
             yield records, after
 
-    monkeypatch.setattr(reading, "open_log", lambda path: opened.add(path) or open_log(path))
-    monkeypatch.setattr(reading, "read_records", counted)
+    monkeypatch.setattr(Lines, "records", counted)
     append(claude_path(home), claude_reply("last"))
     with Opened() as tower:
         assert (tower.session("s1").tokens.output, len(fed), len(opened)) == (901, 1, 1)

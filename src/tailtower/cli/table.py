@@ -58,7 +58,7 @@ def _row(session: Session) -> list[tuple[str, str]]:
 
 def _cost(session: Session) -> str:
     if session.cost_usd is None:
-        return "unpriced"
+        return "unpriced" if session.unpriced_tokens else "no data"
     amount = "<$0.01" if 0 < session.cost_usd < 0.005 else f"${session.cost_usd:.2f}"
     return amount + " + unpriced" * bool(session.unpriced_tokens)
 

@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
-from tailtower.model.text import Clip, Id, Internal, Label, Output, Prose
+from tailtower.model.text import Clip, Id, Internal, Label, NotOnStream, Output, Prose
 
 Author = Literal["person", "agent", "system"]
 CallAction = Literal[
     "command", "read", "edit", "delete", "search", "web", "subagent", "todo", "question", "plan", "job", "other"
 ]
-Outcome = Literal["ok", "failed", "rejected", "cancelled"]
+Outcome = Literal["ok", "failed", "rejected", "cancelled", "unknown"]
 EndReason = Literal["completed", "interrupted", "failed", "cut"]
 Tier = Literal["asks", "edits", "reviewer", "plan", "refuses", "bypass"]
 AttentionKind = Literal["permission", "question", "plan", "quota", "sign_in"]
@@ -66,7 +66,10 @@ class TurnStart(BaseEvent, tag="turn_start"):
 
 
 class TurnEnd(BaseEvent, tag="turn_end"):
+    """If `inferred`, no record says so, and the event that shows the turn to go on replaces this one."""
+
     reason: EndReason
+    inferred: bool = False
 
 
 class Prompt(BaseEvent, tag="prompt"):
@@ -183,7 +186,7 @@ class Approval(BaseEvent, tag="approval"):
 
     tool: str | None = None
     call: Id | None = None
-    reason: Label | None = None
+    reason: Annotated[Label | None, NotOnStream()] = None
     decision: Literal["pending", "approved", "rejected", "cancelled"] = "pending"
 
 

@@ -10,7 +10,7 @@ from tailtower.model.status import Activity, State, Status, TodoCount
 from tailtower.model.text import Clip, Id, Label, NotOnStream
 
 Certainty = Literal["sure", "probable", "unsure"]
-Via = Literal["log", "status file", "lock", "process list"]
+Via = Literal["log", "status file", "lock", "process list", "pane title", "daemon", "side log"]
 Reason = Literal[
     "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
     "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
@@ -31,11 +31,15 @@ class Attention(Struct, kw_only=True):
 
 
 class Permission(Struct):
-    """`mode` is the agent's own name, as written. `as_of` is when the log last confirmed it."""
+    """`mode` is the agent's own name, as written. `as_of` is when `basis` last confirmed it.
+
+    A mode from settings is only how the agent is configured, and one from the command line only how it started.
+    """
 
     mode: Label
     tier: Tier | None
     as_of: float
+    basis: Literal["log", "settings", "command line"] = "log"
 
 
 class Context(Struct):
@@ -67,12 +71,14 @@ class Session(Struct, kw_only=True):
 
     `title` is the nickname, else the agent's title, else the last prompt. `certainty` and `reason` qualify `state`.
     Costs are estimates at API list prices and leave out `unpriced_tokens`. Events with a `seq` below
-    `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken.
+    `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken. `pane` is
+    the tmux pane of `pid`. A `watch_only` product offers no way to steer it.
     """
 
     id: Id
     source: Id
     source_label: Id
+    watch_only: bool
     native_id: Id
     parent: Id | None
     parent_native_id: Id | None
@@ -86,6 +92,7 @@ class Session(Struct, kw_only=True):
     provider: str | None
     agent_version: str | None
     pid: int | None
+    pane: str | None
     state: State
     certainty: Certainty
     reason: Reason
@@ -99,7 +106,7 @@ class Session(Struct, kw_only=True):
     tool_calls: int
     tool_failures: int
     files_edited: list[str]
-    tokens: Tokens
+    tokens: Tokens | None
     tokens_per_second: float | None
     context: Context | None
     cost_usd: float | None

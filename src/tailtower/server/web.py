@@ -17,8 +17,8 @@ from tailtower.server.access import RefusedError, check_origin
 from tailtower.server.context import Context
 from tailtower.server.event_stream import EventStream
 from tailtower.server.messages import Failure
-from tailtower.server.page import page_routes
 from tailtower.server.routes import ROUTES, Asked, Route
+from tailtower.server.static import page_routes
 
 LARGEST_BODY = 1 << 20
 SAFETY_HEADERS = {

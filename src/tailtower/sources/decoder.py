@@ -52,6 +52,7 @@ class DecoderState(Struct, omit_defaults=True):
     time: float = 0.0
     cwd: str | None = None
     turn_open: bool = False
+    inferred_end: int | None = None
     has_run: bool = False
     mode: tuple[str, Tier | None] | None = None
     calls: dict[str, OpenCall] = {}
@@ -111,7 +112,9 @@ class Decoder(ABC, Generic[State]):
     def emit(self, event: AnyEvent) -> AnyEvent:
         """An event that already has a `seq` replaces the earlier one."""
         state = self.state
-        if event.seq < 0:
+        if event.seq < 0 and state.turn_open and state.inferred_end is not None:
+            event.seq, state.inferred_end = state.inferred_end, None
+        elif event.seq < 0:
             event.seq = state.next_seq
             state.next_seq += 1
         event.id = id_of(event.seq)
@@ -121,16 +124,27 @@ class Decoder(ABC, Generic[State]):
 
     def start_turn(self) -> None:
         self.state.turn_open = self.state.has_run = True
+        self.state.inferred_end = None
         self.state.calls.clear()
         self.emit(TurnStart())
 
-    def end_turn(self, reason: EndReason) -> None:
+    def end_turn(self, reason: EndReason, inferred: bool = False) -> None:
         if self.state.turn_open:
             self.state.turn_open = False
-            self.emit(TurnEnd(reason))
+            end = self.emit(TurnEnd(reason, inferred))
+            self.state.inferred_end = end.seq if inferred else None
+
+    def continue_turn(self) -> None:
+        """For a record that belongs in a turn. The next event takes the place of an end that was only inferred."""
+        state = self.state
+        if not state.turn_open and state.inferred_end is not None:
+            state.turn_open = True
+        elif not state.turn_open:
+            self.start_turn()
 
     def inherit(self) -> None:
         self.state.turn_open = self.state.has_run = False
+        self.state.inferred_end = None
         self.state.jobs.clear()
         self.events.append(Inherited(seq=self.state.next_seq))
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 import msgspec
-from msgspec import Meta, Raw
+from msgspec import Meta, Raw, Struct
 
 T = TypeVar("T")
 
@@ -16,6 +16,10 @@ ABSENT = Raw(b"null")
 # Matching pairs and escaped backslashes too keeps the search from starting inside one.
 _SURROGATE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
+
+
+class Camel(Struct, rename="camel", gc=False):
+    """A record whose keys are in camel case."""
 
 
 def parse(decoder: msgspec.json.Decoder[T], data: bytes | Raw | str) -> T:

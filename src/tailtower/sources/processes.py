@@ -2,21 +2,27 @@
 
 import contextlib
 import os
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from tailtower.model.evidence import Signal
+
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken on the far side of one of these does not show in this machine's table.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
+_INTERPRETER = re.compile(r"(?:^|[\\/])(?:node|bun|python)[\d.]*(?:\.exe)?$", re.IGNORECASE)
 
 
 class Process(NamedTuple):
     pid: int
     started: float
     cwd: str | None
+    parent: int
+    command: tuple[str, ...]
 
 
 class HeldLock(NamedTuple):
@@ -61,14 +67,22 @@ def held_locks() -> dict[int, list[HeldLock]] | None:
     return locks
 
 
-def lock_holder(locks: dict[int, list[HeldLock]], lock: os.stat_result) -> int | None:
+def lock_signal(path: str | Path, locks: dict[int, list[HeldLock]]) -> Signal | None:
+    """What a lock file says of its session. None if there is none, or if its holder would not show here."""
+    try:
+        lock = os.stat(path)
+    except OSError:
+        return None
     # On btrfs and overlayfs the table names another device than stat does.
     holders = locks.get(lock.st_ino, ())
-    return next((held.pid for held in holders if held.device == lock.st_dev or _has_open(held.pid, lock)), None)
+    holder = next((held.pid for held in holders if held.device == lock.st_dev or _has_open(held.pid, lock)), None)
+    if holder is None and not _locks_show_here(lock.st_dev):
+        return None
+    return Signal(via="lock", alive=holder is not None, pid=holder)
 
 
 @cache
-def locks_show_here(device: int) -> bool:
+def _locks_show_here(device: int) -> bool:
     if sys.platform != "linux":
         return False
     number = f"{os.major(device)}:{os.minor(device)}"
@@ -77,10 +91,10 @@ def locks_show_here(device: int) -> bool:
 
 
 class ProcessList:
-    """The living processes whose command line matches. Only new pids are looked into."""
+    """The living processes of one program, also under an interpreter. Only new pids are looked into."""
 
-    def __init__(self, matches: Callable[[Sequence[str]], bool]) -> None:
-        self._matches = matches
+    def __init__(self, program: str) -> None:
+        self._program = re.compile(program, re.IGNORECASE)
         self._known: dict[int, Process | None] = {}
         self._young: set[int] = set()
 
@@ -98,9 +112,15 @@ class ProcessList:
 
         with contextlib.suppress(psutil.Error):
             process = psutil.Process(pid)
-            if self._matches(process.cmdline()):
-                return Process(pid, process.create_time(), process.as_dict(["cwd"])["cwd"])
+            if self._matches(command := process.cmdline()):
+                cwd = process.as_dict(["cwd"])["cwd"]
+                return Process(pid, process.create_time(), cwd, process.ppid(), tuple(command))
         return None
+
+    def _matches(self, command: Sequence[str]) -> bool:
+        if command and _INTERPRETER.search(command[0]):
+            command = [word for word in command[1:] if not word.startswith("-")]
+        return any(map(self._program.search, command[:1]))
 
 
 def _has_open(pid: int, file: os.stat_result) -> bool:

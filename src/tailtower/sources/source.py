@@ -2,32 +2,47 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from msgspec import Struct
 
-from tailtower.model.evidence import Facts, Signal
+from tailtower.model.evidence import Facts, Notes, Signal
 
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
 
+Format = Literal["lines", "zstd", "document"]
+
 
 class Log(Struct, frozen=True):
-    """One session's file. Of two files with one `native_id`, the higher `rank` wins, then the newer."""
+    """One session's file. Of two files with one `native_id`, the higher `rank` wins, then the newer.
+
+    `companions` are small files of this session alone. `label` names the product, where a source has several.
+    """
 
     source: str
     native_id: str
     path: str
-    format: Literal["lines", "zstd"] = "lines"
+    format: Format = "lines"
     parent: str | None = None
     rank: int = 0
     companions: tuple[str, ...] = ()
+    label: str | None = None
+    watch_only: bool = False
 
     @property
     def id(self) -> str:
         return f"{self.source}:{self.native_id}"
+
+
+class Found(NamedTuple):
+    """A file that matched a pattern, and is `names` below its root. `head` reads its first 4 KiB, once."""
+
+    path: str
+    names: Sequence[str]
+    head: Callable[[], bytes]
 
 
 class Surroundings(NamedTuple):
@@ -45,17 +60,20 @@ class Surroundings(NamedTuple):
 
 
 class Source(ABC):
+    """Every source is loaded at every start, so its module should import little."""
+
     name: ClassVar[str]
     label: ClassVar[str]
     version: ClassVar[int]
     """Raise it when the decoder's output changes: every log is then read again."""
-    decoder: ClassVar[type["Decoder[Any]"]]
-    log_folder: ClassVar[str]
-    """The root's name inside the agent's own folder. Config may name either."""
+    log_folders: ClassVar[tuple[str, ...]] = ()
+    """The roots' names inside the agent's own folder. Config may name either."""
     log_patterns: ClassVar[tuple[str, ...]]
     """Globs below a root, with `/` between names and no `**`."""
     logs_waits: ClassVar[bool] = False
     """Whether the log itself records every wait for a person."""
+    logs_usage: ClassVar[bool] = True
+    """If not, a session with no usage has unknown tokens, not zero."""
 
     def __init__(self, surroundings: Surroundings) -> None:
         self.surroundings = surroundings
@@ -64,11 +82,18 @@ class Source(ABC):
     def default_roots(self) -> list[Path]: ...
 
     @abstractmethod
-    def identify(self, path: str, names: Sequence[str]) -> Log | None:
-        """The log at `path`, which matched a pattern and is `names` below its root."""
+    def identify(self, found: Found) -> Log | None: ...
 
-    def read_companion(self, data: bytes, facts: Facts) -> None:
-        """Notes what one of a log's companion files says."""
+    @abstractmethod
+    def decoder(self) -> type["Decoder[Any]"]:
+        """Import it here: most starts decode nothing."""
+
+    def read_companion(self, path: str, data: bytes, facts: Facts) -> None:
+        """Notes what one of a log's companions says, before the log is decoded."""
+        raise NotImplementedError
+
+    def split_document(self, data: bytes) -> list[bytes]:
+        """The records of a log that is rewritten whole. If one of them changes, the log is decoded again."""
         raise NotImplementedError
 
     def signal_folders(self, roots: Sequence[Path]) -> list[Path]:
@@ -76,7 +101,15 @@ class Source(ABC):
         return []
 
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
-        """By native id, for `logs` at least. A session of which nothing is known is left out."""
+        """By native id, for `logs` at least. A session of which nothing is known is left out.
+
+        It runs on the event loop: at the start for all logs, on each change of one, and twice a second for those that
+        have not finished. A process that was reported alive and is then left out counts as gone.
+        """
+        return {}
+
+    def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
+        """What shared files or a command line say of these sessions. It runs after `signals`, and in each sweep."""
         return {}
 
     def owns_output(self, path: Path) -> bool:

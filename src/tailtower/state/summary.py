@@ -22,6 +22,7 @@ class Turn(Struct, omit_defaults=True):
     started: float
     ended: float | None = None
     reason: e.EndReason | None = None
+    inferred_end: int | None = None
     counted: bool = False
     steps: int = 0
     asked: float = 0.0
@@ -56,7 +57,8 @@ class Summary(Struct, omit_defaults=True):
     work: Work = field(default_factory=Work)
     spend: Spend = field(default_factory=Spend)
     updated: float | None = None
-    newest_seq: int = 0
+    next_seq: int = 0
+    has_usage: bool = False
     context: int | None = None
     permission: e.PermissionChange | None = None
     inherited_before: int = 0
@@ -70,11 +72,23 @@ class Summary(Struct, omit_defaults=True):
 def fold(summary: Summary, events: Iterable[e.Event]) -> None:
     """Everything but `spend`, which needs every earlier reply."""
     for event in events:
+        kind = type(event)
+        if kind is e.Inherited:
+            summary.work, summary.inherited_before = Work(), event.seq
+            continue
+        is_new = event.seq >= summary.next_seq or _takes_back_an_end(summary.work.turn, event)
         # A replacement keeps its first time, which is no longer the latest.
-        if event.time and event.seq >= summary.newest_seq:
-            summary.updated, summary.newest_seq = event.time, event.seq
-        if step := _STEPS.get(type(event)):
+        if event.seq + 1 >= summary.next_seq:
+            summary.updated, summary.next_seq = event.time or summary.updated, event.seq + 1
+        if (is_new or kind in _REVISABLE) and (step := _STEPS.get(kind)):
             step(summary, event)
+
+
+def _takes_back_an_end(turn: Turn | None, event: e.Event) -> bool:
+    if turn is None or turn.inferred_end != event.seq or isinstance(event, e.TurnEnd):
+        return False
+    turn.ended = turn.reason = turn.inferred_end = None
+    return True
 
 
 def _turn_start(summary: Summary, event: e.TurnStart) -> None:
@@ -86,6 +100,7 @@ def _turn_start(summary: Summary, event: e.TurnStart) -> None:
 def _turn_end(summary: Summary, event: e.TurnEnd) -> None:
     if turn := summary.work.turn:
         turn.ended, turn.reason = event.time, event.reason
+        turn.inferred_end = event.seq if event.inferred else None
         turn.calls.clear()
         turn.approvals.clear()
 
@@ -125,14 +140,15 @@ def _result(summary: Summary, event: e.Result) -> None:
     for action in work.recent:
         if action.id == event.call:
             action.outcome, action.seconds = event.outcome, event.seconds
-    if event.outcome != "ok":
+    if event.outcome not in ("ok", "unknown"):
         work.tool_failures += 1
-    elif event.changes:
+    elif event.changes and event.outcome == "ok":
         work.files_edited.update(change.path for change in event.changes if change.op != "delete")
 
 
 def _usage(summary: Summary, event: e.Usage) -> None:
     work, turn = summary.work, summary.work.turn
+    summary.has_usage = summary.has_usage or event.tokens.total > 0
     if event.side:
         return
     summary.context = event.tokens.prompt or summary.context
@@ -186,10 +202,8 @@ def _unreadable(summary: Summary, _: e.Unreadable) -> None:
     summary.unreadable += 1
 
 
-def _inherited(summary: Summary, event: e.Inherited) -> None:
-    summary.work, summary.inherited_before = Work(), event.seq
-
-
+# Replacing any other kind changes only how it reads.
+_REVISABLE = (e.Usage, e.Job, e.Approval, e.Compaction, e.TurnEnd)
 _STEPS: dict[type, Callable[[Summary, Any], None]] = {
     e.TurnStart: _turn_start,
     e.TurnEnd: _turn_end,
@@ -206,5 +220,4 @@ _STEPS: dict[type, Callable[[Summary, Any], None]] = {
     e.Compaction: _compaction,
     e.PermissionChange: _permission,
     e.Unreadable: _unreadable,
-    e.Inherited: _inherited,
 }

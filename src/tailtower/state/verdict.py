@@ -23,15 +23,14 @@ _NO_SIGNAL = Signal(via="log", alive=None)
 
 
 class Verdict(Struct, frozen=True):
-    """`has_status`: the process itself reports what it is doing, so a wait would show."""
-
     state: State
     reason: Reason
     certainty: Certainty = "sure"
     attention: Attention | None = None
     jobs: tuple[Job, ...] = ()
     pid: int | None = None
-    has_status: bool = False
+    sees_waits: bool = False
+    end_inferred: bool = False
 
     @property
     def active(self) -> bool:
@@ -40,7 +39,7 @@ class Verdict(Struct, frozen=True):
     @property
     def rests_on_absence(self) -> bool:
         """The last lines of a normal end may still be on their way."""
-        return self.reason in ("process_gone", "process_idle", "silent")
+        return self.reason in ("process_gone", "process_idle", "silent") or (self.end_inferred and not self.active)
 
 
 def judge(summary: Summary, signal: Signal | None, subagents: Sequence[Verdict], now: float) -> Verdict:
@@ -52,7 +51,9 @@ def judge(summary: Summary, signal: Signal | None, subagents: Sequence[Verdict],
     jobs = _running_jobs(summary, seen, age)
     verdict = _verdict(summary, seen, subagents, now, age, bool(jobs))
     pid = seen.pid if seen.alive and (verdict.active or not seen.lent) else None
-    return replace(verdict, jobs=jobs, pid=pid, has_status=seen.alive is not False and seen.since is not None)
+    end_inferred = summary.work.turn is not None and summary.work.turn.inferred_end is not None
+    sees_waits = seen.sees_waits and seen.alive is not False
+    return replace(verdict, jobs=jobs, pid=pid, sees_waits=sees_waits, end_inferred=end_inferred)
 
 
 def lend_signal(parent: Summary, signal: Signal | None, subagent: Summary) -> Signal | None:
@@ -153,12 +154,16 @@ def _own_wait(turn: Turn | None, signal: Signal, subagent_waits: bool) -> Attent
     calls = turn.calls if turn else {}
     asking = next((call for call in calls.values() if call.action in _ASKING_ACTIONS), None)
     if signal.waiting_for:
-        call = (asking if signal.waiting_for == "question" else None) or _blocked_call(turn)
+        named = next((call for call in calls.values() if call.tool == signal.tool), None)
+        call = named or (asking if signal.waiting_for == "question" else None) or _blocked_call(turn)
         if call or not (signal.lent or subagent_waits):
             call = call or next(iter(calls.values()), None)
             kind = (call and _ASKING_ACTIONS.get(call.action)) or signal.waiting_for
             since = signal.since or (call.started if call else 0)
-            return _about(call, Attention(kind=kind, certainty=certainty, via=signal.via, since=since))
+            certainty = signal.wait_certainty or certainty
+            return _about(
+                call, Attention(kind=kind, tool=signal.tool, certainty=certainty, via=signal.via, since=since)
+            )
     if turn and turn.approvals:
         approval = next(iter(turn.approvals.values()))
         wait = Attention(kind="permission", tool=approval.tool, certainty=certainty, via="log", since=approval.time)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tailtower.config.schema import Price
 from tailtower.model.session import Indexing
-from tailtower.tower.workers import Done, Job, read_logs, start_pool, worker_count
+from tailtower.tower.workers import Job, Outcome, read_logs, start_pool, worker_count
 
 # Below this, a thread is done before worker processes have started.
 POOL_BYTES = 24 << 20
@@ -23,7 +23,7 @@ class Waiting(NamedTuple):
 
 
 class Backlog:
-    def __init__(self, prepare: Callable[[str], Job | None], finish: Callable[[Job, Done | str], None]) -> None:
+    def __init__(self, prepare: Callable[[str], Job | None], finish: Callable[[Job, Outcome], None]) -> None:
         self.overrides: Mapping[str, Price] = {}
         self._prepare, self._finish = prepare, finish
         self._waiting: dict[str, Waiting] = {}

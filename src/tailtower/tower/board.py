@@ -22,16 +22,15 @@ class Board:
         self._children: dict[str, set[str]] = {}
         self._doubted: dict[str, float] = {}
 
-    def place(self, log_id: str) -> None:
-        """Puts a new or changed session into its family."""
-        native_parent = self._index.entries[log_id].summary.facts.parent
-        parent = native_parent and f"{log_id.partition(':')[0]}:{native_parent}"
-        if parent != self._parents.get(log_id):
-            self._detach(log_id)
-            above = list(self._line_of(parent)) if parent else []
-            if parent and log_id not in above and len(above) < DEEPEST_NESTING:
-                self._parents[log_id] = parent
-                self._children.setdefault(parent, set()).add(log_id)
+    def place(self, log_id: str) -> list[str]:
+        """Puts a new or changed session into its family. Returns the subagents that it newly claims."""
+        facts, source = self._index.entries[log_id].summary.facts, log_id.partition(":")[0]
+        if facts.parent:
+            self._adopt(f"{source}:{facts.parent}", log_id)
+        claimed = [child for native_id in facts.subagents if (child := f"{source}:{native_id}") not in self._parents]
+        for child in claimed:
+            self._adopt(log_id, child)
+        return claimed
 
     def remove(self, log_id: str) -> list[str]:
         """Returns the relatives that it leaves behind."""
@@ -92,6 +91,14 @@ class Board:
         if verdict != previous:
             changed.add(log_id)
         return verdict
+
+    def _adopt(self, parent: str, log_id: str) -> None:
+        if parent != self._parents.get(log_id):
+            self._detach(log_id)
+            above = list(self._line_of(parent))
+            if log_id not in above and len(above) < DEEPEST_NESTING:
+                self._parents[log_id] = parent
+                self._children.setdefault(parent, set()).add(log_id)
 
     def _line_of(self, log_id: str | None) -> Iterator[str]:
         while log_id:

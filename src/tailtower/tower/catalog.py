@@ -1,27 +1,67 @@
-"""Where the logs are."""
+"""Which sources work, and where their logs are. One that fails leaves the others working."""
 
 import contextlib
 import fnmatch
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from tailtower.config.file import unknown_name
 from tailtower.config.schema import SourceSettings
 from tailtower.model.session import Place
-from tailtower.sources.source import Log, Source
+from tailtower.sources.files import open_shared, regular_file
+from tailtower.sources.registry import declared, source_type
+from tailtower.sources.source import Found, Log, Source, Surroundings
+from tailtower.tower.readers import reader_for
+from tailtower.tower.readers.base import NotReadyError
 
+HEAD_BYTES = 4096
 Pattern = Sequence[re.Pattern[str]]
+logger = logging.getLogger(__name__)
 
 
 class Catalog:
-    def __init__(self, sources: Mapping[str, Source], settings: Mapping[str, SourceSettings]) -> None:
-        for name in settings.keys() - sources.keys():
-            raise unknown_name(("sources", name), list(sources))
-        self.sources = sources
-        self.roots = {name: _roots(source, settings.get(name, SourceSettings())) for name, source in sources.items()}
-        self._patterns = {name: list(map(_compile, source.log_patterns)) for name, source in sources.items()}
+    def __init__(self, surroundings: Surroundings, settings: Mapping[str, SourceSettings]) -> None:
+        self.sources: dict[str, Source] = {}
+        self.roots: dict[str, list[Path]] = {}
+        self.signal_folders: list[Path] = []
+        self.problems: dict[tuple[str, str], str] = {}
+        """By source, and by what was being tried."""
+        self._patterns: dict[str, list[Pattern]] = {}
+        self._named_by_head: dict[str, Log] = {}
+        self._last_found: dict[str, list[Log]] = {}
+        for name in declared():
+            with self.guarded(name, "load"):
+                source = source_type(name)(surroundings)
+                self._patterns[name] = list(map(_compile, source.log_patterns))
+                self.sources[name] = source
+        self.configure(settings)
+
+    def configure(self, settings: Mapping[str, SourceSettings]) -> None:
+        for name in settings.keys() - declared().keys():
+            raise unknown_name(("sources", name), list(declared()))
+        self.roots, self.signal_folders = {name: [] for name in self.sources}, []
+        for name, source in self.sources.items():
+            with self.guarded(name, "name its folders"):
+                self.roots[name] = _roots(source, settings.get(name, SourceSettings()))
+                self.signal_folders += source.signal_folders(self.roots[name])
+
+    @contextlib.contextmanager
+    def guarded(self, name: str, attempt: str) -> Iterator[None]:
+        """Notes a source's failure, says so once, and carries on."""
+        try:
+            yield
+        except NotReadyError:
+            self.problems[name, attempt] = "it is locked"
+        except Exception as error:
+            if (name, attempt) not in self.problems:
+                logger.warning("the source %s cannot %s: %s", name, attempt, describe_failure(error))
+            self.problems[name, attempt] = describe_failure(error)
+        else:
+            self.problems.pop((name, attempt), None)
 
     def places(self) -> list[Place]:
         return [
@@ -30,50 +70,98 @@ class Catalog:
             for root in roots
         ]
 
-    def signal_folders(self) -> list[Path]:
-        return [folder for name, source in self.sources.items() for folder in source.signal_folders(self.roots[name])]
+    def watched_folders(self) -> dict[Path, bool]:
+        """Each with whether the folders below it matter."""
+        deep = {name: any(len(pattern) > 1 for pattern in patterns) for name, patterns in self._patterns.items()}
+        roots = {root: deep[name] for name, roots in self.roots.items() for root in roots}
+        return dict.fromkeys(self.signal_folders, False) | roots
 
     def scan(self) -> dict[str, Log]:
-        logs: dict[str, Log] = {}
-        for name, source in self.sources.items():
-            for root in self.roots[name]:
-                for path, names in _walk(str(root), (), self._patterns[name]):
-                    if log := _identify(source, path, names):
-                        logs[log.id] = preferred(logs.get(log.id), log)
-        return logs
+        found: dict[str, list[Log]] = {}
+        for name, roots in self.roots.items():
+            for root in roots:
+                for path, names in self._walk(name, str(root), (), self._patterns[name]):
+                    # A file that cannot be read just now keeps its sessions.
+                    logs = self._logs_at(name, path, names, changed_only=False)
+                    found[path] = self._last_found.get(path, []) if logs is None else logs
+        self._last_found = found
+        self._named_by_head = {path: log for path, log in self._named_by_head.items() if path in found}
+        best: dict[str, Log] = {}
+        for logs in found.values():
+            for log in logs:
+                best[log.id] = preferred(best.get(log.id), log)
+        return best
 
-    def locate(self, path: str) -> Log | None:
+    def locate(self, path: str) -> list[Log]:
+        """The sessions that a change to this file bears on."""
         for name, roots in self.roots.items():
             for root in roots:
                 if path.startswith(prefix := f"{root}{os.sep}"):
                     names = path.removeprefix(prefix).split(os.sep)
                     if any(_matches(pattern, names) for pattern in self._patterns[name]):
-                        return _identify(self.sources[name], path, names)
+                        return self._logs_at(name, path, names, changed_only=True) or []
+        return []
+
+    def _logs_at(self, name: str, path: str, names: Sequence[str], changed_only: bool) -> list[Log] | None:
+        with self.guarded(name, f"read {path}"):
+            source = self.sources[name]
+            peeked: list[str] = []
+            file = self._named_by_head.get(path) or source.identify(Found(path, names, partial(_head, path, peeked)))
+            if file and peeked:
+                self._named_by_head[path] = file
+            logs = reader_for(source, file.format).logs_in(file, changed_only) if file else []
+            # An id is shown unmasked and stored as text, so a stray file's odd name does not become one.
+            return [log for log in logs if log.native_id and (log.native_id + (log.parent or "")).isprintable()]
         return None
+
+    def _walk(
+        self, name: str, folder: str, above: tuple[str, ...], patterns: Sequence[Pattern]
+    ) -> Iterator[tuple[str, tuple[str, ...]]]:
+        """Lists each folder once, however many patterns pass through it."""
+        entries: list[os.DirEntry[str]] = []
+        absent = contextlib.suppress(FileNotFoundError, NotADirectoryError)
+        with self.guarded(name, f"list {folder}"), absent, os.scandir(folder) as listing:
+            entries = list(listing)
+        files = [pattern[0] for pattern in patterns if len(pattern) == 1]
+        folders = [pattern for pattern in patterns if len(pattern) > 1]
+        for entry in entries:
+            if any(part.match(entry.name) for part in files):
+                yield entry.path, (*above, entry.name)
+            elif deeper := [pattern[1:] for pattern in folders if pattern[0].match(entry.name)]:
+                yield from self._walk(name, entry.path, (*above, entry.name), deeper)
+
+
+def describe_failure(error: Exception) -> str:
+    # Other errors' messages can quote a log.
+    return error.strerror if isinstance(error, OSError) and error.strerror else f"it raised {type(error).__name__}"
 
 
 def preferred(known: Log | None, found: Log) -> Log:
     return found if known is None or known.path == found.path else max(known, found, key=_standing)
 
 
-def _standing(log: Log) -> tuple[int, int, str]:
+def _standing(log: Log) -> tuple[bool, int, int, str]:
     try:
-        return log.rank, os.stat(log.path).st_mtime_ns, log.path
+        return True, log.rank, os.stat(log.path).st_mtime_ns, log.path
     except OSError:
-        return -1, 0, ""
+        return False, 0, 0, ""
 
 
-def _identify(source: Source, path: str, names: Sequence[str]) -> Log | None:
-    log = source.identify(path, names)
-    # An id is shown unmasked and stored as text, so a stray file's odd name does not become one.
-    return log if log and log.native_id and (log.native_id + (log.parent or "")).isprintable() else None
+def _head(path: str, peeked: list[str]) -> bytes:
+    peeked.append(path)
+    if regular_file(path) is None:
+        return b""
+    with open_shared(path) as file:
+        return file.read(HEAD_BYTES)
 
 
 def _roots(source: Source, settings: SourceSettings) -> list[Path]:
-    extra = [Path(folder).expanduser().absolute() for folder in settings.folders]
-    extra = [folder / source.log_folder if os.path.isdir(folder / source.log_folder) else folder for folder in extra]
+    roots = source.default_roots()
+    for folder in (Path(folder).expanduser().absolute() for folder in settings.folders):
+        inside = [folder / name for name in source.log_folders]
+        roots += inside if any(map(os.path.isdir, inside)) else [folder]
     # Notifications name real paths.
-    return list(dict.fromkeys(Path(os.path.realpath(root)) for root in [*source.default_roots(), *extra]))
+    return list(dict.fromkeys(Path(os.path.realpath(root)) for root in roots))
 
 
 def _compile(glob: str) -> Pattern:
@@ -82,20 +170,3 @@ def _compile(glob: str) -> Pattern:
 
 def _matches(pattern: Pattern, names: Sequence[str]) -> bool:
     return len(pattern) == len(names) and all(part.match(name) for part, name in zip(pattern, names, strict=True))
-
-
-def _walk(folder: str, above: tuple[str, ...], patterns: Sequence[Pattern]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Lists each folder once, however many patterns pass through it."""
-    entries: list[os.DirEntry[str]] = []
-    with contextlib.suppress(OSError), os.scandir(folder) as listing:
-        entries = list(listing)
-    files = [pattern[0] for pattern in patterns if len(pattern) == 1]
-    folders = [pattern for pattern in patterns if len(pattern) > 1]
-    for entry in entries:
-        name = entry.name
-        with contextlib.suppress(OSError):
-            if entry.is_dir():
-                if deeper := [pattern[1:] for pattern in folders if pattern[0].match(name)]:
-                    yield from _walk(entry.path, (*above, name), deeper)
-            elif any(part.match(name) for part in files):
-                yield entry.path, (*above, name)

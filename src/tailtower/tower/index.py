@@ -1,40 +1,40 @@
 """Keeps each log's entry current: small appends at once, anything large through the backlog."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from collections.abc import Mapping
 from typing import Protocol
 
 from tailtower.config.schema import Price
-from tailtower.model.errors import NotFoundError
+from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.events import Event, Inherited
 from tailtower.model.session import EventPage
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Log, Source
 from tailtower.state.summary import Summary
 from tailtower.tower.backlog import Backlog
-from tailtower.tower.catalog import preferred
+from tailtower.tower.catalog import describe_failure, preferred
+from tailtower.tower.readers import reader_for
+from tailtower.tower.readers.base import NotReadyError, Reader, Stamp
 from tailtower.tower.reading import (
     ENTRY,
     PROGRESS,
     Entry,
     Reading,
-    Stamp,
-    continues,
     price_events,
     read_on,
     read_page,
-    stamp_of,
 )
 from tailtower.tower.records import Records
-from tailtower.tower.workers import Done, Job, describe_failure
+from tailtower.tower.workers import Job, Outcome
 
 # Raise it when a fold changes, so that every log is read again.
-FOLD_VERSION = 1
+FOLD_VERSION = 2
 INLINE_BYTES = 4 << 20
-INFLATION = {"lines": 1, "zstd": 8}
 KEEP_OPEN_SECONDS = 300
+RETRY_PAUSES = (0.02, 0.1, 0.5, 1, 0)
 logger = logging.getLogger(__name__)
 
 
@@ -81,7 +81,7 @@ class Index:
             return
         stamp = Stamp()
         try:
-            found = stamp_of(log)
+            found = self._reader(log).stamp(log)
             if found is None:
                 self._forget(log_id)
                 return
@@ -89,15 +89,24 @@ class Index:
             if entry and entry.stamp == stamp and entry.method == self._methods[log.source]:
                 return
             reading = self._resume(log) if inline else None
-            unread = (stamp.size - (reading.progress.cursor.offset if reading else 0)) * INFLATION[log.format]
+            unread = self._reader(log).unread(stamp, (reading or Reading()).progress.cursor)
             if reading and unread <= INLINE_BYTES:
                 self._read_inline(log, stamp, reading)
             else:
                 self.backlog.add(log_id, unread, stamp.modified)
+        except NotReadyError:
+            pass
         except Exception as error:
             self._fail(log, stamp, describe_failure(error))
 
     async def page(self, log_id: str, limit: int, before: int | None) -> EventPage:
+        for pause in RETRY_PAUSES:
+            with contextlib.suppress(NotReadyError):
+                return await self._page(log_id, limit, before)
+            await asyncio.sleep(pause)
+        raise TailtowerError(f"the log of {log_id} is locked or half written: try again")
+
+    async def _page(self, log_id: str, limit: int, before: int | None) -> EventPage:
         try:
             reading = await self._current(log_id)
             log, progress = self.logs[log_id], reading.progress
@@ -128,7 +137,14 @@ class Index:
         """Where this log was left, or a fresh start if that no longer holds."""
         kept = self._open.get(log.id)
         reading = kept[0] if kept else self._saved_reading(log, self._records.load(log.id))
-        return reading if reading and continues(log, reading.progress) else Reading()
+        return reading if reading and self._continues(log, reading) else Reading()
+
+    def _continues(self, log: Log, reading: Reading) -> bool:
+        with self._reader(log).open(log) as opened:
+            return opened.seal(reading.progress.cursor) == reading.progress.seal
+
+    def _reader(self, log: Log) -> Reader:
+        return reader_for(self._sources[log.source], log.format)
 
     def _saved_reading(self, log: Log, saved: tuple[bytes, bytes] | None) -> Reading | None:
         try:
@@ -143,7 +159,7 @@ class Index:
         events: list[Event] = []
         known = self.entries.get(log.id)
         # Another process may have read further than this one, whose subscribers then missed something.
-        in_step = reading.summary.newest_seq == (known.summary.newest_seq if known else 0)
+        in_step = reading.summary.next_seq == (known.summary.next_seq if known else 0)
         self._open.pop(log.id, None)
         source = self._sources[log.source]
         changes = read_on(source, log, reading, self.prices, lambda: self._records.replies(log), events)
@@ -160,18 +176,20 @@ class Index:
             return None
         self._open.pop(log_id, None)
         try:
-            stamp, saved = stamp_of(log), self._records.load(log_id) if log_id in self.entries else None
+            stamp, saved = self._reader(log).stamp(log), self._records.load(log_id) if log_id in self.entries else None
             reading = self._saved_reading(log, saved)
-            if stamp and reading and continues(log, reading.progress):
+            if stamp and reading and self._continues(log, reading):
                 return Job(log, stamp, self._methods[log.source], saved, self._records.reply_rows(log))
-        except OSError as error:
+        except NotReadyError:
+            return None
+        except Exception as error:
             self._fail(log, Stamp(), describe_failure(error))
             return None
         return Job(log, stamp, self._methods[log.source], None, []) if stamp else None
 
-    def _finish(self, job: Job, outcome: Done | str) -> None:
+    def _finish(self, job: Job, outcome: Outcome) -> None:
         log = self.logs.get(job.log.id)
-        if log is None:
+        if log is None or outcome is None:
             return
         if isinstance(outcome, str):
             self._fail(log, job.stamp, outcome)

@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 
 from tailtower.model.session import JobOutput
+from tailtower.sources.files import open_shared
 from tailtower.sources.source import Source
-from tailtower.tower.readers import open_log
 from tailtower.workspace.reach import in_workspace, resolved_file
 
 # Well over what is shown, so that the privacy door sees how the shown part begins.
@@ -24,7 +24,7 @@ def read_job_output(
     if path is None or not (source.owns_output(path) or in_workspace(path, cwd, agent_folders)):
         return None
     try:
-        with open_log(str(path)) as file:
+        with open_shared(path) as file:
             encoding = _UTF16.get(file.read(2), "utf-8")  # Windows PowerShell redirects in UTF-16.
             file.seek(max(0, os.fstat(file.fileno()).st_size - TAIL_BYTES) & ~1)
             text = file.read(TAIL_BYTES + 1).decode(encoding, "replace").removeprefix("\ufeff")

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tailtower.config.live import LiveConfig
@@ -33,6 +34,7 @@ class Lookout:
         self._indexing: Indexing | None = None
         self._outputs: dict[tuple[str, str], JobOutput | None] = {}
         self._sought: set[str] = set()
+        self._folders: set[Path] | None = None
 
     async def run(self) -> None:
         """Until cancelled."""
@@ -62,6 +64,7 @@ class Lookout:
                 tower.index.refresh(log)
         tower.review(tower.board.unsettled)
         self._seek_logs_of_live_processes()
+        self._seek_new_folders()
         self._follow_jobs()
         if self._indexing != (progress := tower.index.backlog.progress):
             self._indexing = progress
@@ -75,6 +78,13 @@ class Lookout:
         if unseen - self._sought:
             self._sweep_due.set()
         self._sought = unseen
+
+    def _seek_new_folders(self) -> None:
+        """An agent's first run makes its folder, which nothing could be watching yet."""
+        present = set(filter(os.path.isdir, self._tower.catalog.watched_folders()))
+        if self._folders is not None and present - self._folders:
+            self._sweep_due.set()
+        self._folders = present
 
     def _follow_jobs(self) -> None:
         tower, outputs = self._tower, {}
@@ -95,28 +105,18 @@ class Lookout:
             self._sweep_due.clear()
             await asyncio.to_thread(self._watch, asyncio.get_running_loop())
             started = time.thread_time()
-            self._sweep()
+            self._tower.sweep()
             pause = min(max((time.thread_time() - started) / SWEEP_SHARE, SWEEP_SECONDS[0]), SWEEP_SECONDS[1])
             await asyncio.sleep(SWEEP_SECONDS[0])
             timer = asyncio.get_running_loop().call_later(pause - SWEEP_SECONDS[0], self._sweep_due.set)
             await self._sweep_due.wait()
             timer.cancel()
 
-    def _sweep(self) -> None:
-        tower = self._tower
-        tower.index.reconcile(tower.catalog.scan())
-        tower.index.close_idle()
-        tower.reload_nicknames()
-
     def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
         from tailtower.tower.watcher import Watcher
 
-        catalog, folders = self._tower.catalog, {}
-        if self._applied.watch.notifications:
-            folders = dict.fromkeys(catalog.signal_folders(), False)
-            folders |= {root: True for roots in catalog.roots.values() for root in roots}
         self._watcher = self._watcher or Watcher(loop, self._changed)
-        self._watcher.watch(folders)
+        self._watcher.watch(self._tower.catalog.watched_folders() if self._applied.watch.notifications else {})
 
     def _changed(self, path: str) -> None:
         if not self._changed_paths:
@@ -125,10 +125,10 @@ class Lookout:
 
     def _take_changes(self) -> None:
         tower, paths, self._changed_paths = self._tower, self._changed_paths, {}
-        for log in filter(None, map(tower.catalog.locate, paths)):
+        for log in [log for path in paths for log in tower.catalog.locate(path)]:
             known = log.id in tower.index.logs
             tower.index.notice(log)
             if known and log.id not in tower.index.logs:
                 self._sweep_due.set()  # Another file may hold the session now.
-        if {os.path.dirname(path) for path in paths} & set(map(str, tower.catalog.signal_folders())):
+        if {os.path.dirname(path) for path in paths} & set(map(str, tower.catalog.signal_folders)):
             tower.review(tower.board.unsettled)

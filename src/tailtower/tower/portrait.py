@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from tailtower.model.evidence import Notes
 from tailtower.model.session import Context, Permission, Project, Session, Subagent
+from tailtower.sources.panes import pane_of
 from tailtower.sources.source import Source
 from tailtower.state.activity import activity_of, status_of
 from tailtower.state.spend import dollars
@@ -14,6 +16,8 @@ from tailtower.tower.board import Board
 from tailtower.tower.index import Index
 from tailtower.workspace.projects import Projects
 
+_NO_NOTES = Notes()
+
 
 class Portraits:
     def __init__(
@@ -21,54 +25,67 @@ class Portraits:
         sources: Mapping[str, Source],
         index: Index,
         board: Board,
+        notes: Mapping[str, Notes],
         projects: Projects,
         nicknames: Mapping[str, str],
     ) -> None:
         self._sources, self._index, self._board = sources, index, board
-        self._projects, self._nicknames = projects, nicknames
+        self._notes, self._projects, self._nicknames = notes, projects, nicknames
 
     def of(self, log_id: str) -> Session:
         source_name, _, native_id = log_id.partition(":")
         source, summary, verdict = self._sources[source_name], self._summary(log_id), self._board.verdicts[log_id]
-        facts, work, spend, mode = summary.facts, summary.work, summary.spend, summary.permission
+        facts, work, spend, log = summary.facts, summary.work, summary.spend, self._index.logs[log_id]
+        notes, parent = self._notes.get(log_id, _NO_NOTES), self._board.parent(log_id)
+        cwd, model, permission = (
+            self.workspace(log_id) or facts.cwd,
+            facts.model or notes.model,
+            _permission(summary, notes),
+        )
+        has_usage = source.logs_usage or summary.has_usage
+        pane = pane_of(verdict.pid) if verdict.pid else None
         status = status_of(work, verdict, time.time())
         family = [spend, *(self._summary(relative).spend for relative in self._board.descendants(log_id))]
         family_unpriced = sum(member.unpriced for member in family)
         return Session(
             id=log_id,
             source=source_name,
-            source_label=source.label,
+            source_label=log.label or source.label,
+            watch_only=log.watch_only,
             native_id=native_id,
-            parent=self._board.parent(log_id),
-            parent_native_id=facts.parent,
+            parent=parent,
+            parent_native_id=parent.partition(":")[2] if parent else facts.parent,
             title=self._title(log_id),
             nickname=self._nicknames.get(log_id),
             last_prompt=work.last_prompt,
-            cwd=facts.cwd,
-            project=self._project(summary),
-            model=facts.model,
+            cwd=cwd,
+            project=self._project(cwd, facts.branch) if cwd else None,
+            model=model,
             provider=facts.provider,
             agent_version=facts.agent_version,
             pid=verdict.pid,
+            pane=pane.id if pane else None,
             state=verdict.state,
             certainty=verdict.certainty,
             reason=verdict.reason,
-            waits_visible=source.logs_waits or verdict.has_status,
+            waits_visible=source.logs_waits or verdict.sees_waits,
             attention=verdict.attention,
             activity=activity_of(verdict, status),
             status=status,
-            permission_tier=mode.tier if mode else None,
-            permission=Permission(mode.mode, mode.tier, facts.mode_confirmed or mode.time) if mode else None,
+            permission_tier=permission.tier if permission else None,
+            permission=permission,
             turns=work.turns,
             tool_calls=work.tool_calls,
             tool_failures=work.tool_failures,
             files_edited=sorted(work.files_edited),
-            tokens=spend.tokens,
+            tokens=spend.tokens if has_usage else None,
             tokens_per_second=work.tokens_per_second,
-            context=self._context(summary),
-            cost_usd=dollars(spend.cost, spend.unpriced),
+            context=self._context(summary, model),
+            cost_usd=dollars(spend.cost, spend.unpriced) if has_usage else None,
             unpriced_tokens=spend.unpriced,
-            cost_with_subagents_usd=dollars(sum(member.cost for member in family), family_unpriced),
+            cost_with_subagents_usd=dollars(sum(member.cost for member in family), family_unpriced)
+            if has_usage
+            else None,
             unpriced_with_subagents_tokens=family_unpriced,
             todo=work.todo,
             jobs=list(verdict.jobs),
@@ -82,25 +99,33 @@ class Portraits:
             unknown=sum(facts.unknown.values()),
         )
 
+    def workspace(self, log_id: str) -> str | None:
+        """The working folder, where it is known and not guessed. A subagent that names none has its parent's."""
+        for relative in (log_id, *self._board.ancestors(log_id)):
+            facts = self._summary(relative).facts
+            if known := self._notes.get(relative, _NO_NOTES).cwd or (None if facts.cwd_guessed else facts.cwd):
+                return known
+        return None
+
     def _summary(self, log_id: str) -> Summary:
         return self._index.entries[log_id].summary
 
     def _title(self, log_id: str) -> str | None:
         summary = self._summary(log_id)
-        return self._nicknames.get(log_id) or summary.facts.title or summary.work.last_prompt
+        noted = self._notes.get(log_id, _NO_NOTES).title
+        return self._nicknames.get(log_id) or noted or summary.facts.title or summary.work.last_prompt
 
-    def _project(self, summary: Summary) -> Project | None:
-        if not summary.facts.cwd:
-            return None
-        project = self._projects.of(summary.facts.cwd)
+    def _project(self, cwd: str, branch: str | None) -> Project:
+        project = self._projects.of(cwd)
         # The log knows the branch that the session was on; the folder only the one it is on now.
-        return replace(project, branch=summary.facts.branch) if summary.facts.branch not in (None, "HEAD") else project
+        return project if branch in (None, "HEAD") else replace(project, branch=branch)
 
-    def _context(self, summary: Summary) -> Context | None:
-        if summary.context is None:
+    def _context(self, summary: Summary, model: str | None) -> Context | None:
+        used = summary.context or summary.facts.context
+        if used is None:
             return None
-        window = summary.facts.window or self._index.prices.window(summary.facts.model or "")
-        return Context(summary.context, window if window and summary.context <= window else None)
+        window = summary.facts.window or self._index.prices.window(model or "")
+        return Context(used, window if window and used <= window else None)
 
     def _subagents(self, log_id: str) -> list[Subagent]:
         turn = self._summary(log_id).work.turn
@@ -117,3 +142,9 @@ class Portraits:
             )
             for child in children
         ]
+
+
+def _permission(summary: Summary, notes: Notes) -> Permission | None:
+    mode = summary.permission
+    logged = Permission(mode.mode, mode.tier, summary.facts.mode_confirmed or mode.time) if mode else None
+    return notes.permission or logged

@@ -1,7 +1,5 @@
 """Reading one log: on from where it was left, or any page of it again. Workers run this too."""
 
-import os
-import stat
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -13,24 +11,16 @@ from tailtower.model.evidence import Facts
 from tailtower.model.session import EventPage
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.decoder import Decoder
+from tailtower.sources.files import Records, open_shared, regular_file
 from tailtower.sources.source import Log, Source
 from tailtower.state.spend import PICO, Spend
 from tailtower.state.summary import Summary, fold
 from tailtower.store.ledger import LedgerChanges, row_of
-from tailtower.tower.readers import Cursor, open_log, read_records, seal
+from tailtower.tower.readers import reader_for
+from tailtower.tower.readers.base import Cursor, Stamp
 
 SPAN_BYTES = 200_000
 LARGEST_COMPANION = 1 << 20
-
-
-class Stamp(Struct, frozen=True, array_like=True):
-    """Unchanged as long as there is nothing new to read."""
-
-    size: int = 0
-    modified: int = 0
-    changed: int = 0
-    inode: int = 0
-    companions: tuple[int, ...] = ()
 
 
 class Entry(Struct):
@@ -72,22 +62,6 @@ ENTRY = msgspec.json.Decoder(Entry)
 PROGRESS = msgspec.json.Decoder(Progress)
 
 
-def stamp_of(log: Log) -> Stamp | None:
-    try:
-        found = os.stat(log.path)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    if not stat.S_ISREG(found.st_mode):
-        return None
-    companions = tuple(os.stat(path).st_mtime_ns if os.path.isfile(path) else 0 for path in log.companions)
-    return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino, companions)
-
-
-def continues(log: Log, progress: Progress) -> bool:
-    with open_log(log.path) as file:
-        return seal(file, progress.cursor) == progress.seal
-
-
 def read_on(
     source: Source,
     log: Log,
@@ -99,11 +73,14 @@ def read_on(
     """Takes `reading` to the end of the log. Given a list, it decodes in detail and collects the new events."""
     summary, progress = reading.summary, reading.progress
     changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
-    decoder = _decoder(source, log, progress.state, summary.facts, detail=events is not None)
-    summary.facts.parent = summary.facts.parent or log.parent
+    facts = summary.facts
+    facts.parent = facts.parent or log.parent
+    _read_companions(source, log, facts)
+    decoder = _decoder(source, log, progress.state, facts, detail=events is not None)
+    decoder.state.cwd = decoder.state.cwd or facts.cwd
     usages: list[Usage | Inherited] = []
-    with open_log(log.path) as file:
-        for records, cursor in read_records(file, log, progress.cursor):
+    with reader_for(source, log.format).open(log) as opened:
+        for records, cursor in opened.records(progress.cursor):
             if records:
                 _decode_into_span(decoder, progress, records)
                 fold(summary, decoder.events)
@@ -112,9 +89,9 @@ def read_on(
                     events += decoder.events
                 decoder.events.clear()
             progress.cursor = cursor
-        progress.seal = seal(file, progress.cursor)
+        progress.seal = opened.seal(progress.cursor)
     progress.state, progress.next_seq = _saved(decoder), decoder.state.next_seq
-    _read_companions(source, log, summary.facts)
+    facts.turn_open, facts.written = decoder.state.turn_open, decoder.state.time
     if usages:
         if reading.replies is None:
             reading.replies = {} if changes.whole else {usage.reply: usage for usage in earlier_replies()}
@@ -122,19 +99,19 @@ def read_on(
             for usage in reading.replies.values():
                 summary.spend.add(usage.tokens, prices.cost(usage))
         _account(summary, reading.replies, usages, prices, changes)
-    changes.parent_native_id, changes.cwd = summary.facts.parent, summary.facts.cwd
+    changes.parent_native_id, changes.cwd = facts.parent, facts.cwd
     return changes
 
 
 def read_page(source: Source, log: Log, spans: list[Span], start: int, end: int) -> EventPage:
     """The events from seq `start` up to `end`, each in its latest form."""
     found: dict[int, Event] = {}
-    with open_log(log.path) as file:
+    with reader_for(source, log.format).open(log) as opened:
         for span, span_end in zip(spans, [*(span.first_seq for span in spans[1:]), end], strict=False):
             if span.oldest_seq >= end or span_end <= start:
                 continue
             decoder, left = _decoder(source, log, span.state, Facts(), detail=True), span.records
-            for records, _ in read_records(file, log, span.cursor):
+            for records, _ in opened.records(span.cursor):
                 for record in records[:left]:
                     decoder.feed(record)
                 left -= len(records)
@@ -152,14 +129,15 @@ def price_events(events: Iterable[Event], prices: PriceTable, inherited_before: 
 
 
 def _decoder(source: Source, log: Log, state: Raw, facts: Facts, detail: bool) -> Decoder[Any]:
-    return source.decoder(log, msgspec.json.decode(state, type=source.decoder.state_type), facts, detail)
+    decoder = source.decoder()
+    return decoder(log, msgspec.json.decode(state, type=decoder.state_type), facts, detail)
 
 
 def _saved(decoder: Decoder[Any]) -> Raw:
     return Raw(msgspec.json.encode(decoder.state))
 
 
-def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: list[Any]) -> None:
+def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: Records) -> None:
     if not progress.spans or progress.spans[-1].size >= SPAN_BYTES:
         seq = decoder.state.next_seq
         progress.spans.append(Span(progress.cursor, _saved(decoder), seq, seq))
@@ -172,9 +150,9 @@ def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: list[A
 
 
 def _read_companions(source: Source, log: Log, facts: Facts) -> None:
-    for path in filter(os.path.isfile, log.companions):
-        with open_log(path) as file:
-            source.read_companion(file.read(LARGEST_COMPANION), facts)
+    for path in filter(regular_file, log.companions):
+        with open_shared(path) as file:
+            source.read_companion(path, file.read(LARGEST_COMPANION), facts)
 
 
 def _account(

@@ -1,49 +1,52 @@
-"""The latest signal for each session, with a memory of processes that were seen and then missed."""
+"""The latest signal and notes for each session, with a memory of processes that were seen and then missed."""
 
-import logging
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from tailtower.model.evidence import Facts, Signal
+from tailtower.model.evidence import Facts, Notes, Signal
 from tailtower.sources.source import Log
 from tailtower.tower.catalog import Catalog
-
-logger = logging.getLogger(__name__)
+from tailtower.tower.index import Index
 
 
 class Signals:
-    def __init__(self) -> None:
+    def __init__(self, catalog: Catalog, index: Index) -> None:
         self.by_id: dict[str, Signal] = {}
-        self._failing: set[str] = set()
+        self.notes: dict[str, Notes] = {}
+        self._catalog, self._index = catalog, index
 
-    def read(self, catalog: Catalog, logs: Iterable[tuple[Log, Facts]]) -> set[str]:
-        """Asks about `logs`, and hears whatever else a source knows. Returns the ids whose signal changed."""
-        asked: dict[str, dict[Log, Facts]] = {name: {} for name in catalog.sources}
-        for log, facts in logs:
-            asked[log.source][log] = facts
+    def read(self, log_ids: Iterable[str], every_source: bool) -> set[str]:
+        """Asks about these sessions, and hears whatever else their sources know. Returns the ids with a new signal."""
         changed = set()
-        for name, source_logs in asked.items():
-            heard = self._hear(catalog, name, source_logs)
-            if heard is not None:
-                for native_id in heard.keys() | {log.native_id for log in source_logs}:
-                    if self._note(log_id := f"{name}:{native_id}", heard.get(native_id)):
+        for name, logs in self._by_source(log_ids, every_source).items():
+            with self._catalog.guarded(name, "see its processes"):
+                heard = self._catalog.sources[name].signals(self._catalog.roots[name], logs)
+                for native_id in heard.keys() | {log.native_id for log in logs}:
+                    if self._remember(log_id := f"{name}:{native_id}", heard.get(native_id)):
                         changed.add(log_id)
         return changed
 
-    def _hear(self, catalog: Catalog, name: str, logs: Mapping[Log, Facts]) -> dict[str, Signal] | None:
-        try:
-            heard = catalog.sources[name].signals(catalog.roots[name], logs)
-        except Exception as error:
-            if name not in self._failing:
-                logger.warning("cannot see the processes of %s: %r", name, error)
-            self._failing.add(name)
-            return None
-        self._failing.discard(name)
-        return heard
+    def read_notes(self, log_ids: Iterable[str]) -> set[str]:
+        """Returns the ids with new notes. Old ones stand if nothing is said: a command line goes with its process."""
+        changed = set()
+        for name, logs in self._by_source(log_ids, every_source=False).items():
+            with self._catalog.guarded(name, "read its side files"):
+                for native_id, notes in self._catalog.sources[name].notes(self._catalog.roots[name], logs).items():
+                    if self.notes.get(log_id := f"{name}:{native_id}") != notes:
+                        self.notes[log_id] = notes
+                        changed.add(log_id)
+        return changed
 
-    def _note(self, log_id: str, signal: Signal | None) -> bool:
+    def _by_source(self, log_ids: Iterable[str], every_source: bool) -> dict[str, dict[Log, Facts]]:
+        asked: dict[str, dict[Log, Facts]] = {name: {} for name in self._catalog.sources if every_source}
+        for log_id in log_ids:
+            log = self._index.logs[log_id]
+            asked.setdefault(log.source, {})[log] = self._index.entries[log_id].summary.facts
+        return asked
+
+    def _remember(self, log_id: str, signal: Signal | None) -> bool:
         previous = self.by_id.get(log_id)
         if signal is None and previous and previous.alive is not None:
             signal = replace(previous, alive=False)

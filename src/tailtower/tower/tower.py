@@ -13,7 +13,6 @@ from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerErro
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionChanged, SessionGone
-from tailtower.sources.registry import source_types
 from tailtower.sources.source import Surroundings
 from tailtower.store.nicknames import load_nicknames, save_nickname
 from tailtower.tower.board import Board
@@ -39,25 +38,28 @@ class Tower:
     def __init__(self, config: Config, sandbox: Path | None = None) -> None:
         surroundings = Surroundings(sandbox, {}) if sandbox else Surroundings.real()
         self._sandboxed = sandbox is not None
-        self._sources = {name: source(surroundings) for name, source in source_types().items()}
-        self.catalog = self._catalog(config)
+        self.catalog = Catalog(surroundings, {} if sandbox else config.sources)
+        self._sources = self.catalog.sources
         self.records = Records(sandbox or cache_dir(), sandbox or data_dir())
         self.index = Index(self._sources, self.records, config.prices, self)
-        self.signals, self.hub = Signals(), Hub()
+        self.signals, self.hub = Signals(self.catalog, self.index), Hub()
         self.board = Board(self.index, self.signals)
         self._nicknames = load_nicknames(self.records.durable)
         projects = Projects(self.records.identity)
-        self._portraits = Portraits(self._sources, self.index, self.board, projects, self._nicknames)
+        self._portraits = Portraits(
+            self._sources, self.index, self.board, self.signals.notes, projects, self._nicknames
+        )
         self.index.reconcile(self.catalog.scan())
         for log_id in self.index.entries:
             self.board.place(log_id)
-        self._hear(self.index.entries)
+        self.signals.read(self.index.entries, every_source=True)
+        self.signals.read_notes(self.index.entries)
         self.board.review(self.index.entries, time.time())
 
     def configure(self, config: Config) -> None:
         if config.prices != self.index.backlog.overrides:
             self.index.set_prices(config.prices)
-        self.catalog = self._catalog(config)
+        self.catalog.configure({} if self._sandboxed else config.sources)
 
     async def settle(self) -> None:
         """Returns once every log has been read."""
@@ -72,7 +74,14 @@ class Tower:
     def review(self, log_ids: Iterable[str]) -> None:
         """Reads these sessions' signals again, and announces whatever state has changed."""
         asked = [log_id for log_id in log_ids if log_id in self.index.entries]
-        self._announce(self.board.review([*asked, *self._hear(asked)], time.time()))
+        self._announce(self._judge_anew(asked, every_source=True))
+
+    def sweep(self) -> None:
+        """Looks at every log and side file, for what no notification told of."""
+        self.index.reconcile(self.catalog.scan())
+        self.index.close_idle()
+        self._announce(self.signals.read_notes(self.index.entries))
+        self.reload_nicknames()
 
     def log_changed(self, log_id: str, events: list[Event] | None) -> None:
         if events is None or len(events) > LONGEST_BURST:
@@ -80,8 +89,8 @@ class Tower:
         else:
             for event in {event.seq: event for event in events}.values():
                 self.hub.publish(NewEvent(log_id, event), only_for=log_id)
-        self.board.place(log_id)
-        changed = {log_id} | self.board.review([log_id, *self._hear([log_id])], time.time())
+        changed = {log_id, *self.board.place(log_id)}
+        changed |= self._judge_anew([log_id], every_source=False)
         scan = self.index.backlog.progress
         if events is None and scan and scan.logs_total > ANNOUNCED_SCAN:
             changed = {one for one in changed if one in self.board.unsettled or one in self.hub.followed}
@@ -122,9 +131,9 @@ class Tower:
     def output_of(self, log_id: str, job: Job) -> JobOutput | None:
         if job.output_path is None:
             return None
-        source, cwd = self._sources[self.index.logs[log_id].source], self.index.entries[log_id].summary.facts.cwd
+        source, cwd = self._sources[self.index.logs[log_id].source], self._portraits.workspace(log_id)
         agent_folders = [folder for roots in self.catalog.roots.values() for folder in roots]
-        agent_folders += self.catalog.signal_folders()
+        agent_folders += self.catalog.signal_folders
         return read_job_output(source, cwd, job.output_path, job.status == "running", agent_folders)
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session:
@@ -153,9 +162,6 @@ class Tower:
         ids = {ref if self._awaited(ref) else self._resolve(ref) for ref in refs}
         return self.hub.subscribe(ids, after)
 
-    def _catalog(self, config: Config) -> Catalog:
-        return Catalog(self._sources, {} if self._sandboxed else config.sources)
-
     def _awaited(self, ref: str) -> bool:
         return ref.partition(":")[0] in self._sources and not any(known.startswith(ref) for known in self.index.logs)
 
@@ -170,9 +176,9 @@ class Tower:
             return False
         return query.active_since is None or verdict.state != "finished" or (summary.updated or 0) >= query.active_since
 
-    def _hear(self, log_ids: Iterable[str]) -> set[str]:
-        logs, entries = self.index.logs, self.index.entries
-        return self.signals.read(self.catalog, ((logs[log_id], entries[log_id].summary.facts) for log_id in log_ids))
+    def _judge_anew(self, log_ids: list[str], every_source: bool) -> set[str]:
+        signalled = self.signals.read(log_ids, every_source)
+        return self.signals.read_notes(log_ids) | self.board.review([*log_ids, *signalled], time.time())
 
     def _announce(self, log_ids: set[str]) -> None:
         """A parent shows its subagents' states and cost, so it changes with them."""

@@ -13,10 +13,12 @@ import msgspec
 
 from tailtower.config.schema import Price
 from tailtower.pricing.table import PriceTable
-from tailtower.sources.registry import source_types
+from tailtower.sources.registry import source_type
 from tailtower.sources.source import Log, Source, Surroundings
 from tailtower.store.ledger import LedgerChanges, Row, usage_of
-from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, Stamp, read_on
+from tailtower.tower.catalog import describe_failure
+from tailtower.tower.readers.base import NotReadyError, Stamp
+from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, read_on
 
 MOST_WORKERS = 8
 
@@ -37,21 +39,21 @@ class Done(NamedTuple):
     changes: LedgerChanges
 
 
-def read_logs(jobs: Sequence[Job], overrides: Mapping[str, Price]) -> list[Done | str]:
-    """A log that cannot be read gives the reason."""
+Outcome = Done | str | None
+"""A log that cannot be read gives the reason, and one that is not ready nothing."""
+
+
+def read_logs(jobs: Sequence[Job], overrides: Mapping[str, Price]) -> list[Outcome]:
     prices = PriceTable(overrides)
-    outcomes: list[Done | str] = []
+    outcomes: list[Outcome] = []
     for job in jobs:
         try:
             outcomes.append(_read(job, prices))
+        except NotReadyError:
+            outcomes.append(None)
         except Exception as error:
             outcomes.append(describe_failure(error))
     return outcomes
-
-
-def describe_failure(error: Exception) -> str:
-    # Other errors' messages can quote the log.
-    return str(error.strerror) if isinstance(error, OSError) else f"its decoder raised {type(error).__name__}"
 
 
 def worker_count() -> int:
@@ -68,7 +70,7 @@ def start_pool() -> Executor:
 
 @cache
 def _source(name: str) -> Source:
-    return source_types()[name](Surroundings.real())
+    return source_type(name)(Surroundings.real())
 
 
 def _read(job: Job, prices: PriceTable) -> Done:

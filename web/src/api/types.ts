@@ -3,7 +3,7 @@
 export type PrivacyLevel = "off" | "secrets" | "stream";
 export type Author = "agent" | "person" | "system";
 export type CallAction = "command" | "delete" | "edit" | "job" | "other" | "plan" | "question" | "read" | "search" | "subagent" | "todo" | "web";
-export type Outcome = "cancelled" | "failed" | "ok" | "rejected";
+export type Outcome = "cancelled" | "failed" | "ok" | "rejected" | "unknown";
 export type EndReason = "completed" | "cut" | "failed" | "interrupted";
 export type Tier = "asks" | "bypass" | "edits" | "plan" | "refuses" | "reviewer";
 export type AttentionKind = "permission" | "plan" | "question" | "quota" | "sign_in";
@@ -17,7 +17,7 @@ export type Activity = "done" | "editing" | "idle" | "replying" | "running" | "t
 export type Mark = "!" | "■" | "○" | "●" | "◐" | "✓" | "✗";
 export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "replying" | "retrying" | "subagents" | "thinking";
 export type Certainty = "probable" | "sure" | "unsure";
-export type Via = "lock" | "log" | "process list" | "status file";
+export type Via = "daemon" | "lock" | "log" | "pane title" | "process list" | "side log" | "status file";
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat;
 
@@ -52,6 +52,7 @@ export interface TurnStart {
 export interface TurnEnd {
   kind: "turn_end";
   reason: EndReason;
+  inferred: boolean;
   id: string;
   seq: number;
   time: number;
@@ -281,6 +282,7 @@ export interface Permission {
   mode: string;
   tier: Tier | null;
   as_of: number;
+  basis: "command line" | "log" | "settings";
 }
 
 export interface Context {
@@ -307,6 +309,7 @@ export interface Session {
   id: string;
   source: string;
   source_label: string;
+  watch_only: boolean;
   native_id: string;
   parent: string | null;
   parent_native_id: string | null;
@@ -320,6 +323,7 @@ export interface Session {
   provider: string | null;
   agent_version: string | null;
   pid: number | null;
+  pane: string | null;
   state: State;
   certainty: Certainty;
   reason: Reason;
@@ -333,7 +337,7 @@ export interface Session {
   tool_calls: number;
   tool_failures: number;
   files_edited: string[];
-  tokens: Tokens;
+  tokens: Tokens | null;
   tokens_per_second: number | null;
   context: Context | null;
   cost_usd: number | null;

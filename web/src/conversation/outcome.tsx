@@ -36,6 +36,7 @@ export function stepStanding({ head, result, approval, job, open, seq }: Step, f
     return { tone: "warn", icon: "pause", text: approval?.decision === "pending" ? t.decision.pending : t.pending };
   }
   const { outcome, exit_code, seconds } = result;
+  if (outcome === "unknown") return { tone: "plain", text: t.outcome.unknown };
   if (outcome === "rejected" || outcome === "cancelled") return { tone: "warn", text: t.outcome[outcome] };
   if (outcome === "failed" || exit_code) {
     return { tone: "danger", icon: "cross", text: exit_code ? t.exit(exit_code) : t.outcome.failed, seconds };

@@ -47,7 +47,11 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
         )}
       </span>
       <span class="row aside">
-        <span class="ellipsis">{[session.project?.name, session.source_label].filter(Boolean).join(" · ")}</span>
+        <span class="ellipsis">
+          {[session.project?.name, session.source_label, session.watch_only && words().watchOnly]
+            .filter(Boolean)
+            .join(" · ")}
+        </span>
         <span class="push" />
         {permission && <TierChip permission={permission} />}
       </span>

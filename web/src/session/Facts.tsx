@@ -31,12 +31,14 @@ function Fact({ name, note, details, children }: FactProps) {
 export function Facts({ session }: { session: Session }) {
   const t = words();
   const { tokens, tokens_per_second: rate } = session;
-  const total = TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
+  const total = tokens && TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
   const work: [string, string | number | null][] = [
     [t.model, session.model],
     [t.provider, session.provider],
     [t.agentVersion, session.agent_version],
     [t.folder, session.cwd],
+    [t.process, session.pid],
+    [t.pane, session.pane],
     [t.turns, session.turns],
     [t.toolCalls, session.tool_calls],
     [t.toolFailures, session.tool_failures],
@@ -51,9 +53,11 @@ export function Facts({ session }: { session: Session }) {
       <Fact
         name="tokens"
         note={rate !== null && t.speed(rate.toFixed(rate < 10 ? 1 : 0))}
-        details={<Pairs pairs={TOKEN_KINDS.map((kind) => [t.tokenKind[kind], exact(tokens[kind])])} />}
+        details={
+          tokens ? <Pairs pairs={TOKEN_KINDS.map((kind) => [t.tokenKind[kind], exact(tokens[kind])])} /> : t.noData
+        }
       >
-        {compact(total)}
+        {total === null ? t.noData : compact(total)}
       </Fact>
       <CostFact session={session} />
       <ContextFact context={session.context} />
@@ -71,6 +75,7 @@ function PermissionFact({ permission }: { permission: Permission | null }) {
   );
   const note = permission && (
     <>
+      {t.modeBasis[permission.basis]}
       {permission.mode} · <Age of={permission.as_of} />
     </>
   );

@@ -49,7 +49,9 @@ function Whereabouts({ session }: { session: Session }) {
         </a>
       )}
       <span class="ellipsis" title={cwd ?? undefined}>
-        {[project?.name, project?.worktree, session.source_label].filter(Boolean).join(" · ")}
+        {[project?.name, project?.worktree, session.source_label, session.watch_only && words().watchOnly]
+          .filter(Boolean)
+          .join(" · ")}
       </span>
       {project?.branch && (
         <span class="row branch">

@@ -2,15 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from tailtower.model.evidence import Facts, Signal
-from tailtower.sources.claude.decoder import ClaudeDecoder
-from tailtower.sources.claude.records import SubagentMeta
 from tailtower.sources.claude.status_files import StatusFiles
-from tailtower.sources.parsing import parse_or
-from tailtower.sources.source import Log, Source, Surroundings
+from tailtower.sources.parsing import Camel, parse_or
+from tailtower.sources.source import Found, Log, Source, Surroundings
+
+if TYPE_CHECKING:
+    from tailtower.sources.decoder import Decoder
+
+
+class SubagentMeta(Camel):
+    description: str | None = None
+    parent_agent_id: str | None = None
+
 
 _META = msgspec.json.Decoder(SubagentMeta)
 
@@ -19,8 +27,7 @@ class ClaudeSource(Source):
     name = "claude"
     label = "Claude Code"
     version = 1
-    decoder = ClaudeDecoder
-    log_folder = "projects"
+    log_folders = ("projects",)
     log_patterns = ("*/*.jsonl", "*/*/subagents/agent-*.jsonl")
 
     def __init__(self, surroundings: Surroundings) -> None:
@@ -29,21 +36,27 @@ class ClaudeSource(Source):
         self._status_files = StatusFiles()
 
     def default_roots(self) -> list[Path]:
-        return [self.surroundings.folder("CLAUDE_PROJECTS_ROOT", self._home / self.log_folder)]
+        return [self.surroundings.folder("CLAUDE_PROJECTS_ROOT", self._home / "projects")]
 
-    def identify(self, path: str, names: Sequence[str]) -> Log:
+    def identify(self, found: Found) -> Log:
+        path, names = found.path, found.names
         native_id = names[-1].removesuffix(".jsonl").removeprefix("agent-")
         if len(names) == 2:
             return Log(self.name, native_id, path)
         return Log(self.name, native_id, path, parent=names[1], companions=(path.removesuffix("jsonl") + "meta.json",))
 
-    def read_companion(self, data: bytes, facts: Facts) -> None:
+    def decoder(self) -> type["Decoder[Any]"]:
+        from tailtower.sources.claude.decoder import ClaudeDecoder
+
+        return ClaudeDecoder
+
+    def read_companion(self, path: str, data: bytes, facts: Facts) -> None:
         meta = parse_or(_META, data, SubagentMeta())
         facts.title = meta.description or facts.title
         facts.parent = meta.parent_agent_id or facts.parent
 
     def signal_folders(self, roots: Sequence[Path]) -> list[Path]:
-        homes = [self._home, *(root.parent for root in roots if root.name == self.log_folder)]
+        homes = [self._home, *(root.parent for root in roots if root.name in self.log_folders)]
         return [home / "sessions" for home in dict.fromkeys(homes)]
 
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:

@@ -4,11 +4,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from tailtower.sources.parsing import ABSENT, Count
-
-
-class Camel(Struct, rename="camel", gc=False):
-    pass
+from tailtower.sources.parsing import ABSENT, Camel, Count
 
 
 class CacheWrites(Struct, gc=False):
@@ -142,8 +138,3 @@ class ToolDetails(Camel):
     agent_id: str | None = None
     task: CreatedTask | None = None
     search_count: Count | None = None
-
-
-class SubagentMeta(Camel):
-    description: str | None = None
-    parent_agent_id: str | None = None

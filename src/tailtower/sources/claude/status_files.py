@@ -3,8 +3,8 @@
 import contextlib
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,8 +13,8 @@ import msgspec
 from tailtower.model.events import AttentionKind
 from tailtower.model.evidence import Signal
 from tailtower.sources import processes
-from tailtower.sources.claude.records import Camel
-from tailtower.sources.parsing import Milliseconds, parse
+from tailtower.sources.parsing import Camel, Milliseconds, parse
+from tailtower.sources.side_files import Reread, listing
 
 # The CLI notes its start a moment after the process began; a process younger than that has a reused pid.
 START_TOLERANCE_SECONDS = 2
@@ -43,28 +43,18 @@ _STATUS_FILE = msgspec.json.Decoder(StatusFile)
 
 class StatusFiles:
     def __init__(self) -> None:
-        self._last_read: dict[str, StatusFile] = {}
+        self._files = Reread(partial(parse, _STATUS_FILE))
 
     def read(self, folders: Iterable[Path]) -> dict[str, Signal]:
-        self._last_read = {path: file for path in _status_paths(folders) if (file := self._load(path))}
-        signals = [(file.session_id, _signal(file)) for file in self._last_read.values()]
+        paths = [entry.path for folder in folders for entry in listing(folder) if _is_status_file(entry)]
+        self._files.keep_only(paths)
+        signals = [(file.session_id, _signal(file)) for file in map(self._files.get, paths) if file]
         # Two processes can name one session: the one that matters most comes last, and wins.
         return dict(sorted(signals, key=lambda pair: _weight(pair[1])))
 
-    def _load(self, path: str) -> StatusFile | None:
-        try:
-            with open(path, "rb") as file:
-                return parse(_STATUS_FILE, file.read(1 << 16))
-        except (OSError, msgspec.DecodeError, RecursionError):
-            return self._last_read.get(path)  # Caught half written.
 
-
-def _status_paths(folders: Iterable[Path]) -> Iterator[str]:
-    for folder in folders:
-        with contextlib.suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.name.endswith(".json") and entry.name[:-5].isdigit() and entry.is_file(follow_symlinks=False):
-                    yield entry.path
+def _is_status_file(entry: os.DirEntry[str]) -> bool:
+    return entry.name.endswith(".json") and entry.name[:-5].isdigit() and not entry.is_symlink()
 
 
 def _weight(signal: Signal) -> tuple[int, bool, bool, float]:
@@ -79,6 +69,7 @@ def _signal(file: StatusFile) -> Signal:
         alive=True if _lives(file) else False if _is_local(file.pid_domain) else None,
         pid=file.pid,
         status="waiting" if waiting_for else _STATUSES.get(file.status),
+        sees_waits=True,
         waiting_for=waiting_for,
         since=file.status_updated_at and file.status_updated_at / 1000,
         started=file.started_at and file.started_at / 1000,

@@ -1,12 +1,8 @@
 """The fields of dsh's log that matter, in every generation. Bulky ones stay raw until they are wanted."""
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
-from tailtower.sources.parsing import ABSENT, Count, Milliseconds
-
-
-class Camel(Struct, rename="camel", gc=False):
-    pass
+from tailtower.sources.parsing import ABSENT, Camel, Count, Milliseconds
 
 
 class Row(Camel):

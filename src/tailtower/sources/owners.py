@@ -1,20 +1,16 @@
-"""Which running dsh probably holds a session, where no lock says so."""
+"""Which running process probably holds a session, where no lock or registry says so."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from tailtower.model.evidence import Facts
 from tailtower.sources.processes import Process, ProcessList
 from tailtower.sources.source import Log
 
-_PROGRAM = re.compile(r"(?:^|[\\/])(?:dsh|deepseek[- ]harness[\w.-]*)(?:\.exe|\.cmd)?$|@deepseek-ai[\\/]dsh[\\/]", re.I)
-_INTERPRETER = re.compile(r"(?:^|[\\/])(?:node|python)[\d.]*(?:\.exe)?$", re.I)
-
 
 class Owners:
-    def __init__(self) -> None:
-        self._processes = ProcessList(_is_dsh)
+    def __init__(self, program: str) -> None:
+        self._processes = ProcessList(program)
         # Logs that have had a process in their own folder, and their time when it was first missed.
         self._at_home: set[str] = set()
         self._left_at: dict[str, float] = {}
@@ -36,12 +32,7 @@ class Owners:
         if owner and owner.cwd == cwd:
             self._at_home.add(path)
             self._left_at.pop(path, None)
-        # A dsh elsewhere does not inherit a dead one's session, unless the log grows again.
+        # A process elsewhere does not inherit a dead one's session, unless the log grows again.
         elif path in self._at_home and self._left_at.setdefault(path, written) == written:
             return None
         return owner
-
-
-def _is_dsh(command: Sequence[str]) -> bool:
-    programs = command[1:3] if command and _INTERPRETER.search(command[0]) else command[:1]
-    return any(map(_PROGRAM.search, programs))
