@@ -39,7 +39,11 @@ DSH = Release(
 )
 DSH_LOG_V3 = DSH._replace(version="0.1.5rc1")
 DSH_LOG_V0 = DSH._replace(version="0.1.2rc1")
-RELEASES = (CLAUDE, DSH, DSH_LOG_V3, DSH_LOG_V0)
+CODEX = Release("npm", "codex", "@openai/codex", "0.177.4", "node_modules/@openai/codex-*/vendor/*/*/codex*")
+CODEX_OLD_DIALECT = CODEX._replace(version="0.130.0")
+GEMINI = Release("npm", "gemini", "@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini")
+QWEN = Release("npm", "qwen", "@qwen-code/qwen-code", "0.24.4", "node_modules/.bin/qwen")
+RELEASES = (CODEX, CODEX_OLD_DIALECT, CLAUDE, DSH, DSH_LOG_V3, DSH_LOG_V0, GEMINI, QWEN)
 
 
 def run(program: str, *arguments: str | Path, cwd: Path = ROOT) -> int:
