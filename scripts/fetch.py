@@ -43,7 +43,8 @@ CODEX = Release("npm", "codex", "@openai/codex", "0.177.4", "node_modules/@opena
 CODEX_OLD_DIALECT = CODEX._replace(version="0.130.0")
 GEMINI = Release("npm", "gemini", "@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini")
 QWEN = Release("npm", "qwen", "@qwen-code/qwen-code", "0.24.4", "node_modules/.bin/qwen")
-RELEASES = (CODEX, CODEX_OLD_DIALECT, CLAUDE, DSH, DSH_LOG_V3, DSH_LOG_V0, GEMINI, QWEN)
+OPENCODE = Release("npm", "opencode", "opencode-ai", "1.19.5", "node_modules/opencode-*-*/bin/opencode*")
+RELEASES = (OPENCODE, CODEX, CODEX_OLD_DIALECT, CLAUDE, DSH, DSH_LOG_V3, DSH_LOG_V0, GEMINI, QWEN)
 
 
 def run(program: str, *arguments: str | Path, cwd: Path = ROOT) -> int:
