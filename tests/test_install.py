@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ import pytest
 from uv import find_uv_bin
 
 from tests.needs import ROOT, TOOLS, program
+from tests.support.server import Served
+from tests.support.tower import append
 
 pytestmark = [pytest.mark.install, pytest.mark.timeout(600)]
 
@@ -120,3 +123,18 @@ def test_a_git_address_runs(checkout, home):
     git("commit", "--quiet", "--message", "Copy the checkout", cwd=checkout)
     with serving("tool", "run", "--from", f"git+{checkout.as_uri()}", cwd=home) as api:
         assert_whole(api)
+
+
+def test_the_example_source_installs_through_its_entry_point(home, tmp_path, monkeypatch):
+    subprocess.run([UV, "pip", "install", "--target", tmp_path / "site", ROOT / "examples/jotter-source"], check=True)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    lines = [
+        {"type": "prompt", "text": "Build it", "cwd": "/w"},
+        {"type": "run", "id": "c", "text": "make"},
+        {"type": "ran", "id": "c", "exit_code": 2},
+        {"type": "answer", "id": "r", "text": "It fails.", "model": "claude-opus-5-6", "tokens": {"output": 1000}},
+    ]
+    append(home / ".jotter/logs/one.jsonl", *(line | {"time": time.time()} for line in lines))
+    with Served() as server:
+        server.wait_for(id="jotter:one", state="ready", title="Build it", turns=1, tool_failures=1, cost_usd=0.02)
+        assert "It fails." in [event.get("text") for event in server.events("jotter:one")]

@@ -16,6 +16,7 @@ COMMANDS = {
     "read": "conversation:read",
     "tail": "conversation:tail",
     "redact": "redact:redact",
+    "doctor": "doctor:doctor",
     "init": "config:init",
     "config": "config:app",
 }

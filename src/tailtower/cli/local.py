@@ -6,6 +6,7 @@ import sys
 from collections.abc import AsyncIterator
 
 from tailtower.config.file import load_config
+from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
@@ -15,9 +16,9 @@ PROGRESS_SECONDS = 0.3
 
 
 @contextlib.asynccontextmanager
-async def local_tower(level: PrivacyLevel) -> AsyncIterator[tuple[Tower, Door]]:
+async def local_tower(level: PrivacyLevel, config: Config | None = None) -> AsyncIterator[tuple[Tower, Door]]:
     """With every log read."""
-    config = load_config()
+    config = config or load_config()
     tower = Tower(config)
     try:
         await _read_with_progress(tower)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tailtower.model.evidence import Signal
 
 LOCK_TABLE = Path("/proc/locks")
-# A lock taken on the far side of one of these does not show in this machine's table.
+# A lock taken or a line written on the far side of one of these does not show here.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
 _INTERPRETER = re.compile(r"(?:^|[\\/])(?:node|bun|python)[\d.]*(?:\.exe)?$", re.IGNORECASE)
 
@@ -76,15 +76,16 @@ def lock_signal(path: str | Path, locks: dict[int, list[HeldLock]]) -> Signal | 
     # On btrfs and overlayfs the table names another device than stat does.
     holders = locks.get(lock.st_ino, ())
     holder = next((held.pid for held in holders if held.device == lock.st_dev or _has_open(held.pid, lock)), None)
-    if holder is None and not _locks_show_here(lock.st_dev):
+    if holder is None and not is_local_device(lock.st_dev):
         return None
     return Signal(via="lock", alive=holder is not None, pid=holder)
 
 
 @cache
-def _locks_show_here(device: int) -> bool:
+def is_local_device(device: int) -> bool:
+    """Only Linux says; elsewhere every device counts as local."""
     if sys.platform != "linux":
-        return False
+        return True
     number = f"{os.major(device)}:{os.minor(device)}"
     mounts = [line.split() for line in Path("/proc/self/mountinfo").read_text("utf-8", "replace").splitlines()]
     return not any(row[2] == number and row[row.index("-") + 1].startswith(_REMOTE_FILESYSTEMS) for row in mounts)

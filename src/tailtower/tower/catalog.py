@@ -27,6 +27,7 @@ class Catalog:
     def __init__(self, surroundings: Surroundings, settings: Mapping[str, SourceSettings]) -> None:
         self.sources: dict[str, Source] = {}
         self.roots: dict[str, list[Path]] = {}
+        self.configured: dict[str, list[Path]] = {}
         self.signal_folders: list[Path] = []
         self.problems: dict[tuple[str, str], str] = {}
         """By source, and by what was being tried."""
@@ -41,12 +42,13 @@ class Catalog:
         self.configure(settings)
 
     def configure(self, settings: Mapping[str, SourceSettings]) -> None:
-        for name in settings.keys() - declared().keys():
-            raise unknown_name(("sources", name), list(declared()))
+        check_names(settings)
         self.roots, self.signal_folders = {name: [] for name in self.sources}, []
         for name, source in self.sources.items():
             with self.guarded(name, "name its folders"):
-                self.roots[name] = _roots(source, settings.get(name, SourceSettings()))
+                added = _added_roots(source, settings.get(name, SourceSettings()))
+                self.configured[name] = added
+                self.roots[name] = list(dict.fromkeys([*map(_real, source.default_roots()), *added]))
                 self.signal_folders += source.signal_folders(self.roots[name])
 
     @contextlib.contextmanager
@@ -131,6 +133,11 @@ class Catalog:
                 yield from self._walk(name, entry.path, (*above, entry.name), deeper)
 
 
+def check_names(settings: Mapping[str, SourceSettings]) -> None:
+    for name in settings.keys() - declared().keys():
+        raise unknown_name(("sources", name), list(declared()))
+
+
 def describe_failure(error: Exception) -> str:
     # Other errors' messages can quote a log.
     return error.strerror if isinstance(error, OSError) and error.strerror else f"it raised {type(error).__name__}"
@@ -155,13 +162,16 @@ def _head(path: str, peeked: list[str]) -> bytes:
         return file.read(HEAD_BYTES)
 
 
-def _roots(source: Source, settings: SourceSettings) -> list[Path]:
-    roots = source.default_roots()
-    for folder in (Path(folder).expanduser().absolute() for folder in settings.folders):
+def _added_roots(source: Source, settings: SourceSettings) -> list[Path]:
+    roots = []
+    for folder in (Path(folder).expanduser() for folder in settings.folders):
         inside = [folder / name for name in source.log_folders]
         roots += inside if any(map(os.path.isdir, inside)) else [folder]
-    # Notifications name real paths.
-    return list(dict.fromkeys(Path(os.path.realpath(root)) for root in roots))
+    return list(map(_real, roots))
+
+
+def _real(folder: Path) -> Path:
+    return Path(os.path.realpath(folder))  # Notifications name real paths.
 
 
 def _compile(glob: str) -> Pattern:

@@ -50,6 +50,7 @@ class Index:
         self, sources: Mapping[str, Source], records: Records, overrides: Mapping[str, Price], listener: Listener
     ) -> None:
         self.logs: dict[str, Log] = {}
+        self.failures: dict[str, str] = {}
         self.backlog = Backlog(self._prepare, self._finish)
         self._sources, self._records, self._listener = sources, records, listener
         self._open: dict[str, tuple[Reading, float]] = {}
@@ -206,6 +207,7 @@ class Index:
         if known and known.stamp == stamp and known.summary.unreadable:
             return
         logger.warning("cannot read the log of %s: %s", log.id, reason)
+        self.failures[log.id] = reason
         self._open.pop(log.id, None)
         self._records.forget(log.id)
         summary = Summary(unreadable=1, updated=stamp.modified / 1e9)

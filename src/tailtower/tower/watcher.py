@@ -46,6 +46,9 @@ class Watcher(events.FileSystemEventHandler):
         for key in wanted - self._watches.keys():
             self._watches[key] = self._schedule(key[0], recursive=folders[key[0]])
 
+    def watches(self, folder: Path) -> bool:
+        return any(watch for (watched, _), watch in self._watches.items() if watched == folder)
+
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         with contextlib.suppress(RuntimeError):  # The loop has closed.
             for path in filter(None, (event.dest_path, event.src_path)):

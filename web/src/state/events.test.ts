@@ -50,7 +50,7 @@ test("the replacement of an event that is not loaded does not jump the gap", () 
 });
 
 test("a result joins its call, and a call left without one by its turn is not open", () => {
-  const end: Event = { ...base(5), kind: "turn_end", reason: "interrupted" };
+  const end: Event = { ...base(5), kind: "turn_end", reason: "interrupted", inferred: false };
   const steps = toEntries([result(1, 0), call(2), call(3), result(4, 2), end, call(6)]).filter(
     (e) => e.kind === "step",
   );

@@ -1,0 +1,62 @@
+"""Checking the set-up."""
+
+import logging
+
+from rich.console import Console
+from rich.text import Text
+
+from tailtower.cli.local import local_tower
+from tailtower.cli.sessions import SessionRef
+from tailtower.cli.terminal import plain_line, print_json
+from tailtower.config.schema import Config
+from tailtower.doctor.explain import explain
+from tailtower.doctor.findings import Finding, Section, counted
+from tailtower.doctor.setup import check_config, check_port, check_tmux
+from tailtower.doctor.sources import check_sources
+from tailtower.model.errors import TailtowerError
+
+MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bold red")}
+
+
+async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> None:
+    """Check each source, the config, tmux and the port. Given a session, explain why it has its state.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    json
+        Print a JSON array of sections.
+    """
+    logging.disable(logging.WARNING)  # The report says the same, with a remedy.
+    if ref is None:
+        config, config_section = check_config()
+        sections = [*await _sources(config), config_section, check_tmux(), check_port(config.server.port)]
+    else:
+        async with local_tower("off") as (tower, door):
+            sections = explain(tower, door.show(await tower.get(ref)))
+    if json:
+        print_json(sections)
+    else:
+        _print(sections)
+    if problems := sum(finding.level == "problem" for section in sections for finding in section.findings):
+        raise TailtowerError(f"doctor found {counted(problems, 'problem')}")
+
+
+async def _sources(config: Config) -> list[Section]:
+    try:
+        async with local_tower("off", config) as (tower, _):
+            return check_sources(tower, config.watch.notifications)
+    except TailtowerError as error:
+        remedy = "Free some space or mend its permissions. Move a damaged database aside to start a new one."
+        return [Section("Storage", [Finding("problem", str(error), remedy)])]
+
+
+def _print(sections: list[Section]) -> None:
+    console = Console(soft_wrap=True)
+    for section in sections:
+        console.print(Text(plain_line(section.name), "bold"))
+        for finding in section.findings:
+            console.print(Text.assemble("  ", MARKS[finding.level], " ", plain_line(finding.text)))
+            if finding.remedy:
+                console.print(Text(f"    → {finding.remedy}", "cyan"))
