@@ -8,6 +8,7 @@ from tailtower.sources.source import Source
 ENTRY_POINT_GROUP = "tailtower.sources"
 BUILT_IN = {
     "claude": "tailtower.sources.claude:ClaudeSource",
+    "codex": "tailtower.sources.codex:CodexSource",
     "dsh": "tailtower.sources.dsh:DshSource",
 }
 
