@@ -44,7 +44,8 @@ def test_every_setting_is_in_the_default_file_and_the_docs(save):
     assert all(getattr(example, name) for name in named)
     for key, _, _ in settings(example):
         assert re.search(rf"\b{key[-1]} = ", EXAMPLE), key
-        assert f"`{'.'.join(key) if len(key) == 2 else f'{key[0]}.NAME.{key[2]}'}`" in DOCS.read_text("utf-8"), key
+        spellings = [key] if len(key) == 2 else [(key[0], "NAME", key[2]), (*key[:2], "NAME")]
+        assert any(f"`{'.'.join(spelling)}`" in DOCS.read_text("utf-8") for spelling in spellings), key
 
 
 @pytest.mark.parametrize(

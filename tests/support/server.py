@@ -60,7 +60,7 @@ class Served:
             self.process.kill()
             self.process.stdout.close()
 
-    def get(self, path, **parameters):
+    def get(self, path, /, **parameters):
         answer = self.client.get(path, params=parameters or None)
         assert answer.status_code == 200, answer.text
         return answer.json()

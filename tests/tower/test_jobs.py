@@ -6,10 +6,11 @@ from tailtower.sources.changes import redirected_to
 from tailtower.sources.claude import ClaudeSource
 from tailtower.sources.source import Surroundings
 from tailtower.tower.jobs import read_job_output
+from tailtower.workspace.reach import Reach
 
 
 def output(path, cwd, agent_folders=()):
-    found = read_job_output(ClaudeSource(Surroundings.real()), str(cwd), str(path), False, list(agent_folders))
+    found = read_job_output(ClaudeSource(Surroundings.real()), Reach(str(cwd), [], agent_folders, []), str(path), False)
     return found and found.text
 
 

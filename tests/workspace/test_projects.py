@@ -1,6 +1,7 @@
 import subprocess
 
 from tailtower.workspace.projects import Projects
+from tailtower.workspace.refs import Refs
 from tests.needs import program
 
 
@@ -12,7 +13,7 @@ def test_worktrees_and_subfolders_belong_to_their_repository(home):
     for words in ("init -b main", "commit --allow-empty -m x", "worktree add -b fix/tax ../shop-tax"):
         subprocess.run([*git, *words.split()], check=True, capture_output=True)
 
-    main, tree, notes = (Projects("salt").of(str(home / folder)) for folder in ("shop/src", "shop-tax", "notes"))
+    main, tree, notes = (Projects(Refs("salt")).of(str(home / folder)) for folder in ("shop/src", "shop-tax", "notes"))
 
     assert (main.name, main.branch, main.worktree) == ("shop", "main", None)
     assert (tree.ref, tree.name, tree.branch, tree.worktree) == (main.ref, "shop", "fix/tax", "shop-tax")

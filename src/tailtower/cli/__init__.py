@@ -15,6 +15,7 @@ COMMANDS = {
     "rename": "sessions:rename",
     "read": "conversation:read",
     "tail": "conversation:tail",
+    "export": "export:export",
     "redact": "redact:redact",
     "doctor": "doctor:doctor",
     "init": "config:init",
@@ -50,7 +51,7 @@ def main() -> None:
     except* BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
     except* (TailtowerError, CycloptsError, OSError) as failures:
-        from tailtower.cli.terminal import plain_line
+        from tailtower.model.plain import plain_line
 
         error = failures.exceptions[0]
         print(f"tailtower: {plain_line(str(error))}", file=sys.stderr)

@@ -8,18 +8,18 @@ from cyclopts import Parameter, validators
 
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef
-from tailtower.cli.terminal import plain_line, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.cli.transcript import Transcript
 from tailtower.config.live import LiveConfig
+from tailtower.history.pages import PAGE, backwards, forwards
 from tailtower.model.errors import TailtowerError
 from tailtower.model.events import Event, Prompt
+from tailtower.model.plain import plain_line
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Hello, NewEvent, Reset, SessionChanged, SessionGone
 from tailtower.tower.lookout import Lookout
-
-PAGE = 1000
 
 
 async def read(ref: SessionRef, /, *, full: bool = False, json: bool = False, redact: PrivacyLevel = "off") -> None:
@@ -38,7 +38,7 @@ async def read(ref: SessionRef, /, *, full: bool = False, json: bool = False, re
     """
     async with local_tower(redact) as (tower, door):
         session, transcript = await tower.get(ref), Transcript(full)
-        pages = _all_events(tower, session.id) if full else _since_last_prompt(tower, session.id)
+        pages = forwards(tower, session.id) if full else _since_last_prompt(tower, session.id)
         if json:
             print_json([event async for page in pages for event in door.show(page, whole=True).events])
             return
@@ -96,19 +96,10 @@ async def tail(
                     raise TailtowerError(plain_line(f"the log of {session.id} was deleted"))
 
 
-async def _all_events(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:
-    for newest in (await sessions.events(session_id, 1)).events:
-        for start in range(0, newest.seq + 1, PAGE):
-            end = min(start + PAGE, newest.seq + 1)
-            yield await sessions.events(session_id, end - start, end)
-
-
 async def _since_last_prompt(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:
-    events: list[Event] = []
-    while True:
-        page = await sessions.events(session_id, PAGE, events[0].seq if events else None)
-        prompts = [at for at, event in enumerate(page.events) if isinstance(event, Prompt) and event.author != "system"]
-        events[:0] = page.events[prompts[-1] if prompts else 0 :]
-        if prompts or not page.more or not page.events:
-            yield EventPage(events, more=False)
-            return
+    events = []
+    async for event in backwards(sessions, session_id):
+        events.append(event)
+        if isinstance(event, Prompt) and event.author != "system":
+            break
+    yield EventPage(events[::-1], more=False)

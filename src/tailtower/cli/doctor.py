@@ -7,13 +7,14 @@ from rich.text import Text
 
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef
-from tailtower.cli.terminal import plain_line, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.config.schema import Config
 from tailtower.doctor.explain import explain
 from tailtower.doctor.findings import Finding, Section, counted
 from tailtower.doctor.setup import check_config, check_port, check_tmux
 from tailtower.doctor.sources import check_sources
 from tailtower.model.errors import TailtowerError
+from tailtower.model.plain import plain_line
 
 MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bold red")}
 

@@ -7,7 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tailtower.cli.local import local_tower
-from tailtower.cli.terminal import plain_line, print_json
+from tailtower.cli.terminal import print_json
+from tailtower.model.plain import plain_line
 from tailtower.model.session import Session, SessionQuery
 from tailtower.model.text import PrivacyLevel
 

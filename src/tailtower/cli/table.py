@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from tailtower.cli.terminal import plain_line
+from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State
 

@@ -5,12 +5,19 @@ import textwrap
 from rich.console import Console
 from rich.text import Text
 
-from tailtower.cli.terminal import plain, plain_line
 from tailtower.model import events as e
+from tailtower.model.plain import plain, plain_line
 from tailtower.model.session import Session
-from tailtower.model.status import ACTION_WORDS, fault_words, one_line
+from tailtower.model.status import ACTION_WORDS, marker_words, one_line
 
 AUTHORS: dict[e.Author, str] = {"person": "you", "agent": "parent agent", "system": "system"}
+MARKER_STYLES: dict[type, str] = {
+    e.Approval: "yellow",
+    e.Problem: "red",
+    e.PermissionChange: "bold red",
+    e.TurnEnd: "magenta",
+    e.Unreadable: "yellow",
+}
 OUTPUT_LINES = 6
 LINE_LENGTH = 160
 
@@ -49,21 +56,8 @@ class Transcript:
                 )
             case e.Result():
                 return self._result(event), "dim" if event.outcome == "ok" else "red"
-            case e.Job():
-                return f"  ◐ Background job {event.status}: {one_line(event.label, LINE_LENGTH)}", "dim"
-            case e.Approval():
-                return f"  ! Approval for {event.tool}: {event.decision}", "yellow"
-            case e.Problem():
-                return f"  ✗ Provider: {fault_words(event.fault, event.status)}{', retrying' * event.retrying}", "red"
-            case e.PermissionChange() if event.alert:
-                return f"  ! Switched to BYPASS ({event.mode})", "bold red"
-            case e.Compaction():
-                return f"  Context compacted: {event.before or '?'} → {event.after or '?'} tokens", "dim"
-            case e.TurnEnd(reason="interrupted"):
-                return "  ■ Interrupted", "magenta"
-            case e.Unreadable():
-                return f"  ? Unreadable record: {event.damage.replace('_', ' ')}", "yellow"
-        return "", ""
+        words = marker_words(event, lambda text: one_line(text, LINE_LENGTH))
+        return f"  {words}" if words else "", MARKER_STYLES.get(type(event), "dim")
 
     def _result(self, result: e.Result) -> str:
         lines = result.output.rstrip().split("\n") if result.output.strip() else []

@@ -47,6 +47,11 @@ class Watch(Table, frozen=True):
     notifications: bool = True
 
 
+class FileSettings(Table, frozen=True):
+    ignore: tuple[str, ...] = ()
+    roots: dict[str, str] = field(default_factory=dict)
+
+
 class SourceSettings(Table, frozen=True):
     folders: tuple[str, ...] = ()
 
@@ -90,6 +95,7 @@ class Config(Table, frozen=True):
     server: Server = field(default_factory=Server)
     privacy: Privacy = field(default_factory=Privacy)
     watch: Watch = field(default_factory=Watch)
+    files: FileSettings = field(default_factory=FileSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)
     control: Control = field(default_factory=Control)

@@ -9,5 +9,9 @@ class NotFoundError(TailtowerError):
     """No session, event or job has that id."""
 
 
+class ForbiddenError(TailtowerError):
+    """That file is out of the session's reach."""
+
+
 class BadRequestError(TailtowerError):
     """The request is ambiguous or breaks a stated limit."""

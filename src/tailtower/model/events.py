@@ -19,6 +19,8 @@ TodoStatus = Literal["pending", "in_progress", "completed"]
 Fault = Literal["quota", "sign_in", "rate_limit", "timeout", "network", "server", "empty_reply", "bad_request", "other"]
 Damage = Literal["malformed", "too_long", "too_deep", "bad_frame"]
 
+FAILURES: tuple[Outcome, ...] = ("failed", "rejected", "cancelled")
+
 
 class Tokens(Struct, frozen=True, gc=False):
     """`input` leaves out cached tokens; `output` includes reasoning."""
@@ -38,13 +40,17 @@ class Tokens(Struct, frozen=True, gc=False):
 
 
 class Change(Struct):
-    """One file's edit. `diff` holds unified hunks; a bare `@@` header means that line numbers are unknown."""
+    """One file's edit. `diff` holds unified hunks; a bare `@@` header means that line numbers are unknown.
+
+    `ref` is the file's in the session's tree. The tower sets it.
+    """
 
     path: str
     op: Literal["edit", "create", "delete"] = "edit"
     diff: Annotated[str, Clip(6000)] | None = None
     added: int = 0
     removed: int = 0
+    ref: Id = ""
 
 
 class TodoItem(Struct):

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Sequence
 from typing import Protocol
 
+from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import Numbered
 
@@ -17,6 +18,12 @@ class Sessions(Protocol):
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage: ...
 
     async def job_output(self, ref: str, job: str) -> JobOutput: ...
+
+    async def files(self, ref: str) -> SessionFiles: ...
+
+    async def folder(self, ref: str, where: Where) -> Folder: ...
+
+    async def file(self, ref: str, where: Where) -> FileText: ...
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session: ...
 

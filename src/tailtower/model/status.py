@@ -1,10 +1,12 @@
 """The one status line that every view shows, and its English words."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
 
-from tailtower.model.events import AttentionKind, CallAction, Fault, Outcome
+from tailtower.model import events as e
+from tailtower.model.events import AttentionKind, CallAction, Event, Fault, Outcome
 from tailtower.model.text import Id, Label
 
 State = Literal["crashed", "needs_you", "working", "failed", "interrupted", "ready", "finished"]
@@ -125,6 +127,26 @@ class Status(Struct, kw_only=True):
 
 def fault_words(fault: Fault, http_status: int | None) -> str:
     return FAULT_WORDS[fault] + (f" (HTTP {http_status})" if http_status else "")
+
+
+def marker_words(event: Event, quote: Callable[[str], str]) -> str | None:
+    """For an event that is told in one line. `quote` makes text from the log fit its place."""
+    match event:
+        case e.Job():
+            return f"◐ Background job {event.status}: {quote(event.label)}"
+        case e.Approval():
+            return f"! Approval for {quote(event.tool or 'a call')}: {event.decision}"
+        case e.Problem():
+            return f"✗ Provider: {fault_words(event.fault, event.status)}{', retrying' * event.retrying}"
+        case e.PermissionChange(alert=True):
+            return f"! Switched to BYPASS ({quote(event.mode)})"
+        case e.Compaction():
+            return f"Context compacted: {event.before or '?'} → {event.after or '?'} tokens"
+        case e.TurnEnd(reason="interrupted"):
+            return "■ Interrupted"
+        case e.Unreadable():
+            return f"? Unreadable record: {event.damage.replace('_', ' ')}"
+    return None
 
 
 def clock(seconds: float) -> str:

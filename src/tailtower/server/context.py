@@ -11,6 +11,7 @@ from tailtower.config.secrets import secret_values
 from tailtower.model.protocols import Sessions
 from tailtower.privacy.door import Door
 from tailtower.server.access import Access
+from tailtower.server.meters import Sampler
 
 RESTART_KEYS = ("port", "allow_control")
 
@@ -30,6 +31,7 @@ class Context:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
         self._config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
+        self.meters = Sampler()
         self._door: tuple[tuple[Config, str | None], Door] | None = None
 
     def door(self) -> Door:

@@ -35,3 +35,21 @@ class SignInCode(Struct):
 
 class SignedIn(Struct):
     token: Id
+
+
+class Gpu(Struct):
+    """`load` runs from 0 to 1, and memory is in bytes."""
+
+    name: str
+    load: float | None
+    memory_used: int
+    memory_total: int
+
+
+class Meters(Struct):
+    """`cpu` runs from 0 to 1 over all cores, and memory is in bytes. Only NVIDIA's GPUs are seen."""
+
+    cpu: float
+    memory_used: int
+    memory_total: int
+    gpus: list[Gpu]

@@ -11,6 +11,8 @@ from tailtower.server.messages import Failure
 if TYPE_CHECKING:
     from tailtower.server.routes import Route
 
+MEDIA_TYPES = {"stream": "text/event-stream", "markdown": "text/markdown"}
+
 
 def describe(routes: Sequence["Route"]) -> dict[str, Any]:
     types = list({kind for route in routes for kind in (route.returns, route.body or Failure)})
@@ -22,7 +24,7 @@ def describe(routes: Sequence["Route"]) -> dict[str, Any]:
 
     paths: dict[str, dict[str, Any]] = {}
     for route in routes:
-        media_type = "text/event-stream" if route.answer == "stream" else "application/json"
+        media_type = MEDIA_TYPES.get(route.answer, "application/json")
         operation: dict[str, Any] = {
             "operationId": route.handler.__name__,
             "summary": route.handler.__doc__,

@@ -6,13 +6,17 @@ from typing import Annotated, Any, Literal, NamedTuple
 from msgspec import Meta, Struct
 
 from tailtower import __version__
+from tailtower.history.edits import find_edits
+from tailtower.history.turns import summarise_turn
 from tailtower.model.errors import NotFoundError
 from tailtower.model.events import Event
+from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.history import EditPage, TurnSummary
 from tailtower.model.session import EventPage, JobOutput, Session, SessionList, SessionQuery
 from tailtower.model.updates import Numbered, Update
 from tailtower.server.access import RefusedError, Right
 from tailtower.server.context import Context
-from tailtower.server.messages import Failure, Info, NicknameBody, SignedIn, SignInCode
+from tailtower.server.messages import Failure, Info, Meters, NicknameBody, SignedIn, SignInCode
 
 MOST_EVENTS = 10_000
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
@@ -46,6 +50,19 @@ class JobParameters(SessionParameters):
     job: str
 
 
+class FileParameters(SessionParameters):
+    ref: str | None = None
+    path: Annotated[str, Meta(max_length=4096)] | None = None
+
+
+class EditParameters(SessionParameters):
+    limit: Annotated[int, Meta(ge=1, le=1000)] = 100
+    since: Whole = 0
+    before: Whole | None = None
+    file: str | None = None
+    whole: bool = False
+
+
 class StreamParameters(Struct):
     session: Annotated[list[str], Meta(max_length=200)] = []
 
@@ -68,7 +85,7 @@ class Route(NamedTuple):
     parameters: type[Struct] = Nothing
     body: type[Struct] | None = None
     right: Right = "read"
-    answer: Literal["clipped", "whole", "stream"] = "clipped"
+    answer: Literal["clipped", "whole", "stream", "markdown"] = "clipped"
 
 
 async def info(asked: Asked) -> Info:
@@ -116,6 +133,46 @@ async def get_job_output(asked: Asked) -> JobOutput:
     return await asked.context.sessions.job_output(asked.parameters.id, asked.parameters.job)
 
 
+async def list_edits(asked: Asked) -> EditPage:
+    """The newest changes that went through, from the seq `since` up to `before`; of one `file`, given its ref."""
+    sessions, given = asked.context.sessions, asked.parameters
+    session = await sessions.get(given.id)
+    since = max(given.since, session.inherited_before)
+    return await find_edits(sessions, session.id, given.limit, since, given.before, given.file)
+
+
+async def get_turn(asked: Asked) -> TurnSummary:
+    """The sum of the turn that holds an event."""
+    return await summarise_turn(asked.context.sessions, asked.parameters.id, asked.parameters.seq)
+
+
+async def export_session(asked: Asked) -> Session:
+    """The whole session as Markdown."""
+    return await asked.context.sessions.get(asked.parameters.id)
+
+
+async def list_files(asked: Asked) -> SessionFiles:
+    """The roots of a session's tree, and the files that it touched."""
+    return await asked.context.sessions.files(asked.parameters.id)
+
+
+async def get_folder(asked: Asked) -> Folder:
+    """One folder, by ref or path."""
+    given = asked.parameters
+    return await asked.context.sessions.folder(given.id, Where(given.ref, given.path))
+
+
+async def get_file(asked: Asked) -> FileText:
+    """One file as it is now, by ref or path."""
+    given = asked.parameters
+    return await asked.context.sessions.file(given.id, Where(given.ref, given.path))
+
+
+async def meters(asked: Asked) -> Meters:
+    """This machine's CPU, memory and GPUs."""
+    return await asked.context.meters.latest()
+
+
 async def set_nickname(asked: Asked) -> Session:
     """Names a session."""
     return await asked.context.sessions.set_nickname(asked.parameters.id, asked.body.nickname)
@@ -155,6 +212,13 @@ ROUTES = (
     Route("GET", "/api/sessions/{id}/events", list_events, EventPage, PageParameters),
     Route("GET", "/api/sessions/{id}/events/{seq}", get_event, Event, EventParameters, answer="whole"),
     Route("GET", "/api/sessions/{id}/jobs/{job}/output", get_job_output, JobOutput, JobParameters),
+    Route("GET", "/api/sessions/{id}/edits", list_edits, EditPage, EditParameters),
+    Route("GET", "/api/sessions/{id}/turns/{seq}", get_turn, TurnSummary, EventParameters),
+    Route("GET", "/api/sessions/{id}/export", export_session, str, SessionParameters, answer="markdown"),
+    Route("GET", "/api/sessions/{id}/files", list_files, SessionFiles, SessionParameters),
+    Route("GET", "/api/sessions/{id}/folder", get_folder, Folder, FileParameters),
+    Route("GET", "/api/sessions/{id}/file", get_file, FileText, FileParameters),
+    Route("GET", "/api/meters", meters, Meters),
     Route("POST", "/api/sessions/{id}/nickname", set_nickname, Session, SessionParameters, NicknameBody),
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
     Route("POST", "/api/sign-in-codes", issue_code, SignInCode),

@@ -8,10 +8,10 @@ from starlette import routing
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
+from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, TailtowerError
 from tailtower.privacy.door import DoorShutError
 from tailtower.server.access import RefusedError, check_origin
 from tailtower.server.context import Context
@@ -33,7 +33,7 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_STATUSES = {NotFoundError: 404, BadRequestError: 400}
+_STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403}
 
 
 class WebApp:
@@ -68,10 +68,15 @@ class WebApp:
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
         value = await route.handler(Asked(context, parameters, body, token, request.headers.get("last-event-id")))
+        context.door().mask("")  # A shut door is reported now, while a status can still be sent.
         if route.answer == "stream":
-            context.door().mask("")  # A shut door is reported now, while a status can still be sent.
             return EventStream(value, context.door)
-        return _json(context.door().show(value, whole=route.answer == "whole"))
+        if route.answer == "markdown":
+            from tailtower.history.export import export
+
+            return StreamingResponse(export(context.sessions, value, context.door()), media_type="text/markdown")
+        whole = route.answer == "whole" or getattr(parameters, "whole", False)
+        return _json(context.door().show(value, whole=whole))
 
     async def _no_such_route(self, request: Request) -> Response:
         self._context.access.admit(request.headers, "read", self._context.door().level)

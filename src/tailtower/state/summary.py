@@ -33,6 +33,16 @@ class Turn(Struct, omit_defaults=True):
     approvals: dict[str, e.Approval] = {}
 
 
+class Touch(Struct, array_like=True, gc=False):
+    """What was done to one file. `seq` is that of the last change that went through."""
+
+    edits: int = 0
+    failures: int = 0
+    deleted: bool = False
+    last: float = 0.0
+    seq: int | None = None
+
+
 class Work(Struct, omit_defaults=True):
     """What the session did itself. A fork starts this afresh."""
 
@@ -41,7 +51,7 @@ class Work(Struct, omit_defaults=True):
     turns: int = 0
     tool_calls: int = 0
     tool_failures: int = 0
-    files_edited: set[str] = set()
+    files: dict[str, Touch] = {}
     last_prompt: str | None = None
     todo: TodoCount | None = None
     current_todo: str | None = None
@@ -50,6 +60,9 @@ class Work(Struct, omit_defaults=True):
     usage_seq: int = -1
     reply_asked: float = 0.0
     tokens_per_second: float | None = None
+
+    def files_edited(self) -> list[str]:
+        return sorted(path for path, touch in self.files.items() if touch.edits)
 
 
 class Summary(Struct, omit_defaults=True):
@@ -140,10 +153,20 @@ def _result(summary: Summary, event: e.Result) -> None:
     for action in work.recent:
         if action.id == event.call:
             action.outcome, action.seconds = event.outcome, event.seconds
-    if event.outcome not in ("ok", "unknown"):
+    if event.outcome in e.FAILURES:
         work.tool_failures += 1
-    elif event.changes and event.outcome == "ok":
-        work.files_edited.update(change.path for change in event.changes if change.op != "delete")
+        if event.action == "edit" and event.target:
+            _touch(work, event.target, event.time).failures += 1
+    for change in event.changes if event.outcome == "ok" else ():
+        touch = _touch(work, change.path, event.time)
+        touch.deleted, touch.seq = change.op == "delete", event.seq
+        touch.edits += not touch.deleted
+
+
+def _touch(work: Work, path: str, time: float) -> Touch:
+    touch = work.files.setdefault(path, Touch())
+    touch.last = time
+    return touch
 
 
 def _usage(summary: Summary, event: e.Usage) -> None:

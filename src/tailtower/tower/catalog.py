@@ -72,6 +72,14 @@ class Catalog:
             for root in roots
         ]
 
+    def agent_folders(self) -> set[Path]:
+        """The agents' own, which hold their keys too."""
+        inside = (
+            root for name, roots in self.roots.items() for root in roots if root.name in self.sources[name].log_folders
+        )
+        above = {root.parent for root in inside if not Path.home().resolve().is_relative_to(root.parent)}
+        return above.union(self.signal_folders, *self.roots.values())
+
     def watched_folders(self) -> dict[Path, bool]:
         """Each with whether the folders below it matter."""
         deep = {name: any(len(pattern) > 1 for pattern in patterns) for name, patterns in self._patterns.items()}

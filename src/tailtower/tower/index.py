@@ -9,10 +9,11 @@ from typing import Protocol
 
 from tailtower.config.schema import Price
 from tailtower.model.errors import NotFoundError, TailtowerError
-from tailtower.model.events import Event, Inherited
+from tailtower.model.events import Call, Event, Inherited, Result, Usage
 from tailtower.model.session import EventPage
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Log, Source
+from tailtower.state.spend import PICO
 from tailtower.state.summary import Summary
 from tailtower.tower.backlog import Backlog
 from tailtower.tower.catalog import describe_failure, preferred
@@ -23,15 +24,15 @@ from tailtower.tower.reading import (
     PROGRESS,
     Entry,
     Reading,
-    price_events,
     read_on,
     read_page,
 )
 from tailtower.tower.records import Records
 from tailtower.tower.workers import Job, Outcome
+from tailtower.workspace.refs import Refs
 
 # Raise it when a fold changes, so that every log is read again.
-FOLD_VERSION = 2
+FOLD_VERSION = 3
 INLINE_BYTES = 4 << 20
 KEEP_OPEN_SECONDS = 300
 RETRY_PAUSES = (0.02, 0.1, 0.5, 1, 0)
@@ -51,6 +52,7 @@ class Index:
     ) -> None:
         self.logs: dict[str, Log] = {}
         self.failures: dict[str, str] = {}
+        self.refs = Refs(records.identity)
         self.backlog = Backlog(self._prepare, self._finish)
         self._sources, self._records, self._listener = sources, records, listener
         self._open: dict[str, tuple[Reading, float]] = {}
@@ -116,12 +118,22 @@ class Index:
             page = await asyncio.to_thread(read_page, source, log, list(progress.spans), start, end)
         except (KeyError, OSError) as error:
             raise NotFoundError(f"the log of {log_id} is gone or cannot be read") from error
-        price_events(page.events, self.prices, reading.summary.inherited_before)
+        self._complete(page.events, reading.summary)
         return page
 
     def close_idle(self) -> None:
         oldest = time.monotonic() - KEEP_OPEN_SECONDS
         self._open = {log_id: kept for log_id, kept in self._open.items() if kept[1] > oldest}
+
+    def _complete(self, events: list[Event], summary: Summary) -> None:
+        """Adds what a decoder cannot know: prices, and files' refs."""
+        for event in events:
+            if isinstance(event, Call | Result):
+                for change in event.changes:
+                    change.ref = self.refs.of(change.path)
+            elif isinstance(event, Usage) and event.seq >= summary.inherited_before:
+                cost = self.prices.cost(event)
+                event.cost_usd = None if cost is None else cost / PICO
 
     async def _current(self, log_id: str) -> Reading:
         self.refresh(self.logs[log_id])
@@ -167,7 +179,7 @@ class Index:
         self._open[log.id] = (reading, time.monotonic())
         entry = self.entries[log.id] = Entry(self._methods[log.source], stamp, reading.summary)
         self._records.put(log.id, entry, reading.progress, changes)
-        price_events(events, self.prices, reading.summary.inherited_before)
+        self._complete(events, reading.summary)
         rewritten = (changes.whole and known is not None) or any(isinstance(event, Inherited) for event in events)
         self._listener.log_changed(log.id, events if in_step and not rewritten else None)
 

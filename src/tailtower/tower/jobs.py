@@ -3,12 +3,11 @@
 import codecs
 import os
 import re
-from pathlib import Path
 
 from tailtower.model.session import JobOutput
 from tailtower.sources.files import open_shared
 from tailtower.sources.source import Source
-from tailtower.workspace.reach import in_workspace, resolved_file
+from tailtower.workspace.reach import Reach, is_local_path, real
 
 # Well over what is shown, so that the privacy door sees how the shown part begins.
 TAIL_BYTES = 32 << 10
@@ -16,12 +15,12 @@ _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LAST_WORD = re.compile(r"\S*")
 
 
-def read_job_output(
-    source: Source, cwd: str | None, named: str, running: bool, agent_folders: list[Path]
-) -> JobOutput | None:
+def read_job_output(source: Source, reach: Reach, named: str, running: bool) -> JobOutput | None:
     """None unless the path, which comes from a log, leads to a regular file that is the agent's or the workspace's."""
-    path = resolved_file(named)
-    if path is None or not (source.owns_output(path) or in_workspace(path, cwd, agent_folders)):
+    if not is_local_path(named) or not os.path.isfile(named):
+        return None
+    path = real(named)
+    if not (source.owns_output(path) or reach.resolve(named)):
         return None
     try:
         with open_shared(path) as file:

@@ -90,7 +90,7 @@ class Lookout:
         tower, outputs = self._tower, {}
         for log_id in tower.hub.followed.keys() & tower.board.verdicts.keys():
             for job in tower.board.verdicts[log_id].jobs:
-                output = outputs[log_id, job.id] = tower.output_of(log_id, job)
+                output = outputs[log_id, job.id] = tower.workspaces.job_output(log_id, job)
                 if output and output != self._outputs.get((log_id, job.id)):
                     tower.hub.publish(JobOutputChanged(log_id, job.id, output), only_for=log_id)
         self._outputs = outputs

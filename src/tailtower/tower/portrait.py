@@ -77,7 +77,7 @@ class Portraits:
             turns=work.turns,
             tool_calls=work.tool_calls,
             tool_failures=work.tool_failures,
-            files_edited=sorted(work.files_edited),
+            files_edited=work.files_edited(),
             tokens=spend.tokens if has_usage else None,
             tokens_per_second=work.tokens_per_second,
             context=self._context(summary, model),

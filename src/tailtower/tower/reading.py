@@ -13,7 +13,7 @@ from tailtower.pricing.table import PriceTable
 from tailtower.sources.decoder import Decoder
 from tailtower.sources.files import Records, open_shared, regular_file
 from tailtower.sources.source import Log, Source
-from tailtower.state.spend import PICO, Spend
+from tailtower.state.spend import Spend
 from tailtower.state.summary import Summary, fold
 from tailtower.store.ledger import LedgerChanges, row_of
 from tailtower.tower.readers import reader_for
@@ -120,12 +120,6 @@ def read_page(source: Source, log: Log, spans: list[Span], start: int, end: int)
             wanted = (event for event in decoder.events if start <= event.seq < end)
             found.update((event.seq, event) for event in wanted if not isinstance(event, Inherited))
     return EventPage([found[seq] for seq in sorted(found)], more=start > 0)
-
-
-def price_events(events: Iterable[Event], prices: PriceTable, inherited_before: int) -> None:
-    for event in events:
-        if isinstance(event, Usage) and event.seq >= inherited_before and (cost := prices.cost(event)) is not None:
-            event.cost_usd = cost / PICO
 
 
 def _decoder(source: Source, log: Log, state: Raw, facts: Facts, detail: bool) -> Decoder[Any]:

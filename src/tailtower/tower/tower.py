@@ -11,6 +11,7 @@ from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
 from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
 from tailtower.model.events import Event, Job, seq_of
+from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionChanged, SessionGone
 from tailtower.sources.source import Surroundings
@@ -19,11 +20,11 @@ from tailtower.tower.board import Board
 from tailtower.tower.catalog import Catalog
 from tailtower.tower.hub import Hub
 from tailtower.tower.index import Index
-from tailtower.tower.jobs import read_job_output
 from tailtower.tower.names import resolve
 from tailtower.tower.portrait import Portraits
 from tailtower.tower.records import Records
 from tailtower.tower.signals import Signals
+from tailtower.tower.workspaces import Workspaces
 from tailtower.workspace.projects import Projects
 
 # A scan of more logs than this is announced as progress, not session by session.
@@ -45,10 +46,11 @@ class Tower:
         self.signals, self.hub = Signals(self.catalog, self.index), Hub()
         self.board = Board(self.index, self.signals)
         self._nicknames = load_nicknames(self.records.durable)
-        projects = Projects(self.records.identity)
+        projects = Projects(self.index.refs)
         self._portraits = Portraits(
             self._sources, self.index, self.board, self.signals.notes, projects, self._nicknames
         )
+        self.workspaces = Workspaces(self.catalog, self.index, self._portraits, config.files)
         self.index.reconcile(self.catalog.scan())
         for log_id in self.index.entries:
             self.board.place(log_id)
@@ -57,6 +59,7 @@ class Tower:
         self.board.review(self.index.entries, time.time())
 
     def configure(self, config: Config) -> None:
+        self.workspaces.settings = config.files
         if config.prices != self.index.backlog.overrides:
             self.index.set_prices(config.prices)
         self.catalog.configure({} if self._sandboxed else config.sources)
@@ -109,35 +112,29 @@ class Tower:
         return SessionList(list(map(self._portraits.of, shown)), len(found), self.index.backlog.progress)
 
     async def get(self, ref: str) -> Session:
-        log_id = self._resolve(ref)
-        await self.index.backlog.wait_for(log_id)
-        if log_id not in self.board.verdicts:
-            raise NotFoundError(f"the log of {log_id} is gone")
-        return self._portraits.of(log_id)
+        return self._portraits.of(await self._read(ref))
 
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
         return await self.index.page(self._resolve(ref), limit, before)
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
-        session = await self.get(ref)
-        events = (
-            (await self.events(session.id, 1, seq_of(job) + 1)).events if re.fullmatch(r"e[0-9]{1,18}", job) else []
-        )
-        found = next((event for event in events if isinstance(event, Job) and event.id == job), None)
-        if found is None or (output := self.output_of(session.id, found)) is None:
-            raise NotFoundError("that job has no output to show")
-        return output
+        log_id, is_id = await self._read(ref), re.fullmatch(r"e[0-9]{1,18}", job)
+        for event in (await self.events(log_id, 1, seq_of(job) + 1)).events if is_id else ():
+            if isinstance(event, Job) and event.id == job and (output := self.workspaces.job_output(log_id, event)):
+                return output
+        raise NotFoundError("that job has no output to show")
 
-    def output_of(self, log_id: str, job: Job) -> JobOutput | None:
-        if job.output_path is None:
-            return None
-        source, cwd = self._sources[self.index.logs[log_id].source], self._portraits.workspace(log_id)
-        agent_folders = [folder for roots in self.catalog.roots.values() for folder in roots]
-        agent_folders += self.catalog.signal_folders
-        return read_job_output(source, cwd, job.output_path, job.status == "running", agent_folders)
+    async def files(self, ref: str) -> SessionFiles:
+        return self.workspaces.overview(await self._read(ref))
+
+    async def folder(self, ref: str, where: Where) -> Folder:
+        return await self.workspaces.folder(await self._read(ref), where)
+
+    async def file(self, ref: str, where: Where) -> FileText:
+        return await self.workspaces.file(await self._read(ref), where)
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session:
-        log_id, nickname = (await self.get(ref)).id, " ".join((nickname or "").split()) or None
+        log_id, nickname = await self._read(ref), " ".join((nickname or "").split()) or None
         if len(nickname or "") > LONGEST_NICKNAME:
             raise BadRequestError(f"a nickname can have {LONGEST_NICKNAME} characters at most")
         try:
@@ -161,6 +158,14 @@ class Tower:
         # A full id may be followed before its log exists.
         ids = {ref if self._awaited(ref) else self._resolve(ref) for ref in refs}
         return self.hub.subscribe(ids, after)
+
+    async def _read(self, ref: str) -> str:
+        """A session's id, once its log has been read."""
+        log_id = self._resolve(ref)
+        await self.index.backlog.wait_for(log_id)
+        if log_id not in self.board.verdicts:
+            raise NotFoundError(f"the log of {log_id} is gone")
+        return log_id
 
     def _awaited(self, ref: str) -> bool:
         return ref.partition(":")[0] in self._sources and not any(known.startswith(ref) for known in self.index.logs)

@@ -1,21 +1,19 @@
 """Which repository a folder belongs to, read from `.git`'s files: running git there could run an agent's code."""
 
-import hashlib
 import ntpath
 import os
 import time
 
 from tailtower.model.session import Project
 from tailtower.workspace.reach import is_local_path
+from tailtower.workspace.refs import Refs
 
 FRESH_SECONDS = 5
 
 
 class Projects:
-    """`salt` keeps a project's `ref` from being matched to a guessed path."""
-
-    def __init__(self, salt: str) -> None:
-        self._salt = salt.encode()
+    def __init__(self, refs: Refs) -> None:
+        self._refs = refs
         self._known: dict[str, tuple[float, Project]] = {}
 
     def of(self, cwd: str) -> Project:
@@ -39,10 +37,9 @@ class Projects:
         return self._project(top, branch)
 
     def _project(self, root: str, branch: str | None = None, worktree: str | None = None) -> Project:
-        ref = hashlib.blake2s(root.encode(errors="replace"), key=self._salt, digest_size=8).hexdigest()
         # ntpath knows both separators, and the log may come from either system.
         name = "~" if root == os.path.expanduser("~") else ntpath.basename(root.rstrip("/\\")) or root
-        return Project(ref, name, root, branch, worktree)
+        return Project(self._refs.of(root), name, root, branch, worktree)
 
 
 def _working_copy(cwd: str) -> str | None:

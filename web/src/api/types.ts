@@ -34,6 +34,7 @@ export interface Change {
   diff: string | null;
   added: number;
   removed: number;
+  ref: string;
 }
 
 export interface TodoItem {
@@ -394,6 +395,85 @@ export interface Place {
   exists: boolean;
 }
 
+export interface Where {
+  ref: string | null;
+  path: string | null;
+}
+
+export interface TouchedFile {
+  ref: string;
+  path: string;
+  folders: string[];
+  edits: number;
+  failures: number;
+  deleted: boolean;
+  last: number;
+  seq: number | null;
+}
+
+export interface Node {
+  ref: string;
+  name: string;
+  kind: "file" | "folder";
+  hidden: boolean;
+  missing: boolean;
+  closed: boolean;
+}
+
+export interface SessionFiles {
+  roots: Node[];
+  touched_only: boolean;
+  touched: TouchedFile[];
+}
+
+export interface Folder {
+  ref: string;
+  nodes: Node[];
+}
+
+export interface FileText {
+  ref: string;
+  path: string;
+  text: string | null;
+  notice: "binary" | "missing" | "special" | "too_large" | "unreadable" | null;
+  size: number | null;
+}
+
+export interface Edit {
+  seq: number;
+  time: number;
+  call: string | null;
+  change: Change;
+  clipped: boolean;
+}
+
+export interface EditPage {
+  edits: Edit[];
+  before: number | null;
+}
+
+export interface ActionCount {
+  action: CallAction;
+  calls: number;
+}
+
+export interface TurnSummary {
+  first_seq: number;
+  last_seq: number;
+  started: number;
+  seconds: number;
+  reason: EndReason | null;
+  models: string[];
+  actions: ActionCount[];
+  files: string[];
+  added: number;
+  removed: number;
+  failures: number;
+  tokens: Tokens | null;
+  cost_usd: number | null;
+  unpriced_tokens: number;
+}
+
 export interface Hello {
   type: "hello";
   resumed: boolean;
@@ -460,4 +540,18 @@ export interface SignInCode {
 
 export interface SignedIn {
   token: string;
+}
+
+export interface Gpu {
+  name: string;
+  load: number | null;
+  memory_used: number;
+  memory_total: number;
+}
+
+export interface Meters {
+  cpu: number;
+  memory_used: number;
+  memory_total: number;
+  gpus: Gpu[];
 }

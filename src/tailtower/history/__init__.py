@@ -1,0 +1,1 @@
+"""What can be made of a session's events alone: its edits, its turns, an export."""
