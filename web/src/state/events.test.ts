@@ -66,8 +66,8 @@ test("a result joins its call, and a call left without one by its turn is not op
 });
 
 test("a change without a diff went as proposed", () => {
-  const proposed: Change = { path: "a.py", op: "edit", diff: "@@\n+x", added: 1, removed: 0 };
-  const done: Change = { path: "a.py", op: "create", diff: null, added: 0, removed: 0 };
+  const proposed: Change = { path: "a.py", op: "edit", diff: "@@\n+x", added: 1, removed: 0, ref: "r" };
+  const done: Change = { path: "a.py", op: "create", diff: null, added: 0, removed: 0, ref: "r" };
   assert.deepEqual(changesOf({ head: call(1, [proposed]), result: result(2, 1, [done]) }), [
     { ...proposed, op: "create" },
   ]);
