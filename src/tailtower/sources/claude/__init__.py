@@ -4,23 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from tailtower.model.evidence import Facts, Signal
 from tailtower.sources.claude.status_files import StatusFiles
-from tailtower.sources.parsing import Camel, parse_or
 from tailtower.sources.source import Found, Log, Source, Surroundings
+from tailtower.sources.transcript.subagents import meta_path, read_meta
 
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
-
-
-class SubagentMeta(Camel):
-    description: str | None = None
-    parent_agent_id: str | None = None
-
-
-_META = msgspec.json.Decoder(SubagentMeta)
 
 
 class ClaudeSource(Source):
@@ -43,7 +33,7 @@ class ClaudeSource(Source):
         native_id = names[-1].removesuffix(".jsonl").removeprefix("agent-")
         if len(names) == 2:
             return Log(self.name, native_id, path)
-        return Log(self.name, native_id, path, parent=names[1], companions=(path.removesuffix("jsonl") + "meta.json",))
+        return Log(self.name, native_id, path, parent=names[1], companions=(meta_path(path),))
 
     def decoder(self) -> type["Decoder[Any]"]:
         from tailtower.sources.claude.decoder import ClaudeDecoder
@@ -51,9 +41,7 @@ class ClaudeSource(Source):
         return ClaudeDecoder
 
     def read_companion(self, path: str, data: bytes, facts: Facts) -> None:
-        meta = parse_or(_META, data, SubagentMeta())
-        facts.title = meta.description or facts.title
-        facts.parent = meta.parent_agent_id or facts.parent
+        read_meta(data, facts)
 
     def signal_folders(self, roots: Sequence[Path]) -> list[Path]:
         homes = [self._home, *(root.parent for root in roots if root.name in self.log_folders)]

@@ -1,4 +1,4 @@
-"""The fields of Claude Code's files that matter. Bulky ones stay raw until they are wanted."""
+"""The fields of a transcript that matter. Bulky ones stay raw until they are wanted."""
 
 from typing import Any
 

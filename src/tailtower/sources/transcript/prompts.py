@@ -3,7 +3,7 @@
 import re
 
 from tailtower.model.events import Author
-from tailtower.sources.claude.records import Origin
+from tailtower.sources.transcript.records import Origin
 
 INTERRUPTION = "[Request interrupted by user"
 NOTIFICATION = "<task-notification>"

@@ -1,22 +1,22 @@
 """The half of the decoder that pairs tool calls with results, and follows tasks and jobs."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import msgspec
 
 from tailtower.model.events import Change, Result, TodoItem, Todos, Usage
 from tailtower.sources import changes
-from tailtower.sources.claude import tools
-from tailtower.sources.claude.records import Block, Line, ToolDetails
 from tailtower.sources.decoder import Decoder, DecoderState, OpenCall
 from tailtower.sources.parsing import parse_or, text_at
-from tailtower.sources.tools import describe_call, todo_item, todo_items
+from tailtower.sources.tools import Tool, describe_call, todo_item, todo_items
+from tailtower.sources.transcript import tools
+from tailtower.sources.transcript.records import Block, Line, ToolDetails
 
 _DETAILS = msgspec.json.Decoder(ToolDetails)
 _NO_DETAILS = ToolDetails()
 
 
-class ClaudeState(DecoderState):
+class TranscriptState(DecoderState):
     """`marks_turns`: this release marks the lines that start a turn. `named`: a person gave the title."""
 
     first_prompt: str | None = None
@@ -31,15 +31,22 @@ class ClaudeState(DecoderState):
     tasks: dict[str, TodoItem] = {}
 
 
-class CallDecoder(Decoder[ClaudeState]):
-    state_type = ClaudeState
+class CallDecoder(Decoder[TranscriptState]):
+    state_type: ClassVar[type[DecoderState]] = TranscriptState
+    known_tools: ClassVar[dict[str, Tool]] = tools.TOOLS
+    subagent_prefix: ClassVar[str] = ""
+    """What makes an `agentId` a native id."""
 
     def call(self, block: Block) -> None:
         if block.id in self.state.calls:
             return
         arguments = block.input if isinstance(block.input, dict) else {}
-        call = describe_call(tools.TOOLS.get(block.name), block.name, arguments, self.state.cwd, self.detail)
+        call = describe_call(self.known_tools.get(block.name), block.name, arguments, self.state.cwd, self.detail)
         self.open_call(block.id, call, arguments if call.action in ("todo", "job") else None)
+
+    def results(self, blocks: list[Block], line: Line) -> None:
+        for block in blocks:
+            self.result(block, line)
 
     def result(self, block: Block, line: Line) -> None:
         if block.is_error:
@@ -66,7 +73,7 @@ class CallDecoder(Decoder[ClaudeState]):
         elif call.tool in tools.JOB_KILLERS:
             self.end_job(text_at(call.arguments or {}, "task_id", "shell_id"), "killed")
         elif details.agent_id:
-            result.subagent = f"{self.log.source}:{details.agent_id}"
+            result.subagent = f"{self.log.source}:{self.subagent_prefix}{details.agent_id}"
         elif searches := details.search_count:
             self.emit(Usage(block.tool_use_id, self.state.model, web_searches=searches, side=True))
 

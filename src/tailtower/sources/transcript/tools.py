@@ -1,4 +1,4 @@
-"""Claude Code's tools, and what their results mean."""
+"""The built-in tools, and what their results mean."""
 
 import re
 
@@ -7,9 +7,9 @@ from msgspec import Raw
 
 from tailtower.model.events import Change, Outcome
 from tailtower.sources import changes
-from tailtower.sources.claude.records import Block, Hunk, Line, ShellEdits
 from tailtower.sources.parsing import parse_or
 from tailtower.sources.tools import Tool
+from tailtower.sources.transcript.records import Block, Hunk, Line, ShellEdits
 
 TOOLS = {
     "Bash": Tool("command", "command"),
