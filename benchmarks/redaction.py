@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+import msgspec
+
 from tailtower.config.schema import Privacy
 from tailtower.model.events import Call, Event, Reply, Result
 from tailtower.model.session import EventPage
@@ -34,6 +36,27 @@ before, start = psutil.Process().memory_info().rss, time.process_time()
 from tailtower.privacy.door import Door
 Door("stream", Privacy(), ["a-made-up-token"]).show(Reply(text))
 print(time.process_time() - start, psutil.Process().memory_info().rss - before)
+"""
+# A page's first showing in a new process, and how late a loop that ticks each millisecond runs during the warm-up.
+FIRST_PAGE = """
+import sys, threading, time, msgspec, psutil
+from tailtower.config.schema import Privacy
+from tailtower.model.events import Event
+from tailtower.model.session import EventPage
+from tailtower.privacy.door import Door
+page = EventPage(msgspec.json.decode(sys.stdin.buffer.read(), type=list[Event]), more=False)
+door, delay = Door("stream", Privacy(), ["a-made-up-token"]), 0
+before, start = psutil.Process().memory_info().rss, time.process_time()
+if sys.argv[1] == "warm":
+    thread = threading.Thread(target=door.warm_up)
+    tick = time.perf_counter()
+    thread.start()
+    while thread.is_alive():
+        time.sleep(0.001)
+        delay, tick = max(delay, time.perf_counter() - tick - 0.001), time.perf_counter()
+warmed = time.process_time()
+door.show(page)
+print(time.process_time() - warmed, warmed - start, delay, psutil.Process().memory_info().rss - before)
 """
 
 
@@ -99,12 +122,20 @@ def report_show(pieces: list[str], door: Door) -> None:
     runs = [subprocess.check_output([sys.executable, "-c", FIRST_USE], text=True).split() for _ in range(5)]
     cpu, memory = min((float(cpu), int(memory)) for cpu, memory in runs)
     print(f"first use              {cpu * 1e3:.0f} ms, {memory / 1e6:.1f} MB, imports included")
+    for mode in ("cold", "warm"):
+        command, given = [sys.executable, "-c", FIRST_PAGE, mode], msgspec.json.encode(events)
+        figures = [map(float, subprocess.check_output(command, input=given).split()) for _ in range(5)]
+        shown, warming, delay, held = map(min, zip(*figures, strict=True))
+        print(
+            f"first page, {mode}       {shown * 1e3:.0f} ms, {held / 1e6:.1f} MB; "
+            f"warm-up {warming * 1e3:.0f} ms, longest delay {delay * 1e3:.1f} ms"
+        )
 
 
 def report_growth() -> None:
     """Text made of nothing but near misses, under a user's pattern that is slow to search again and again."""
     door = Door("stream", Privacy(patterns=("a.*b|a",)))
-    for unit in ("pin:", ".env ", "a", "\\", "eyJ", "1.", "://a:", "\x1b[0m"):
+    for unit in ("pin:", ".env ", "a", "\\", "eyJ", "1.", "://a:", "\x1b[0m", "token a1b2c3d4e5f6a7b8 ", "password"):
         small, large = (seconds(partial(door.mask, unit * (size // len(unit)))) for size in (16_000, 64_000))
         print(f"{unit!r:10} repeated {0.064 / large:6.2f} MB/s; 4 times the text, {large / small:.1f} times the time")
 

@@ -17,8 +17,10 @@ ALPHABETS = {
     "w": string.ascii_lowercase,
     "d": string.digits,
     "p": ALNUM + "!@#$%^&*-_+",
+    "x": ALNUM + "!#$%&()*+,-./:;<=>?@[]^_{|}~",
+    "H": "0123456789ABCDEF",
 }
-SLOT = re.compile(r"<([absuhlwdp])(\d+)>|<(uuid|begin|end)>")
+SLOT = re.compile(r"<([absuhHlwdpx])(\d+)>|<(uuid|begin|end)>")
 
 
 class Case(NamedTuple):

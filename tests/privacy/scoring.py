@@ -9,6 +9,7 @@ from tailtower.privacy.rules.vendors import VENDORS
 from tests.privacy.fakes import case, fill
 
 CORPUS = Path(__file__).parent / "corpus"
+CONTROLS = str.maketrans("⏎␍⇥␛", "\n\r\t\x1b")
 
 
 def in_json(text):
@@ -40,7 +41,7 @@ SURROUNDINGS = {
 
 def templates(name):
     lines = (CORPUS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return [line.replace("⏎", "\n") for line in lines if not line.startswith("# ")]
+    return [line.translate(CONTROLS) for line in lines if not line.startswith("# ")]
 
 
 def vendor_templates():

@@ -1,3 +1,8 @@
+import random
+import string
+
+import pytest
+
 from tailtower.privacy.redactor import Redactor
 from tailtower.privacy.rules import SECRET_RULES, STREAM_RULES
 from tailtower.privacy.rules.personal import machine_rules
@@ -14,6 +19,14 @@ def test_every_vendor_key_is_hidden_in_every_surrounding():
 def test_secrets_are_hidden():
     count, missed = leaks(SECRETS, templates("secrets"), seed=1)
     assert len(missed) <= count * 0.01, missed
+
+
+@pytest.mark.parametrize("label", ["DB_PASSWORD=", "  password: ", "run --password ", "API_TOKEN=", "密码："])
+def test_an_unquoted_password_of_any_signs_is_hidden_whole(label):
+    rng, alphabet = random.Random(1), string.ascii_letters + string.digits + string.punctuation
+    passwords = ["".join(rng.choices(alphabet, k=rng.randint(10, 24))) for _ in range(1000)]
+    shown = [SECRETS(f"{label}{password}\n").removeprefix(label) for password in passwords]
+    assert sum(any(map(str.isalnum, text)) for text in shown) <= 25
 
 
 def test_identity_is_hidden():

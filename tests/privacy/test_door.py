@@ -1,6 +1,7 @@
 import copy
 import json
 import random
+import threading
 from typing import Annotated, Literal
 
 import msgspec
@@ -15,6 +16,7 @@ from tailtower.model.updates import NewEvent, Numbered, Update
 from tailtower.privacy.copier import DROPPED, MAX_ITEMS, TOO_DEEP
 from tailtower.privacy.door import Door, DoorShutError
 from tailtower.privacy.redactor import Redactor
+from tailtower.privacy.rule import compiled
 from tests.privacy.fakes import fill
 
 KEY = fill("ghp_<a36>")
@@ -279,3 +281,25 @@ def test_any_text_keeps_its_length_and_changes_only_into_masks():
     for _ in range(3000):
         text = "".join(rng.choices(bits, k=rng.randrange(1, 14)))
         assert all(new in (old, "▓") for old, new in zip(text, stream.mask(text), strict=True))
+
+
+def test_warming_up_compiles_the_rules_and_changes_no_answer_beside_it():
+    compiled.cache_clear()
+    warming, text = door(secrets=("a-made-up-token",)), f"a-made-up-token {KEY} stays"
+    thread = threading.Thread(target=warming.warm_up)
+    thread.start()
+    answers = {warming.mask(text)}
+    while thread.is_alive():
+        answers.add(warming.show(Reply(text * 9)).text[: len(text)])
+        thread.join(0.005)
+    assert answers == {f"{'▓' * 15} {BLOT} stays"}
+    before = compiled.cache_info().currsize
+    assert "▓" in warming.mask("password=x7Kq2mzp at 10.1.2.3 in /home/ann")
+    assert compiled.cache_info().currsize == before
+
+
+def test_a_shut_door_stays_shut_after_warming_up():
+    shut = door(patterns=("(",))
+    shut.warm_up()
+    with pytest.raises(DoorShutError):
+        shut.mask("text")

@@ -1,7 +1,8 @@
 """The one door that everything shown to anyone passes through."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from contextlib import suppress
+from threading import Lock
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tailtower.config.schema import Privacy
@@ -28,6 +29,8 @@ class Door:
         self.problem: str | None = None
         self._settings = settings
         self._secrets = tuple(secrets)
+        self._built: Redactor | None = None
+        self._building = Lock()
         if settings.patterns:
             from tailtower.privacy.patterns import first_problem
 
@@ -53,13 +56,26 @@ class Door:
         except Exception:
             raise DoorShutError(MASKING_FAILED) from None
 
+    def warm_up(self) -> None:
+        """Makes the first page of events quick. For a background thread: other calls may run beside it."""
+        if self.level == "off" or self.problem:
+            return
+        # What fails here fails again in `show`, which reports it without quoting a secret.
+        with suppress(Exception):
+            from tailtower.privacy.warming import warm
+
+            warm(self._redactor, on_stream=self.level == "stream")
+
     def _check_open(self) -> None:
         if self.problem and self.level != "off":
             raise DoorShutError(self.problem)
 
-    @cached_property
+    @property
     def _redactor(self) -> "Redactor":
-        from tailtower.privacy.redactor import Redactor
-        from tailtower.privacy.rules import rules_for
+        with self._building:
+            if self._built is None:
+                from tailtower.privacy.redactor import Redactor
+                from tailtower.privacy.rules import rules_for
 
-        return Redactor(rules_for(self.level, self._settings, self._secrets), self._settings.patterns)
+                self._built = Redactor(rules_for(self.level, self._settings, self._secrets), self._settings.patterns)
+            return self._built

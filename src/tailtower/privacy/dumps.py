@@ -36,8 +36,8 @@ ENTRY = lazy(
 VALUE = lazy(rb"(?:[^\r\n\0\\]+|\\(?!n(?:declare -x |export )?%s=))*" % NAME)
 VALUE_IN_JSON = lazy(rb'(?:[^\r\n\\"]+|\\\\(?!n%s=|\\*")|\\{1,7}"(?![,}])|\\[^rn\\])*' % NAME)
 COMMAND_BEFORE = lazy(
-    rb"""(?:^|[$#%%>] |"|\\n)%s(?: *\|[^\n"\\]*+)?(?:[\s+\d]|\\{1,8}+[rn])*(?:\\*", ?\\*"\w+\\*": ?)?\\*\Z"""
-    % LISTING.encode(),
+    rb"""(?:^|[$#%%>] |"|\\n|(?:sudo|--|exec(?: -\S+)* \S+|ssh \S+) )%s(?! \Z)(?: *\|(?:[^\n"\\]|\\{1,8}[0n]')*)?"""
+    rb"""(?:[\s+\d]|\\{1,8}+[rn])*(?:\\*", ?\\*"\w+\\*": ?)?\\*\Z""" % LISTING.encode(),
     re.MULTILINE,
 )
 TABLE = lazy(rb"Name +Value *(?:\r?\n|\\r\\n|\\n)[+\d \t]{0,12}---- +----- *")

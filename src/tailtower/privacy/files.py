@@ -35,7 +35,10 @@ READS = (
 NEXT_LINE = lazy(rb"(?:\r?\n|(?:\\{1,8}r)?\\{1,8}n)")
 REAL_LINE = lazy(rb"\r?\n([^\r\n]*+)")
 ESCAPED_LINE = lazy(rb'(?:\\{1,8}r)?\\{1,8}n((?:[^\r\n\\"]+|\\{1,8}+[^rn\r\n])*)')
-SETTING = lazy(rb"""\s*+(?:$|[#;\[\]{}]|-----|(?:export )?["']?[\w./:@-]++["']? ?[=:]|\S++$|machine )""")
+SETTING = lazy(
+    rb"""(?:\+| *+\d++\t)?\s*+(?:$|[#;\[\]{}]|-----|(?:export )?["']?[\w./:@-]++["']? ?[=:]|"""
+    rb"""\S++$|machine |login |password )"""
+)
 PROMPT = lazy(rb"[$%>] |```|\S+@\S+[$#] |PS \S+> ")
 
 

@@ -26,7 +26,8 @@ class Label(NamedTuple):
 
     @property
     def is_setting(self) -> bool:
-        return self.is_flag or (self.name.isupper() and self.separator == b"=")
+        """After a flag, an environment variable or a Chinese word stands data, seldom code."""
+        return self.is_flag or not self.name.isascii() or (self.name.isupper() and self.separator == b"=")
 
     @property
     def in_program(self) -> bool:
@@ -52,6 +53,8 @@ def labelled_values(data: bytes) -> Iterator[Span]:
         if not (claim := claim_of(name)) or (claim is Claim.MAYBE and syntax.SESSION_UUID.match(data, start)):
             continue
         if not (separator := syntax.SEPARATOR.match(data, position)):
+            continue
+        if claim is Claim.MAYBE and not syntax.LONG_VALUE.match(data, separator.end()):
             continue
         label = Label(start, name, claim, separator[0], separator.lastgroup)
         if span := widened(data, separator.end(), label, value_at(data, separator.end(), label)):
@@ -118,10 +121,12 @@ def is_secret_bare(data: bytes, written: bytes, end: int, label: Label, *, alone
     claim = label.claim
     value = written.rstrip(b",;:)}]." if label.is_loose else b",;:)}]")
     if label.is_loose:
-        is_data = not values.is_code(value) and values.is_secret_literal(claim, value)
-        return is_data and values.is_beyond_doubt(claim, value, told=False)
+        is_data = not values.is_code(value) or values.NUMBERED.fullmatch(value) is not None
+        return is_data and values.is_secret_literal(claim, value) and values.is_beyond_doubt(claim, value, told=False)
     if label.is_setting:
         return values.is_secret_setting(claim, value, in_usage=label.form == "spaced")
+    if values.repeats_name(label.name, value):
+        return False
     if label.separator == b"=" and written.startswith((b"=", b">")):
         # A comparison or an arrow function, written with no spaces.
         return is_jumble(value)

@@ -11,7 +11,7 @@ from tailtower.privacy.rule import lazy
 SAMPLE = 256
 
 PIECE = lazy(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-HEX = lazy(rb"[0-9a-f]{16}|[0-9A-F]{16}")
+HEX = lazy(rb"[0-9a-f]{16}|[0-9A-F]{16}|(?i:-[0-9a-f]{4}-[0-9a-f]{12})")
 # Each letter, then those that often follow it: the 300 commonest pairs in the words of Python's standard library.
 FOLLOWERS = b"""
     abcdfgiklmnprstuvwxy baceijlorsuy cacehiklorstuy dadeilorsuy eabcdefgilmnopqrstvwxy faefilorstuy gaeghilnorsu
@@ -34,7 +34,7 @@ PLACEHOLDER = lazy(
     rb"""
       \$\{\{.* | \$\{[\w.\[\]'" -]*(?:[:?(][^-].*|\}.*)? | \$\([\w./-]+(?:[ )].*)? | \$env:\w+ | \$\d
     | \$(?:[A-Z_]+\d{0,2}|[a-z_]+\d?|[A-Z]?[a-z]{2,}(?:[A-Z][a-z]{2,})+|[A-Z][A-Z\d]*_[A-Z\d_]+)(?:(?:->|[\[/.]).*)?
-    | [\w\ -]*(?:\{\{\ ?[\w.$]+[\ }|(].*|\$\{[\w.]+\}.*) | \{%.* | <%.*
+    | [\w\ -]*(?:\{\{\ ?[\w.$]+[\ }|(:].*|\$\{[\w.]+\}.*) | \{%.* | <%.*
     | [#]?\{[\w.\[\]'"()!:\ ]*\}
     | (?:%(?:\(\w+\))?[sdrvq]:?)+ | [#][0-9A-Fa-f]{6} | %\w+% | \\\(\w+\)
     | </?[A-Za-z|][A-Za-z|_\ ./-]*>? | \[[A-Za-z_\ ]*\] | \((?:sensitive|known|none|null|hidden|not\ |empty|opt).*
@@ -49,7 +49,7 @@ POINTER = lazy(
     rb"""
       (?:~|\.\.?)?(?:/\.?[A-Za-z_][\w.-]*)+/? | [A-Za-z]:\\.*
     | [\w./-]+\.(?:pem|key|json|txt|crt|p12|ya?ml|[jt]sx?|py|html)
-    | (?:https?|op|vault|file)://.* | arn:aws.* | (?:workspace|npm|file|link):.*
+    | (?:https?|op|vault|file)://.* | arn:aws.* | (?:workspace|npm|file|link):.* | id=[\w-]+(?:,(?:src|source|env)=.*)?
     | [~^<>=v\ ]*\d{1,4}(?:\.[\dx*]{1,6})+(?:[-+\ ,].*)? | [~^]\d+
     """,
     re.VERBOSE,

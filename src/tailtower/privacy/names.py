@@ -56,7 +56,7 @@ SECRET_KEYS = words(
 PLAIN_KEYS = words(
     "public pub cache primary foreign sort partition idempotency row object dedup lookup restore hash issue project "
     "translation message publishable site host gpg next page continuation pad eos bos unk sep cls mask "
-    "cancellation first second last by"
+    "cancellation first second last by render compute recv"
 )
 # These follow the telling word and change nothing: SECRET_KEY_BASE, DB_PASSWORD_PROD.
 QUALIFIERS = words(

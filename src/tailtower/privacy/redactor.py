@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 import re2
@@ -37,6 +38,10 @@ class Cues:
         return {self._owners[member] for member in found} if found else set()
 
 
+# A save of the config makes a new door, which finds the automata as warm as the old one left them.
+shared_cues = lru_cache(maxsize=4)(Cues)
+
+
 def branches(pattern: str) -> Iterator[str]:
     depth = start = 0
     for token in PATTERN_TOKEN.finditer(pattern):
@@ -49,11 +54,12 @@ def branches(pattern: str) -> Iterator[str]:
 
 class Redactor:
     def __init__(self, rules: Sequence[Rule], patterns: Sequence[str] = ()) -> None:
+        self.rules = rules
         # Two sets, since the states of one that counts characters and also tracks words multiply on base64.
         self._worded = [rule for rule in rules if not rule.wordless]
         self._wordless = [rule for rule in rules if rule.wordless]
-        self._words = Cues([rule.cue for rule in self._worded] + [COLOUR_CUE])
-        self._shapes = Cues([rule.cue for rule in self._wordless])
+        self._words = shared_cues((*(rule.cue for rule in self._worded), COLOUR_CUE))
+        self._shapes = shared_cues(tuple(rule.cue for rule in self._wordless))
         self._patterns = [compile_pattern(pattern) for pattern in patterns]
         self._memo: dict[str, str] = {}
 

@@ -11,7 +11,7 @@ AFTER_NAME = (
     r"""(?:\\*["'`\]*]|&quot;|%22){0,3}(?:[ \t]*(?:[=:>]|%3[ADad]|：|是|为|\?=|!=|\[\] ?=|,\s*\\*["']|\(\\*["']|</)"""
     r"""|[ \t|]+"""
     r"""(?:[\w()@]+:? +){0,4}(?:\\*["'`]|[^\s(]*(?:[\d!@#$%^&~]|[A-Z][a-z][A-Z]|[a-z][A-Z]{2}))"""
-    r"""| is \S+[^\w\s]\S|\s+\\*"?[Vv]alue| \{)"""
+    r"""| is \S+[^\w\s]\S|(?:[\s+]|\\+[rn])+\\*"?[Vv]alue| \{)"""
 )
 CANDIDATE = rf"[\w.-]*(?:(?:{STEM})(?:[A-Z\d_.-][\w.-]*)?{AFTER_NAME}|-[\w-]*(?i:pass|pwd|secret|token|key)\w* +[^\s-])"
 
@@ -20,7 +20,7 @@ NAME = lazy(rb"[\w.-]*+(?:(?:%s)[\w.-]*+)?" % "|".join(CHINESE_PASSWORDS + CHINE
 # assigned: a=b, a: b         told: a is b         spaced: a b
 SEPARATOR = lazy(
     rb"""(?:\\{0,8}["'`\]*]|&quot;|%22){0,3}
-    (?: (?P<pair>(?>(?:[\s,]|\\{1,8}[rn]){1,80})(?:\\{0,8}")?(?:Parameter)?(?:[Vv]alue|content)(?:\\{0,8}")?[ ]?[:=]
+    (?: (?P<pair>(?>(?:[\s,+]|\\{1,8}[rn]){1,80})(?:\\{0,8}")?(?:Parameter)?(?:[Vv]alue|content)(?:\\{0,8}")?[ ]?[:=]
               | [ ]\{[^{}]{1,300}?\bdefault[ ]{1,20}=
               | </(?:key|name)>(?>(?:[\s\d+]|\\{1,8}[rn]){0,80})<(?:string|value)>)
       | (?P<element>(?:[ ][\w:]{1,20}="[^"<>]{0,40}"){0,3}>(?:<!\[CDATA\[)?(?=[^<\n]{1,4096}+(?:</|\]\]>)))
@@ -39,7 +39,7 @@ SEPARATOR = lazy(
     re.VERBOSE,
 )
 OPEN_QUOTE = lazy(
-    rb"""(?:[bru@LN]|\[ ?|\w{0,20}(?:Secret|Str)\w{0,10}\()?"""
+    rb"""(?:[bru@LN]|\[ ?|\w{0,20}(?:Secret|Str)\w{0,10}\(|Some\()?"""
     rb"""(\\{0,8}(?:\"\"\"|'''|["'`])|&quot;|%22|\xe2\x80[\x9c\x98]|\xe3\x80\x8c)"""
 )
 AFTER_STRING = lazy(rb"[ ]|[,)+;](?:[ )\\;,.:]|\Z)")
@@ -66,6 +66,8 @@ WORDS = lazy(rb"[a-z]+(?: [a-z]+){2,23}(?=\r?\n|\\+[rn]|[\xe3-\xef]|\Z)")
 NEXT_ITEM = lazy(rb"""\\{0,8}["'],\s{0,80}+\\{0,8}["']([^\s"'\\]++)""")
 BLOCK = lazy(rb"[|>][+-]?(?:\r?\n|\\{1,8}n)(?:[ ]{0,8}\d{1,6}\t)?(\+?[ \t]++)(?=\S)")
 BLOCK_LINE = lazy(rb"((?:[^\r\n\\]+|\\{1,8}+[^rn\r\n])*)(?:(?:\r?\n|\\{1,8}n)(?:[ ]{0,8}\d{1,6}\t)?)?")
+# Most names that only may be a secret's, such as `key`, are done with here.
+LONG_VALUE = lazy(rb"[^\s,;]{0,48}?\s{0,80}+[\w+/=.:~%|-]{12}")
 # An agent's own id for a conversation, which opens nothing.
 SESSION_UUID = lazy(rb"(?i)[\w.-]{0,20}session[_-]?id\W{1,8}[0-9a-f]{8}-[0-9a-f]{4}-")
 

@@ -6,7 +6,7 @@ from tailtower.privacy.rule import lazy
 
 PLAIN_WORDS = frozenset(
     b"""str string int integer bool boolean bytes any object text char varchar number float unknown never void
-    list dict optional required yes no on off enabled disabled default empty unset set hidden masked missing
+    list dict buffer optional required yes no on off enabled disabled default empty unset set hidden masked missing
     invalid expired incorrect wrong ok valid value val input data arg args self this new await async lambda
     function fn not if else return pass password passwd pwd pw secret token key auth credentials include
     omit same origin read write inherit bearer basic name type result response config options params env
@@ -22,6 +22,7 @@ WORD = lazy(rb"[A-Za-z]\w{3,}")
 TYPE_ENDINGS = (b"str", b"string", b"type", b"types", b"field", b"schema", b"hash", b"input", b"value")
 VALIDATION = (b"required|", b"nullable|", b"sometimes|")
 USAGE_WORDS = (b"flag", b"option", b"argument", b"parameter", b"instead")
+LOOKUP = lazy(rb"(?![!&*]).*[(\[]|(?:process|settings|self)\.")
 NUMBER = lazy(rb"\d+[.:/-][\d.:/-]+")
 TYPE = lazy(rb"(?i:u?int|[uif]|float|bytes|sha|md|utf|base)\d{1,3}(?:_t|Array)?|[a-z]\d")
 NUMBERED = lazy(rb"[A-Za-z_]+_\d{1,3}")
@@ -126,7 +127,7 @@ def is_secret_setting(claim: Claim, value: bytes, *, in_usage: bool) -> bool:
         return False
     if in_usage and (value.startswith(b"-") or value in USAGE_WORDS or (value.isupper() and not is_mixed(value))):
         return False
-    if is_code(value) and (b"(" in value or b"[" in value or value.startswith((b"process.", b"settings.", b"self."))):
+    if is_code(value) and LOOKUP.match(value):
         return False
     if claim is Claim.TOKEN and len(value) >= (12 if in_usage else 8):
         return True

@@ -11,10 +11,11 @@ from tailtower.privacy.rules.commands import COMMANDS
 from tailtower.privacy.rules.credentials import CREDENTIALS
 from tailtower.privacy.rules.identity import IDENTITY
 from tailtower.privacy.rules.keys import KEYS
+from tailtower.privacy.rules.nearby import NEARBY
 from tailtower.privacy.rules.network import NETWORK
 from tailtower.privacy.rules.vendors import VENDORS
 
-SECRET_RULES = (*VENDORS, *CREDENTIALS, *COMMANDS, *KEYS, *BLOCKS)
+SECRET_RULES = (*VENDORS, *CREDENTIALS, *COMMANDS, *KEYS, *NEARBY, *BLOCKS)
 STREAM_RULES = (*IDENTITY, *NETWORK)
 
 

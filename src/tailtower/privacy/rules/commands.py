@@ -38,9 +38,9 @@ COMMANDS = (
         "user:password argument",
         r"curl| -[uUa] |--user|--auth|creds",
         matches(
-            rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
+            rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|lftp|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
             r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
-            rf"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${{}}+-]*[:%]((?:{INSIDE}|')+)|"""
+            rf"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${{}}+-]*[:%,]((?:{INSIDE}|')+)|"""
             r"""(?:\\*["'])?([\w-]{16,}):)""",
             lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
         ),
@@ -49,7 +49,7 @@ COMMANDS = (
     ),
     command(
         "MySQL",
-        r"mysql(?:dump|admin)?|mariadb(?:-dump)?|7za? |unrar ",
+        r"mysql(?:dump|admin)?|mariadb(?:-dump)?|7z[az]?\b|unrar",
         "-p",
         "mysql -u root -p«<a12>» shop",
         "mysql -u root -p shop",
@@ -57,11 +57,17 @@ COMMANDS = (
     command(
         "-p",
         r"sshpass|(?:docker|podman|az|oc|cf|helm registry|buildah|oras) login|"
-        r"mongo(?:sh|dump|restore|export|import)?\b",
+        r"mongo(?:sh|dump|restore|export|import)?\b|-keychain|rdesktop|cqlsh|cypher-shell",
         "-p *",
         "sshpass -p '«<p12>»' ssh host",
         "docker run -p 8080:80 app",
     ),
+    command("Windows style", "freerdp|cmdkey|schtasks|signtool", "/(?:p|pass|rp)[: ]", "xfreerdp /u:kim /p:«<p12>»"),
+    command("network drive", "net use", r"/u(?:ser)?:\S+ +", "net use Z: share /user:kim «<a12>»"),
+    command("Wi-Fi", "nmcli", r"(?:password|wifi-sec\.psk) +", "nmcli dev wifi connect x password «<w11>»"),
+    command("MinIO", "mc alias set", r"http\S+ +\S+ +", "mc alias set s3 http://s3:9000 kim «<a20>»"),
+    command("Bundler", "bundle config", r"[\w-]+(?:\.[a-z-]+)+\.(?:com|io|org) +", "bundle config a.b.io «me:<h8>»"),
+    command("Codecov", r"codecov(?:\.io/bash\))?", "-t +", "codecov upload -t «<uuid>»"),
     command("-P", r"sqlcmd|bcp\b|zip\b|mosquitto_[ps]ub|ipmitool", "-P +", "sqlcmd -S db -U sa -P «<a12>»"),
     command("Redis", "(?:redis|valkey)-cli", "-a +|(?i:auth) +", "redis-cli -h cache -a «<a16>» ping"),
     command("LDAP", "ldap(?:search|add|modify|delete|whoami)|add-generic-password", "-w +", "ldapsearch -x -w «<a12>»"),

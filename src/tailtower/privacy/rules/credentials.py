@@ -1,7 +1,7 @@
 """Secrets that their place gives away: after a label, in a header or in an address."""
 
 from tailtower.privacy import labels
-from tailtower.privacy.looks import is_mixed, is_random, is_real
+from tailtower.privacy.looks import SAMPLE, is_mixed, is_random, is_real, is_scramble
 from tailtower.privacy.names import STEM
 from tailtower.privacy.rule import QUOTE, Rule, lazy, matches
 from tailtower.privacy.values import is_code
@@ -24,6 +24,7 @@ def is_token(data: bytes, start: int, end: int) -> bool:
     value = data[start:end]
     return is_real(data, start, end) and (
         is_random(value)
+        or is_scramble(value[:SAMPLE], 0.5)
         or (is_mixed(value) and not is_code(value))
         or (end - start > 19 and value.isalnum())
         or end - start > 31
@@ -162,9 +163,11 @@ ADDRESSES = (
     ),
     Rule(
         "database login",
-        r"@(?:tcp|unix)\(|oracle:\w+:|sqlplus |:5432:",
+        r"@(?:tcp|unix)?\(|oracle:\w+:|sqlplus |:5432:",
         matches(
-            r"\w:(\S+)@(?:tcp|unix)\(|(?:oracle:\w+:|sqlplus (?:-\w )?)\w+/(\S+)@|:5432:[\w*-]+:[\w-]+:(\S+)", is_real
+            r"\w:(\S+)@(?:(?:tcp|unix)\(|\([\w.:-]+\)/)|(?:oracle:\w+:|sqlplus (?:-\w )?)\w+/(\S+)@|"
+            r":5432:[\w*-]+:[\w-]+:(\S+)",
+            is_real,
         ),
         ("app:«<p12>»@tcp(db:3306)/shop", "jdbc:oracle:thin:hr/«<a10>»@db", "db:5432:shop:app:«<p12>»"),
     ),
@@ -191,18 +194,34 @@ ADDRESSES = (
         ("docs/reset/forgotten-password-flow",),
     ),
     Rule(
+        "stream key",
+        "rtmps?://",
+        matches(r"rtmps?://[\w.:-]+/[\w-]+/([\w?=&%-]{12,})", is_token),
+        ("rtmp://live.example.org/app/«live_<d8>_<a30>»",),
+        ("rtmp://localhost/live/test",),
+    ),
+    Rule(
+        "user and password in a variable",
+        "(?:AUTH|LOGIN|CREDS)[=:]",
+        matches(r"""(?:AUTH|LOGIN|CREDS)(?:=|: )(?:\\*["'])?[\w.@-]+[:/]([^\s/"'\\][^\s"'\\]{3,})""", is_real),
+        ("NEO4J_AUTH=neo4j/«<w9>»",),
+        ("SSO_AUTH=https://id.example.org", "BASIC_AUTH=admin:${PASSWORD}"),
+    ),
+    Rule(
         "webhook address",
-        r"hooks?\\*/|hooks\.|webhookb2|IncomingWebhook|ifttt|hc-ping|ftqq|day\.app",
+        r"hooks?\\*[/.]|webhookb2|IncomingWebhook|ifttt|hc-ping|ftqq|day\.app|/deploy/prj_",
         matches(
             rf"(?:hooks\.slack\.com{PATH}[a-z]+|discord(?:app)?\.com{PATH}api{PATH}(?:v\d+{PATH})?webhooks|"
             rf"bot{PATH}(?:v2{PATH})?hook|office\.com{PATH}webhook(?:b2)?|zapier\.com{PATH}hooks{PATH}catch|"
-            rf"with{PATH}key|hc-ping\.com|ftqq\.com|api\.day\.app|hook\.\w+\.make\.com){PATH}((?:[\w@-]|{PATH}){{8,}})|"
-            rf"(?:/hooks|webhook)/([a-z0-9]{{24,}}|[\w-]*\d[\w-]{{18,}}(?:/[\w-]{{16,}})?)",
+            rf"with{PATH}key|hc-ping\.com|ftqq\.com|api\.day\.app|hook\.\w+\.make\.com|integrations/deploy)"
+            rf"{PATH}((?:[\w@-]|{PATH}){{8,}})|"
+            rf"(?:[/_]hooks?|webhooks?)/([a-z0-9]{{24,}}|[\w-]*\d[\w-]{{18,}}(?:/[\w-]{{16,}})?)",
             is_token,
         ),
         (
             "https://hooks.slack.com/services/«T<u10>/B<u10>/<a24>»",
             "https://discord.com/api/webhooks/«<d18>/<s68>»",
+            "https://hook.eu1.make.com/«<l32>»",
             "https://open.feishu.cn/open-apis/bot/v2/hook/«<uuid>»",
             "https://corp.webhook.office.com/webhookb2/«<uuid>@<uuid>/IncomingWebhook/<h32>/<uuid>»",
         ),

@@ -27,7 +27,8 @@ NAME = rf"{LETTER}+(?:[.@']{LETTER}+)*"
 WIDE_NAME = r"(?:[\xe3-\xed][\x80-\xbf]{2}){1,6}\w*"
 NOBODY = (b"Public", b"Shared", b"Default", b"All Users", b"linuxbrew")
 MOUNTED = lazy(
-    rb"(?:/mnt/\w+|/cygdrive/\w|(?<!\w)/[a-z]|/var|/usr|/export|/data|/Data|/host\w*|\s-[A-Za-z]|\s[ab]|localhost|"
+    rb"(?:/mnt/\w+|/cygdrive/\w|(?:(?<!\w)|\\n)/[a-z]|/var|/usr|/export|/data|/Data|"
+    rb"/host\w*|(?<!\S)-[A-Za-z]|\s[ab]|localhost|//file|"
     rb"wsl[\w$.]*\\+[\w.-]+)\Z"
 )
 ROUTE = lazy(rb"""(?:(?:route|navigate|router\.\w+|app\.\w+)\(|href=|\bto=)\\*["']\Z""")

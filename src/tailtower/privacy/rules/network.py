@@ -10,7 +10,7 @@ from tailtower.privacy.rule import EDGE, Rule, Span, lazy, matches, starts_word
 HEX = "[0-9A-Fa-f]"
 VERSION_BEFORE = lazy(
     rb"(?i)(?:\bv|(?:version|\bver|release|section|\brfc ?\d+|\xc2\xa7|\xe7\x89\x88\xe6\x9c\xac)[\W_]{0,6}|"
-    rb"\w[=~<>]=|[~^]|"
+    rb"\w==|[~<>]=|[~^]|"
     rb"(?:chrome|edge?|safari|firefox|opr)/)\Z"
 )
 PACKAGE_BEFORE = lazy(rb"[A-Za-z\d][-_]\Z|[a-z]\.\Z|[a-z] \(\Z")
@@ -88,7 +88,8 @@ NETWORK = (
         "IPv4, disguised",
         r"(?:ip|ec2)-\d|\[\.\]\d|://(?:0x|\d{8})",
         matches(
-            r"\b(?:ip|ec2)-(\d{1,3}(?:-\d{1,3}){3})|(\d{1,3}(?:\[?\.\]?\d{1,3})*\[\.\]\d{1,3}(?:\[?\.\]?\d{1,3})*)|"
+            EDGE
+            + r"(?:ip|ec2)-(\d{1,3}(?:-\d{1,3}){3})|(\d{1,3}(?:\[?\.\]?\d{1,3})*\[\.\]\d{1,3}(?:\[?\.\]?\d{1,3})*)|"
             rf"://(0x{HEX}{{8}}|\d{{8,10}})(?:[/\s]|:\d|$)"
         ),
         ("ip-«10-0-3-17».ec2.internal", "«203.0.113[.]9»", "http://«3232235777»/"),
@@ -96,19 +97,20 @@ NETWORK = (
     Rule(
         "IPv6",
         rf"\d{HEX}{{0,3}}(?::{HEX}{{1,4}})*::|::(?i:ffff):|(?::{HEX}{{1,4}}){{7}}",
-        matches(rf"(?:{EDGE}|^|[^\w:])((?:{IPV6})(?:(?:\.\d{{1,3}}){{3}})?(?:%[a-z]+\d\w*)?)", is_ipv6),
+        matches(rf"(?:{EDGE}|^|[^\w:])((?:{IPV6})(?:(?:\.\d{{1,3}}){{3}})?(?:%[a-z]*\d\w*)?)", is_ipv6),
         ("[«2001:db8::8a2e:7334»]:443", "«fe80::1%eth0»", "«::ffff:10.1.2.3»", "«2001:db8:0:0:1:0:0:1»"),
         ("a::b", "[::1]:8787", "items[100::2]", "12:34:56", "u128::MAX", "f64::add"),
         wordless=True,
     ),
     Rule(
         "MAC address",
-        rf"(?:[:-]{HEX}{{2}}){{5}}|{HEX}{{4}}\.{HEX}{{4}}\.{HEX}{{4}}",
+        rf"(?::{HEX}{{1,2}}){{5}}|(?:-{HEX}{{2}}){{5}}|{HEX}{{4}}\.{HEX}{{4}}\.{HEX}{{4}}",
         matches(
-            rf"{EDGE}({HEX}{{2}}(?::{HEX}{{2}}){{5,}}|{HEX}{{2}}(?:-{HEX}{{2}}){{5,}}|{HEX}{{4}}\.{HEX}{{4}}\.{HEX}{{4}})\b",
+            rf"(?:{EDGE}|[G-Zg-z])({HEX}{{1,2}}(?::{HEX}{{1,2}}){{5,}}|{HEX}{{2}}(?:-{HEX}{{2}}){{5,}}|"
+            rf"{HEX}{{4}}\.{HEX}{{4}}\.{HEX}{{4}})\b",
             is_whole_mac,
         ),
-        ("ether «3c:22:fb:0a:91:7e»", "«3C-22-FB-0A-91-7E»", "«3c22.fb0a.917e»"),
+        ("ether «3c:22:fb:0a:91:7e»", "«3C-22-FB-0A-91-7E»", "«3c22.fb0a.917e»", "at «0:1c:b3:9:85:e» on en0"),
         ("2026-01-02-10-30-45",),
         wordless=True,
     ),
@@ -137,6 +139,7 @@ NETWORK = (
             r"MacBook(?:-\w+)+(?:\.local)?)\b|"
             r"(?:@|//|(?:ssh|ping|host|to|from|on|at):? )([\w-]+\.(?:local|lan|home|home\.arpa|fritz\.box))"
             r"(?:$|[^\w.(]|\.\s)|"
+            r"\b([\w-]+\.(?:local|lan)):\d{2,5}(?:$|[\s/\"])|"
             r"(?:^|[\s\"'(=])([A-Za-z0-9]+(?:-\w+)+\.(?:local|lan))(?:$|[^\w.(]|\.\s)"
         ),
         ("«DESKTOP-4F7K2QX»", "«PS5-8C21A7»", "«Kims-MacBook-Pro.local»", "ssh pi@«garage.local»"),
