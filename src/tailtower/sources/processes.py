@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from tailtower.model.evidence import Signal
 
+CLOCK_SLACK_SECONDS = 2
+OUTLIVED_SECONDS = 600
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken or a line written on the far side of one of these does not show here.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
@@ -49,6 +51,26 @@ def start_time(pid: int) -> float | None:
         return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
     except psutil.Error:
         return None
+
+
+def living_since(pid: int, logged: float) -> float | None:
+    """When the process that logged its pid at that time began. None if it is gone: a younger one has a reused pid."""
+    if not 0 < pid < 2**31 or (sys.platform == "linux" and start_ticks(pid) is None):
+        return None
+    started = start_time(pid)
+    return started if started is not None and started <= logged + CLOCK_SLACK_SECONDS else None
+
+
+def was_last_writer(own_log: str, session_written: float) -> bool:
+    """Whether the end of the process that kept `own_log` says anything of a session.
+
+    It does not if the pid was another machine's, or if the session went on well after that log.
+    """
+    try:
+        found = os.stat(own_log)
+    except OSError:
+        return False
+    return session_written <= found.st_mtime + OUTLIVED_SECONDS and is_local_device(found.st_dev)
 
 
 def held_locks() -> dict[int, list[HeldLock]] | None:

@@ -10,6 +10,8 @@ BUILT_IN = {
     "claude": "tailtower.sources.claude:ClaudeSource",
     "codex": "tailtower.sources.codex:CodexSource",
     "dsh": "tailtower.sources.dsh:DshSource",
+    "antigravity": "tailtower.sources.antigravity:AntigravitySource",
+    "qoder": "tailtower.sources.qoder:QoderSource",
 }
 
 

@@ -79,3 +79,11 @@ def listing(folder: FilePath) -> list[os.DirEntry[str]]:
             return list(entries)
     except OSError:
         return []
+
+
+def modified(path: FilePath) -> float:
+    """0 for what is not there."""
+    try:
+        return os.stat(path).st_mtime
+    except OSError:
+        return 0
