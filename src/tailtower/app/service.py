@@ -6,7 +6,8 @@ import gc
 import signal
 import socket
 import threading
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ from tailtower.server.web import WebApp
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
 
+# Long enough for a waiting client to get its first list.
+WARM_UP_SECONDS = 0.05
 STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
 
 
@@ -57,6 +60,10 @@ class WebServer(uvicorn.Server):
         self._tower.hub.close()  # Open streams would hold the shutdown up.
 
 
+def in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, daemon=True).start()
+
+
 def run(
     listener: socket.socket,
     access: Access,
@@ -77,7 +84,9 @@ def run(
             cleanup.callback(tasks.create_task(Lookout(tower, config).run()).cancel)
             context = Context(tower, access, config, flags, tower.index.prices.date, demo)
             if browser_address:
-                threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
+                in_background(partial(open_browser, browser_address))
+            warming = asyncio.get_running_loop().call_later(WARM_UP_SECONDS, in_background, context.door().warm_up)
+            cleanup.callback(warming.cancel)
             gc.freeze()  # What is loaded by now stays, so collections need not walk it.
             await WebServer(WebApp(context), tower).serve([listener])
 

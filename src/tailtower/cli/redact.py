@@ -27,7 +27,7 @@ def redact(*, level: PrivacyLevel = "stream") -> None:
         `stream` also masks names, addresses and ids; `secrets` masks secrets only.
     """
     from tailtower.config.file import load_config
-    from tailtower.config.folders import data_dir
+    from tailtower.config.folders import read_token_path
     from tailtower.config.secrets import secret_values
     from tailtower.privacy.door import Door, DoorShutError
     from tailtower.privacy.pipe import PipeMasker
@@ -35,7 +35,7 @@ def redact(*, level: PrivacyLevel = "stream") -> None:
     config = load_config()
     secrets = secret_values(config)
     with suppress(FileNotFoundError):
-        secrets.append((data_dir() / "read-token").read_text(encoding="utf-8").strip())
+        secrets.append(read_token_path().read_text(encoding="utf-8").strip())
     door = Door(level, config.privacy, secrets)
     if door.problem and level != "off":
         raise DoorShutError(door.problem)

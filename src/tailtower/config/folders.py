@@ -31,6 +31,10 @@ def data_dir() -> Path:
     return platformdirs.user_data_path(NAME, appauthor=False)
 
 
+def read_token_path() -> Path:
+    return data_dir() / "read-token"
+
+
 def private_dir(path: Path) -> Path:
     """Creates one of tailtower's own folders, or closes it to other users if it was open."""
     path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from starlette.datastructures import Headers
 
-from tailtower.config.folders import data_dir, private_dir, write_private
+from tailtower.config.folders import private_dir, read_token_path, write_private
 from tailtower.model.errors import TailtowerError
 from tailtower.model.text import PrivacyLevel
 
@@ -33,7 +33,8 @@ def new_token() -> str:
 
 def read_token() -> str:
     """Made once and kept, so that bookmarks keep working. Deleting the file revokes it at the next start."""
-    path = private_dir(data_dir()) / "read-token"
+    path = read_token_path()
+    private_dir(path.parent)
     if not (path.is_file() and _TOKEN.fullmatch(path.read_text("ascii", "replace").strip())):
         write_private(path, f"{new_token()}\n".encode())
     path.chmod(0o600)
