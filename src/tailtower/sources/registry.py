@@ -10,6 +10,9 @@ BUILT_IN = {
     "claude": "tailtower.sources.claude:ClaudeSource",
     "codex": "tailtower.sources.codex:CodexSource",
     "dsh": "tailtower.sources.dsh:DshSource",
+    "gemini": "tailtower.sources.gemini:GeminiSource",
+    "qwen": "tailtower.sources.qwen:QwenSource",
+    "opencode": "tailtower.sources.opencode:OpenCodeSource",
     "antigravity": "tailtower.sources.antigravity:AntigravitySource",
     "qoder": "tailtower.sources.qoder:QoderSource",
 }

@@ -1,0 +1,86 @@
+"""Gemini CLI."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tailtower.model.evidence import Facts, Notes, Signal
+from tailtower.sources.gemini.holders import Holders
+from tailtower.sources.side_files import Reread
+from tailtower.sources.source import Found, Log, Source, Surroundings
+
+if TYPE_CHECKING:
+    from tailtower.sources.decoder import Decoder
+
+_SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
+
+
+class GeminiSource(Source):
+    name = "gemini"
+    label = "Gemini CLI"
+    version = 1
+    log_folders = ("tmp",)
+    log_patterns = ("*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl", "*/chats/*/*.json")
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(surroundings)
+        self._holders = Holders()
+        self._projects = Reread(_folders_by_name)
+
+    def default_roots(self) -> list[Path]:
+        return [self.surroundings.folder("GEMINI_CLI_HOME", self.surroundings.home) / ".gemini" / "tmp"]
+
+    def identify(self, found: Found) -> Log | None:
+        path, names = found.path, found.names
+        native_id, extension = os.path.splitext(names[-1])
+        parent = names[2] if len(names) == 4 else None
+        if parent is None:
+            # The name holds only the start of the id. It stands in where the header is damaged, not just unfinished.
+            head = found.head()
+            if named := re.search(_SESSION_ID, head):
+                native_id = named[1].decode()
+            elif len(head) < 256:
+                return None
+        project_root = os.path.join(path.removesuffix(os.path.join(*names[1:])), ".project_root")
+        if extension == ".json":
+            return Log(self.name, native_id, path, "document", parent, companions=(project_root,))
+        # Resuming a document leaves it beside a twin in lines, which goes on.
+        return Log(self.name, native_id, path, "lines", parent, rank=1, companions=(project_root,))
+
+    def decoder(self) -> type["Decoder[Any]"]:
+        from tailtower.sources.gemini.decoder import GeminiDecoder
+
+        return GeminiDecoder
+
+    def read_companion(self, path: str, data: bytes, facts: Facts) -> None:
+        facts.cwd = data.decode("utf-8-sig", "replace").strip() or facts.cwd
+
+    def split_document(self, data: bytes) -> list[bytes]:
+        from tailtower.sources.gemini.records import split_document
+
+        return split_document(data)
+
+    def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
+        # A subagent runs in its parent's process.
+        folders = ((log, facts.cwd or self._listed_folder(log), facts) for log, facts in logs.items() if not log.parent)
+        return self._holders.signals([(log, folder, facts) for log, folder, facts in folders if folder])
+
+    def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
+        notes = {}
+        for log, facts in logs.items():
+            cwd = None if facts.cwd or log.parent else self._listed_folder(log)
+            if (permission := self._holders.starting_mode(log)) or cwd:
+                notes[log.native_id] = Notes(cwd=cwd, permission=permission)
+        return notes
+
+    def _listed_folder(self, log: Log) -> str | None:
+        root, project = os.path.split(os.path.dirname(log.companions[0]))
+        return (self._projects.get(os.path.join(os.path.dirname(root), "projects.json")) or {}).get(project)
+
+
+def _folders_by_name(data: bytes) -> dict[str, str]:
+    from tailtower.sources.gemini.records import folders_by_name
+
+    return folders_by_name(data)

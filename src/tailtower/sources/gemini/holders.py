@@ -1,0 +1,97 @@
+"""Which process holds which session. Gemini CLI keeps no lock or registry, so folders and times must tell."""
+
+import os
+from typing import NamedTuple
+
+from tailtower.model.events import Tier
+from tailtower.model.evidence import Facts, Signal
+from tailtower.model.session import Permission
+from tailtower.sources.launch import approval_mode, option, serves_editor
+from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.source import Log
+from tailtower.sources.titles import Status, Titles
+
+TIERS: dict[str, Tier] = {"default": "asks", "auto_edit": "edits", "plan": "plan", "yolo": "bypass"}
+CREATED = "created"
+# A process's start time is known to about a second.
+CLOCK_SLACK_SECONDS = 1
+START_UP_SECONDS = 60
+
+_PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
+_MARKS: dict[str, Status] = {"✋": "waiting", "◇": "idle", "✦": "busy", "⏲": "busy"}
+
+
+class Pair(NamedTuple):
+    process: Process
+    written: float
+
+
+class Holders:
+    def __init__(self) -> None:
+        self._processes = ProcessList(_PROGRAM)
+        self._titles = Titles(lambda title, _: _MARKS.get(title[:1]))
+        self._pairs: dict[str, Pair] = {}
+
+    def signals(self, logs: list[tuple[Log, str, Facts]]) -> dict[str, Signal]:
+        found = self._processes.read() if logs else []
+        # The program launches itself again as a child, which does the work.
+        running = [process for process in found if all(other.parent != process.pid for other in found)]
+        held = [(log.native_id, facts) for log, cwd, facts in logs if self._pair(log, cwd, facts, running)]
+        return {native_id: self._signal(native_id, facts) for native_id, facts in held if self._is_current(native_id)}
+
+    def starting_mode(self, log: Log) -> Permission | None:
+        pair = self._pairs.get(log.native_id)
+        return pair and approval_mode(pair.process.command, pair.process.started, TIERS)
+
+    def _pair(self, log: Log, cwd: str, facts: Facts, running: list[Process]) -> bool:
+        known = self._pairs.get(log.native_id)
+        nearby = [process for process in running if process.cwd == cwd or _names(process, log.native_id)]
+        if not nearby and not known:
+            return False
+        try:
+            written = os.stat(log.path).st_mtime
+        except OSError:
+            return False
+        if known and known.process in running:
+            holder: Process | None = known.process
+        else:
+            # A neighbour does not inherit a dead one's session: only a process that came after it can resume it.
+            later = [process for process in nearby if not known or process.started > known.written]
+            holder = _likeliest(log.native_id, facts, written, later)
+            if holder is None and known and facts.turn_open and written > known.written + START_UP_SECONDS:
+                holder = _likeliest(log.native_id, facts, written, nearby)
+        if holder:
+            self._pairs[log.native_id] = Pair(holder, written)
+        return holder is not None
+
+    def _is_current(self, native_id: str) -> bool:
+        """In a terminal a process holds one session at a time: `/clear` and `/resume` leave the old one."""
+        process, written = self._pairs[native_id]
+        others = (pair.written for pair in self._pairs.values() if pair.process == process)
+        return serves_editor(process.command) or written == max(others)
+
+    def _signal(self, native_id: str, facts: Facts) -> Signal:
+        process = self._pairs[native_id].process
+        sure = _names(process, native_id)
+        signal = Signal(via="process list", alive=True, pid=process.pid, sure=sure, started=process.started)
+        # Without its own screen it sets no title, and the pane may still have an earlier run's.
+        headless = serves_editor(process.command) or option(process.command, "-p", "--prompt") is not None
+        return signal if headless else self._titles.add_to(signal, facts)
+
+
+def _names(process: Process, native_id: str) -> bool:
+    return option(process.command, "--session-id", "--resume", "-r") == native_id
+
+
+def _likeliest(native_id: str, facts: Facts, written: float, processes: list[Process]) -> Process | None:
+    created = float(facts.hints.get(CREATED, 0))
+
+    def standing(process: Process) -> tuple[bool, bool, bool, float]:
+        began_it = -CLOCK_SLACK_SECONDS <= created - process.started <= START_UP_SECONDS
+        resumed_it = created < process.started and option(process.command, "--resume", "-r") is not None
+        return _names(process, native_id), began_it, resumed_it, process.started
+
+    writers = [one for one in processes if one.started <= written + CLOCK_SLACK_SECONDS or _names(one, native_id)]
+    best = max(writers, key=standing, default=None)
+    # Any other log of this folder may be from a run that has come and gone. Only an open turn speaks for a holder.
+    return best if best and (any(standing(best)[:3]) or facts.turn_open or serves_editor(best.command)) else None

@@ -1,0 +1,77 @@
+"""Qwen Code."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tailtower.model.evidence import Facts, Notes, Signal
+from tailtower.model.session import Permission
+from tailtower.sources.qwen.live import TIERS, Registry
+from tailtower.sources.source import Found, Log, Source, Surroundings
+
+if TYPE_CHECKING:
+    from tailtower.sources.decoder import Decoder
+
+_SUBAGENT_ENDS = ("completed", "failed", "cancelled")
+
+
+class QwenSource(Source):
+    name = "qwen"
+    label = "Qwen Code"
+    version = 1
+    log_folders = ("projects",)
+    log_patterns = ("*/chats/*.jsonl", "*/chats/archive/*.jsonl", "*/subagents/*/agent-*.jsonl")
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        super().__init__(surroundings)
+        self._home = surroundings.folder("QWEN_HOME", surroundings.home / ".qwen")
+        self._registry = Registry()
+
+    def default_roots(self) -> list[Path]:
+        # The variable is often set for some runs only.
+        homes = (self.surroundings.folder("QWEN_RUNTIME_DIR", self._home), self._home)
+        return [home / "projects" for home in dict.fromkeys(homes)]
+
+    def identify(self, found: Found) -> Log | None:
+        path, names = found.path, found.names
+        stem = names[-1].removesuffix(".jsonl")
+        if names[1] == "chats":
+            return None if "." in stem else Log(self.name, stem, path)  # `<id>.<kind>.jsonl` is a side file.
+        meta = path.removesuffix("jsonl") + "meta.json"
+        return Log(self.name, stem.removeprefix("agent-"), path, parent=names[2], companions=(meta,))
+
+    def decoder(self) -> type["Decoder[Any]"]:
+        from tailtower.sources.qwen.decoder import QwenDecoder
+
+        return QwenDecoder
+
+    def read_companion(self, path: str, data: bytes, facts: Facts) -> None:
+        from tailtower.sources.qwen.records import read_meta
+
+        read_meta(data, facts)
+
+    def signal_folders(self, roots: Sequence[Path]) -> list[Path]:
+        homes = [self._home, *(root.parent for root in roots if root.name in self.log_folders)]
+        return [home / "sessions" for home in dict.fromkeys(homes)]
+
+    def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
+        if not logs:
+            return {}
+        signals = self._registry.signals(self.signal_folders(roots), logs)
+        for log, facts in logs.items():
+            # A subagent that fails or is stopped says so in its meta file alone.
+            if facts.turn_open and facts.hints.get("status") in _SUBAGENT_ENDS:
+                signals[log.native_id] = Signal(via="side log", alive=None, status="idle")
+        return signals
+
+    def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
+        notes = {}
+        for log, facts in logs.items():
+            if mode := facts.hints.get("mode"):
+                notes[log.native_id] = Notes(permission=Permission(mode, TIERS.get(mode), facts.written))
+            elif permission := self._registry.starting_modes.get(log.native_id):
+                notes[log.native_id] = Notes(permission=permission)
+        return notes
+
+    def owns_output(self, path: Path) -> bool:
+        return path.match("tmp/*/background-shells/*/shell-*.output")

@@ -1,0 +1,41 @@
+"""An agent's status, from the title that it gives its tmux pane."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec.structs import replace
+
+from tailtower.model.evidence import Facts, Signal
+from tailtower.sources import panes
+
+Status = Literal["busy", "waiting", "idle"]
+MAY_GO_ON = "may go on"
+"""A decoder sets this hint while its last turn has ended in a way that the agent often carries on from."""
+GO_ON_SECONDS = 10 * 60
+
+
+class Titles:
+    """`read` gives None for a title that is not the agent's."""
+
+    def __init__(self, read: Callable[[str, Facts], Status | None]) -> None:
+        self._read = read
+        self._shows_status: dict[tuple[int, float | None], bool] = {}
+
+    def add_to(self, signal: Signal, facts: Facts) -> Signal:
+        if not (signal.alive and signal.pid):
+            return signal
+        process = signal.pid, signal.started
+        in_doubt = MAY_GO_ON in facts.hints and time.time() - facts.written < GO_ON_SECONDS
+        if process in self._shows_status and not (facts.turn_open or in_doubt):
+            return replace(signal, sees_waits=self._shows_status[process])
+        status = self._read(panes.title_of(signal.pid) or "", facts)
+        self._shows_status[process] = status is not None
+        if status == "waiting" and (facts.turn_open or in_doubt):
+            return replace(signal, via="pane title", status=status, waiting_for="permission", sees_waits=True)
+        if status == "idle" and facts.turn_open:
+            # A title trails the log. Dated before it, it closes a turn only once the log has been quiet for a while.
+            return replace(signal, status=status, since=0.0, sees_waits=True)
+        if status == "busy" and in_doubt:
+            return replace(signal, status=status, since=facts.written + 0.001, sees_waits=True)
+        return replace(signal, sees_waits=status is not None)
