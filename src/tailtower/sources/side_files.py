@@ -38,10 +38,13 @@ class Reread(Generic[T]):
 
 
 class Followed(Generic[T]):
-    """Files that grow by lines. `take` folds a line into what `start` made; a line that it cannot read is skipped."""
+    """Files that grow by lines. `take` folds a line into what `start` made; a line that it cannot read is skipped.
 
-    def __init__(self, start: Callable[[], T], take: Callable[[T, bytes], None]) -> None:
-        self._start, self._take = start, take
+    Of a file that is already long, only the `last_bytes` are read, and the first line may then be a part of one.
+    """
+
+    def __init__(self, start: Callable[[], T], take: Callable[[T, bytes], None], last_bytes: int | None = None) -> None:
+        self._start, self._take, self._last_bytes = start, take, last_bytes
         self._known: dict[FilePath, tuple[os.stat_result, int, T]] = {}
         self._lock = threading.Lock()  # Decoders run on several threads.
 
@@ -55,6 +58,8 @@ class Followed(Generic[T]):
             if before.st_ino != found.st_ino or before.st_size > found.st_size:
                 offset, folded = 0, self._start()
             if before.st_size != found.st_size or not offset:
+                if self._last_bytes and not offset:
+                    offset = max(0, found.st_size - self._last_bytes)
                 offset += self._read(path, offset, folded)
             self._known[path] = found, offset, folded
             return folded

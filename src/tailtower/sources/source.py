@@ -12,8 +12,9 @@ from tailtower.model.evidence import Facts, Notes, Signal
 
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
+    from tailtower.sources.tables import Tables
 
-Format = Literal["lines", "zstd", "document"]
+Format = Literal["lines", "zstd", "document", "database"]
 
 
 class Log(Struct, frozen=True):
@@ -94,6 +95,10 @@ class Source(ABC):
 
     def split_document(self, data: bytes) -> list[bytes]:
         """The records of a log that is rewritten whole. If one of them changes, the log is decoded again."""
+        raise NotImplementedError
+
+    def tables(self) -> "Tables":
+        """The queries of a database that holds many sessions. `identify` gives the same log for its -wal file."""
         raise NotImplementedError
 
     def signal_folders(self, roots: Sequence[Path]) -> list[Path]:

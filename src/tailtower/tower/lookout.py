@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ SAVE_SECONDS = 2
 # Sweeps look at every log, so they are spaced to take about this share of a core.
 SWEEP_SHARE = 0.0015
 SWEEP_SECONDS = (1, 60)
+# SQLite commits in shared memory, which sends no notification, a moment after its last write to the -wal file.
+COMMIT_PAUSES = (0.004, 0.016, 0.08, 0.4)
 logger = logging.getLogger(__name__)
 
 
@@ -30,6 +33,7 @@ class Lookout:
         self._applied = config.current
         self._watcher: Watcher | None = None
         self._changed_paths: dict[str, None] = {}
+        self._second_looks: dict[str, asyncio.TimerHandle] = {}
         self._sweep_due = asyncio.Event()
         self._indexing: Indexing | None = None
         self._outputs: dict[tuple[str, str], JobOutput | None] = {}
@@ -46,6 +50,8 @@ class Lookout:
                     await asyncio.sleep(TICK_SECONDS)
                     self._tick()
         finally:
+            for timer in self._second_looks.values():
+                timer.cancel()
             if self._watcher:
                 self._watcher.close()
 
@@ -118,7 +124,11 @@ class Lookout:
         self._watcher = self._watcher or Watcher(loop, self._changed)
         self._watcher.watch(self._tower.catalog.watched_folders() if self._applied.watch.notifications else {})
 
-    def _changed(self, path: str) -> None:
+    def _changed(self, path: str, pauses: Sequence[float] = COMMIT_PAUSES) -> None:
+        if timer := self._second_looks.pop(path, None):
+            timer.cancel()
+        if pauses and path.endswith("-wal"):
+            self._second_looks[path] = asyncio.get_running_loop().call_later(pauses[0], self._changed, path, pauses[1:])
         if not self._changed_paths:
             asyncio.get_running_loop().call_soon(self._take_changes)
         self._changed_paths[path] = None

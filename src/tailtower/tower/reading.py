@@ -77,10 +77,13 @@ def read_on(
     facts.parent = facts.parent or log.parent
     _read_companions(source, log, facts)
     decoder = _decoder(source, log, progress.state, facts, detail=events is not None)
-    decoder.state.cwd = decoder.state.cwd or facts.cwd
     usages: list[Usage | Inherited] = []
-    with reader_for(source, log.format).open(log) as opened:
+    reader = reader_for(source, log.format)
+    with reader.open(log) as opened:
+        reader.read_facts(opened, facts)
+        decoder.state.cwd = decoder.state.cwd or facts.cwd
         for records, cursor in opened.records(progress.cursor):
+            progress.seal = ""  # A read that fails half way leaves nothing to go on from.
             if records:
                 _decode_into_span(decoder, progress, records)
                 fold(summary, decoder.events)

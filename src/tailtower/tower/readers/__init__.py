@@ -17,4 +17,8 @@ def reader_for(source: Source, log_format: Format) -> Reader:
         from tailtower.tower.readers.document import DocumentReader
 
         return DocumentReader(source)
+    if log_format == "database":
+        from tailtower.tower.readers.database import DatabaseReader
+
+        return DatabaseReader(source)
     return LinesReader(source)

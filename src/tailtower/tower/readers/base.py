@@ -7,6 +7,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from tailtower.model.evidence import Facts
 from tailtower.sources.files import Records, regular_file
 from tailtower.sources.source import Log, Source
 
@@ -51,6 +52,9 @@ class Reader(ABC):
 
     @abstractmethod
     def open(self, log: Log) -> AbstractContextManager[OpenLog]: ...
+
+    def read_facts(self, opened: OpenLog, facts: Facts) -> None:  # noqa: B027
+        """Notes what the log holds besides records, before those are decoded."""
 
     def logs_in(self, file: Log, changed_only: bool) -> list[Log]:
         """The sessions of a file. After a notification, only those that changed are wanted."""
