@@ -1,0 +1,116 @@
+"""Which process holds a session, whether it waits for a person, and how freely it may act."""
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tailtower.model.events import Tier
+from tailtower.model.evidence import Facts, Notes, Signal
+from tailtower.model.session import Permission
+from tailtower.sources.opencode import AGENT, UNSTARTED
+from tailtower.sources.opencode.runs import Ask, Run, Runs, take
+from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.side_files import Followed
+from tailtower.sources.source import Log
+
+PROGRAM = r"(?:^|[\\/])\.?opencode(?:-cli)?(?:\.exe)?$"
+LOG_TAIL_BYTES = 2 << 20
+# A process's start is known only to about a second, and its first line comes after a while.
+CLOCK_SLACK_SECONDS = 1
+_ANY_TOOL = ("external_directory", "doom_loop")
+_EDITORS = ("write", "apply_patch", "multiedit")
+
+
+class Presence:
+    def __init__(self) -> None:
+        self._processes = ProcessList(PROGRAM)
+        self._log = Followed(Runs, take, LOG_TAIL_BYTES)
+        self._owners: dict[str, tuple[Run | None, Process]] = {}
+        self._rules: dict[str, dict[str, tuple[str, float]]] = {}
+
+    def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
+        running = _without_launchers(self._processes.read())
+        if not running and not any(facts.turn_open for facts in logs.values()):
+            return {}
+        texts = [self._log.get(root / "log" / "opencode.log") for root in roots]
+        signals = {}
+        for log, facts in logs.items():
+            name = log.native_id
+            runs = next((runs for runs in texts if name in runs.by_session), None)
+            run = runs.by_session[name] if runs else None
+            if run and not facts.turn_open and run.shown != name:
+                continue
+            owner = self._owner(name, facts, run, running)
+            if owner:
+                self._owners[name], self._rules[name] = (run, owner), runs.rules.get(name, {}) if runs else {}
+                signal = Signal(via="process list", alive=True, pid=owner.pid, sure=False, sees_waits=run is not None)
+                signals[name] = signal if "--auto" in owner.command else _with_wait(signal, name, facts, run)
+            elif name not in self._owners:
+                # The process may be in a container, or long dead.
+                signal = _with_wait(Signal(via="side log", alive=None, wait_certainty="unsure"), name, facts, run)
+                signals |= {name: signal} if signal.waiting_for else {}
+        return signals
+
+    def notes(self, logs: Mapping[Log, Facts]) -> dict[str, Notes]:
+        return {
+            log.native_id: Notes(permission=_permission(facts, self._owners[name][1], self._rules[name]))
+            for log, facts in logs.items()
+            if (name := log.native_id) in self._owners
+        }
+
+    def _owner(self, name: str, facts: Facts, run: Run | None, running: list[Process]) -> Process | None:
+        known_run, known = self._owners.get(name, (None, None))
+        if known and run and known_run is run:
+            return known if known in running else None
+        # A run is logged soon after its process starts. With no log, only the folder is left to go by.
+        latest = (run.began if run else facts.written) + CLOCK_SLACK_SECONDS
+        taken = {process for other, process in self._owners.values() if run and other and other is not run}
+        earlier = [one for one in running if one.started <= latest and one not in taken]
+        at_home = [one for one in earlier if one.cwd == facts.cwd]
+        if run:
+            at_home = [one for one in at_home or earlier if run.began - one.started < 60] or at_home
+        return max(at_home, key=lambda process: process.started, default=None)
+
+
+def _without_launchers(running: list[Process]) -> list[Process]:
+    """npm's launcher has the same name as the program that it starts."""
+    launchers = {process.parent for process in running}
+    return [process for process in running if process.pid not in launchers]
+
+
+def _with_wait(signal: Signal, session: str, facts: Facts, run: Run | None) -> Signal:
+    """No line marks the answer. An ask stands while a call that it fits has neither begun nor ended."""
+    began, *tools = facts.hints.get(UNSTARTED, "0").split()
+    asks = (ask for ask in run.asks if ask.time >= float(began)) if run else ()
+    for ask in asks:
+        if tool := next((tool for tool in tools if _fits(ask, tool, session)), None):
+            return replace(
+                signal, via="side log", status="waiting", waiting_for="permission", tool=tool, since=ask.time
+            )
+    return signal
+
+
+def _fits(ask: Ask, tool: str, session: str) -> bool:
+    if ask.permission in _ANY_TOOL:
+        # It may be another subagent's, so a call that is about to end by itself gets the time to.
+        return ask.session == session or time.time() - ask.time > CLOCK_SLACK_SECONDS
+    return ask.permission == ("edit" if tool in _EDITORS else tool)
+
+
+def _permission(facts: Facts, owner: Process, rules: dict[str, tuple[str, float]]) -> Permission | None:
+    if facts.hints.get(AGENT) == "plan":
+        return None  # The database says so itself.
+    if "--auto" in owner.command:
+        return Permission("--auto", "bypass", owner.started, "command line")
+    if "bash" not in rules:
+        return None
+    commands, edits = rules["bash"][0], rules.get("edit", ("", 0))[0]
+    tier: Tier | None = None
+    if commands == "allow":
+        tier = "bypass"
+    elif commands == "ask":
+        tier = "refuses" if owner.command[1:2] == ("run",) else "edits" if edits == "allow" else "asks"
+    mode = ", ".join(f"{tool}: {action}" for tool, (action, _) in sorted(rules.items()))
+    return Permission(mode, tier, max(at for _, at in rules.values()))
