@@ -73,7 +73,7 @@ class OpenCodeDecoder(Decoder[OpenCodeState]):
                 self._close(step, found)
             case r.Unknown():
                 self.pass_over(found.name)
-        if step.opened.copied and isinstance(found, r.Asked | r.Compacting | r.Closed):
+        if step.opened.copied:
             self.inherit()
 
     def _open(self, message: r.Opened) -> None:

@@ -64,6 +64,8 @@ class OpenCodeTables(Tables):
     allowed = frozenset({"session", "message", "part", "event", "event_sequence"})
 
     def sessions(self, select: Select, only: Sequence[str] | None) -> dict[str, Listed]:
+        if not _has(select, "session"):  # The program's first start makes the file before its tables.
+            return {}
         query = _SESSIONS.format(writes=_WRITES if _has(select, "event_sequence") else "NULL")
         where = f" WHERE id IN ({','.join('?' * len(only))})" if only else ""
         listed = (

@@ -20,6 +20,7 @@ USUAL_GROUP_BYTES = 8000
 # A commit shows a moment after its last write to a file, so files that look the same are doubted for a while.
 DOUBT_SECONDS = 2
 SHORTEST_TRUST_SECONDS = 0.002
+LOCKED_PAUSE_SECONDS = 0.1
 
 
 class Rows:
@@ -76,12 +77,19 @@ class Survey:
         self._tables, self._path = tables, path
         self._mark: object = None
         self._files: Files | None = None
-        self._changed_at = self._trusted_until = 0.0
+        self._asked_at = self._changed_at = self._trusted_until = 0.0
         self._is_whole = self._is_locked = False
+
+    @property
+    def is_fresh(self) -> bool:
+        return not self._is_locked and time.monotonic() < min(
+            self._trusted_until, self._asked_at + SHORTEST_TRUST_SECONDS
+        )
 
     def update(self, whole: bool) -> None:
         """Unless `whole`, it looks only at the sessions that the database names as changed."""
         found, now = Files.at(self._path), time.monotonic()
+        self._asked_at = now
         if found != self._files:
             self._files, self._changed_at, self._trusted_until = found, now, 0
         if now < self._trusted_until and self._is_locked:
@@ -91,7 +99,7 @@ class Survey:
         try:
             self._look(found, whole)
         except NotReadyError:
-            self._is_locked, self._trusted_until = True, time.monotonic() + 0.1
+            self._is_locked, self._trusted_until = True, time.monotonic() + LOCKED_PAUSE_SECONDS
             raise
         age = now - self._changed_at
         is_old = time.time() - max(file.modified if file else 0 for file in found) / 1e9 > DOUBT_SECONDS
@@ -144,7 +152,10 @@ class DatabaseReader(Reader):
 
     def stamp(self, log: Log) -> Stamp | None:
         with self._lock:
-            found = self._survey(log.path, whole=False).sessions.get(log.native_id)
+            survey = self._surveys.get(log.path)
+            if not (survey and survey.is_fresh):  # A sweep asks about every session in turn.
+                survey = self._survey(log.path, whole=False)
+            found = survey.sessions.get(log.native_id)
         return found and Stamp(found.groups * USUAL_GROUP_BYTES, found.modified, found.version)
 
     def unread(self, stamp: Stamp, cursor: Cursor) -> int:

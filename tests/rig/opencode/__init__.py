@@ -1,0 +1,3 @@
+from tests.rig.opencode.driver import OpenCode
+
+__all__ = ["OpenCode"]
