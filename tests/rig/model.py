@@ -34,6 +34,7 @@ class Model(ThreadingHTTPServer):
         self.asides = set()
         self.waiting = []
         self.outside = []
+        self.refused_quietly = set()
         self.closed = False
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -65,7 +66,7 @@ class Exchange(BaseHTTPRequestHandler):
             super().handle()
 
     def refuse(self):
-        if not self.path.startswith("/"):
+        if not self.path.startswith("/") and self.path not in self.server.refused_quietly:
             self.server.outside.append(self.path)
         self.send_error(404)
 

@@ -1,5 +1,6 @@
 """Codex CLI."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -49,7 +50,7 @@ class CodexSource(Source):
         return self._watch.read(_by_home(roots, logs)) if logs else {}
 
     def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
-        notes = {}
+        notes: dict[str, Notes] = {}
         for home, its_logs in _by_home(roots, logs).items():
             titles = self._titles.of(home)
             notes |= {log.native_id: Notes(titles[log.native_id]) for log in its_logs if log.native_id in titles}
@@ -72,7 +73,7 @@ def _by_home(roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[Path, dic
     """Each Codex home has its own titles, locks and daemon."""
     homes: dict[Path, dict[Log, Facts]] = {}
     for root in roots if logs else ():
-        prefix = str(root / "_")[:-1]
+        prefix = f"{root}{os.sep}"
         if inside := {log: facts for log, facts in logs.items() if log.path.startswith(prefix)}:
             homes.setdefault(root.parent, {}).update(inside)
     return homes

@@ -23,10 +23,13 @@ if TYPE_CHECKING:
 
 SOCKET = "app-server-control/app-server-control.sock"
 EVERY_SECONDS = 0.9
+# A wait begins just after its call is written, so threads that have long been quiet are asked about less often.
+QUIET_SECONDS, QUIET_EVERY_SECONDS = 4, 2.2
 TIMEOUT_SECONDS = 2
 WANTED_SECONDS = 3
 LARGEST_ANSWER = 16 << 20
-CLIENT = {"name": "tailtower", "version": __version__}
+# The daemon puts a client's name into the User-Agent of all threads' requests, except for that of its own status probe.
+CLIENT = {"name": "codex_app_server_daemon", "title": "tailtower", "version": __version__}
 
 
 class _Status(msgspec.Struct, rename="camel", frozen=True):
@@ -60,15 +63,20 @@ class Daemon:
         self._link = home / SOCKET
         self._wanted: dict[str, float] = {}
         self._known: dict[str, Standing] = {}
+        self._polled = 0.0
         self._asked = Asked(self._ask, EVERY_SECONDS)
         self.answers: bool | None = None
         """Whether it did so the last time. None until it has been asked."""
 
-    def want(self, threads: list[str]) -> dict[str, Standing]:
-        """What was last heard of the threads that were lately wanted."""
+    def want(self, threads: dict[str, float]) -> dict[str, Standing]:
+        """What was last heard of the threads that were lately wanted. Each is given with its last record's time."""
         now = time.monotonic()
         recent = {thread: at for thread, at in self._wanted.items() if now - at < WANTED_SECONDS}
         self._wanted = recent | dict.fromkeys(threads, now)
+        quiet = time.time() - max(threads.values()) > QUIET_SECONDS and threads.keys() <= self._known.keys()
+        if quiet and self.answers and now - self._polled < QUIET_EVERY_SECONDS:
+            return self._known
+        self._polled = now
         return self._asked.latest() or {}
 
     def _ask(self) -> dict[str, Standing]:

@@ -26,7 +26,7 @@ IGNORED = frozenset(
         "item/ExitedReviewMode", "item/ImageView", "item/McpToolCall", "item/WebSearch",
     )
 )  # fmt: skip
-REVIEWER_TITLE = "Approval review"
+REVIEWER_TITLE = "Guardian review"
 COPY_SECONDS = 2
 
 _FAMILIES = ("event_msg", "response_item")

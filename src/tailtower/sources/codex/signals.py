@@ -16,7 +16,7 @@ from tailtower.model.evidence import Facts, Signal
 from tailtower.sources import processes
 from tailtower.sources.asking import Asked
 from tailtower.sources.codex import LOCKS
-from tailtower.sources.codex.terminals import Terminals, Thread
+from tailtower.sources.codex.terminals import PROGRAM, Terminals, Thread
 from tailtower.sources.codex.titles import Titles
 from tailtower.sources.panes import pane_of, title_of
 from tailtower.sources.side_files import listing
@@ -25,9 +25,7 @@ from tailtower.sources.source import Log
 if TYPE_CHECKING:
     from tailtower.sources.codex.daemon import Daemon, Standing
 
-PROGRAM = r"(?:^|[\\/])codex(?:-acp)?(?:\.exe)?$"
 PROCESS_SECONDS = 1.9
-RELINK_SECONDS = 5
 # A command that a saved rule allows has usually ended by then.
 ESCALATION_SECONDS = 2
 _WAITS: dict[str, AttentionKind] = {"waitingOnApproval": "permission", "waitingOnUserInput": "question"}
@@ -37,13 +35,12 @@ _WAIT_TITLE = re.compile(r"\[ [!.] \] Action Required")
 class Watch:
     def __init__(self, titles: Titles) -> None:
         self._titles = titles
-        self._processes, self._writers = processes.ProcessList(PROGRAM), processes.ProcessList(PROGRAM)
-        self._running = Asked(self._find_running, PROCESS_SECONDS)
+        self._writers = processes.ProcessList(PROGRAM)
         self._open_files = Asked(self._find_open_files, PROCESS_SECONDS)
         self._had_writer: dict[str, int] = {}
+        self._starts: dict[str, tuple[int, float | None]] = {}
         self._daemons: dict[Path, Daemon] = {}
         self._terminals = Terminals()
-        self._sought: dict[str, tuple[Thread, float]] = {}
 
     def read(self, homes: Mapping[Path, Mapping[Log, Facts]]) -> dict[str, Signal]:
         signals = {}
@@ -53,8 +50,7 @@ class Watch:
             heard = self._from_daemon(home, served, writers) if served else {}
             for log, facts in logs.items():
                 if log not in served:
-                    self._terminals.forget(log.native_id)
-                    self._sought.pop(log.native_id, None)
+                    self._terminals.forget(log.native_id, writers[log].pid if log in writers else None)
                 signal = heard.get(log) or writers.get(log)
                 # The process outlives a subagent, and its parent's signal serves for it.
                 if facts.parent and not facts.turn_open:
@@ -64,10 +60,11 @@ class Watch:
         return signals
 
     def _find_writers(self, home: Path, logs: Mapping[Log, Facts]) -> dict[Log, Signal]:
-        lock_files = {entry.name: entry.path for entry in listing(home / LOCKS)}
+        folder = os.path.join(home, LOCKS)
+        lock_files = {entry.name: entry.path for entry in listing(folder)}
         locks = processes.held_locks() if lock_files else None
         # A writer removes its lock file when it ends. That shows only if a lock in this folder would.
-        locks_show = locks is not None and processes.lock_signal(home / LOCKS, locks) is not None
+        locks_show = locks is not None and processes.lock_signal(folder, locks) is not None
         writers, open_files = {}, None
         for log, facts in logs.items():
             lock = lock_files.get(f"{log.native_id}.lock")
@@ -77,9 +74,18 @@ class Watch:
             if writer is None:
                 open_files = (self._open_files.latest() or {}) if open_files is None else open_files
                 writer = self._holder(log.path, open_files)
-            if writer:
-                writers[log] = replace(writer, started=processes.start_time(writer.pid)) if writer.pid else writer
+            if writer and writer.pid:
+                writers[log] = replace(writer, started=self._start_of(log, writer.pid))
+            elif writer:
+                writers[log] = writer
+                self._starts.pop(log.native_id, None)
         return writers
+
+    def _start_of(self, log: Log, pid: int) -> float | None:
+        """While it holds the thread, a pid is one process."""
+        if self._starts.get(log.native_id, (None,))[0] != pid:
+            self._starts[log.native_id] = pid, processes.start_time(pid)
+        return self._starts[log.native_id][1]
 
     def _holder(self, path: str, open_files: Mapping[str, int]) -> Signal | None:
         if pid := open_files.get(path):
@@ -95,7 +101,9 @@ class Watch:
 
             self._daemons[home] = Daemon(home)
         daemon, titles, terminals = self._daemons[home], self._titles.of(home), self._terminals
-        wanted = [log.native_id for log, facts in logs.items() if facts.turn_open or daemon.answers is None]
+        wanted = {
+            log.native_id: facts.written for log, facts in logs.items() if facts.turn_open or daemon.answers is None
+        }
         standings = daemon.want(wanted) if wanted else {}
         for log, facts in logs.items():
             if not facts.parent:
@@ -106,7 +114,7 @@ class Watch:
         for log, facts in logs.items():
             thread = terminals.held.get(log.native_id)
             # The daemon's own pid is never given: it is no terminal's, and it serves other threads too.
-            signal = replace(writers[log], pid=thread and self._terminal(thread), sees_waits=bool(daemon.answers))
+            signal = replace(writers[log], pid=thread and terminals.pid_of(thread), sees_waits=bool(daemon.answers))
             if facts.turn_open:
                 signal = _with_standing(signal, standings.get(log.native_id))
             elif thread and not signal.pid:  # Its lock is no proof that anyone is there.
@@ -114,25 +122,10 @@ class Watch:
             signals[log] = signal
         return signals
 
-    def _terminal(self, thread: Thread) -> int | None:
-        process, now = self._terminals.linked(thread), time.monotonic()
-        sought, at = self._sought.get(thread.id, (None, 0.0))
-        renamed = sought is None or sought.title != thread.title
-        if process is None and (renamed or now - at > (PROCESS_SECONDS if sought != thread else RELINK_SECONDS)):
-            self._sought[thread.id] = thread, now
-            process = self._terminals.link(thread, self._running.latest() or [])
-        return process.pid if process else None
-
-    def _find_running(self) -> list[processes.Process]:
-        found = self._processes.read()
-        # npm's launcher has the program itself as a child, with the same arguments.
-        launchers = {child.parent for child in found if "app-server" not in child.command}
-        return [process for process in found if process.pid not in launchers]
-
     def _find_open_files(self) -> dict[str, int]:
         import psutil
 
-        holders = {}
+        holders: dict[str, int] = {}
         for process in self._writers.read():
             with contextlib.suppress(psutil.Error):
                 files = psutil.Process(process.pid).open_files()

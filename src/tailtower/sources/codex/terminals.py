@@ -1,12 +1,19 @@
 """Which terminal shows a thread that the daemon writes. Nothing records it, so it is told only when one alone fits."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tailtower.sources.asking import Asked
 from tailtower.sources.panes import title_of
-from tailtower.sources.processes import Process, start_time
+from tailtower.sources.processes import Process, ProcessList, start_time
 
-_OTHER_COMMANDS = frozenset(("app-server", "exec", "e", "exec-server", "mcp-server", "queue", "review", "sandbox"))
+PROGRAM = r"(?:^|[\\/])codex(?:-acp)?(?:\.exe)?$"
+LIST_SECONDS = 0.9
+LONGEST_PAUSE_SECONDS = 30
+_NO_TERMINAL = frozenset(
+    ("app-server", "exec", "e", "exec-server", "mcp-server", "queue", "review", "sandbox", "--no-daemon")
+)
 
 
 class Thread(NamedTuple):
@@ -20,56 +27,82 @@ class Terminals:
     def __init__(self) -> None:
         self.held: dict[str, Thread] = {}
         """The threads that the daemon has loaded. It keeps one for a while after its terminal has left it."""
+        self._processes = ProcessList(PROGRAM)
+        self._running = Asked(self._list, LIST_SECONDS)
         self._links: dict[str, Process] = {}
         self._left: dict[str, float] = {}
+        self._due: dict[str, float] = {}
+        self._changed: dict[str, tuple[Thread, float]] = {}
+        self._writers: dict[str, int] = {}
 
-    def linked(self, thread: Thread) -> Process | None:
-        process = self._links.get(thread.id)
-        if process and start_time(process.pid) != process.started:
-            self._unlink(thread.id)
-        return self._links.get(thread.id)
+    def pid_of(self, thread: Thread) -> int | None:
+        linked, now = self._links.get(thread.id), time.monotonic()
+        if linked and now >= self._due[thread.id]:
+            self._due[thread.id] = now + LIST_SECONDS
+            if start_time(linked.pid) != linked.started:
+                self._unlink(thread.id)
+        if thread.id not in self._links and not self.has_left(thread):
+            if thread.id not in self._changed or self._changed[thread.id][0] != thread:
+                self._changed[thread.id] = thread, now
+                self._due[thread.id] = min(self._due.get(thread.id, now), now)
+            due = self._due[thread.id]
+            # An older list may lack the very terminal that began the thread.
+            if now >= due and (listed := self._running.latest()) and listed[0] >= due:
+                # A pane's title may trail the index, so it is tried again, ever more rarely.
+                self._due[thread.id] = now + min(now - self._changed[thread.id][1], LONGEST_PAUSE_SECONDS)
+                self._link(thread, [process for process in listed[1] if process.pid not in self._writers.values()])
+        return self._links[thread.id].pid if thread.id in self._links else None
 
     def has_left(self, thread: Thread) -> bool:
         """Whether its terminal quit or moved on, and nothing has happened in it since."""
         return self._left.get(thread.id) == thread.written
 
-    def forget(self, thread_id: str) -> None:
-        for known in (self.held, self._links, self._left):
+    def forget(self, thread_id: str, writer: int | None) -> None:
+        """For a thread that the daemon does not hold. Its `writer` is no client of the daemon."""
+        for known in (self.held, self._links, self._left, self._due, self._changed, self._writers):
             known.pop(thread_id, None)
+        if writer:
+            self._writers[thread_id] = writer
 
-    def link(self, thread: Thread, running: Sequence[Process]) -> Process | None:
-        fitting = [] if self.has_left(thread) else _candidates(thread, running)
-        shown = {process: title_of(process.pid) for process in fitting}
-        found = [process for process, title in shown.items() if title and thread.title and _shows(title, thread.title)]
+    def _list(self) -> tuple[float, list[Process]]:
+        began, found = time.monotonic(), self._processes.read()
+        terminals = [process for process in found if _NO_TERMINAL.isdisjoint(process.command[1:])]
+        # npm's launcher has the program itself as a child, with the same arguments.
+        launchers = {process.parent for process in terminals}
+        return began, [process for process in terminals if process.pid not in launchers]
+
+    def _link(self, thread: Thread, running: Sequence[Process]) -> None:
+        rivals = [other for other in self.held.values() if other.id != thread.id and not self.has_left(other)]
+        titles = {process: title_of(process.pid) for process in _fitting(thread, running)}
+        found = [process for process, title in titles.items() if _shows(title, thread)]
         if not found:
-            taken = {self._links[other] for other in self._links if other != thread.id}
-            rivals = [other for other in self.held.values() if other.id != thread.id and not self.has_left(other)]
-            found = [process for process in fitting if process not in taken]
-            if any(other.id not in self._links and _candidates(other, found) for other in rivals):
-                found = [process for process in found if thread.id in process.command]
-        if len(found) != 1:
-            return self._links.get(thread.id)
-        for other in [other for other, process in self._links.items() if process == found[0] and other != thread.id]:
-            self._unlink(other)
-        self._links[thread.id] = found[0]
-        return found[0]
+            found = [process for process, title in titles.items() if not any(_shows(title, one) for one in rivals)]
+            found = [process for process in found if process not in self._links.values()] or found
+            # A terminal that goes on to a new thread leaves an older one behind.
+            for other in rivals:
+                if self._links[other.id] in found if other.id in self._links else _fitting(other, found):
+                    found = found if other.id in self._links and other.written < thread.written else []
+        if len(found) == 1:
+            for other_id in [other_id for other_id, process in self._links.items() if process == found[0]]:
+                self._unlink(other_id)
+            self._links[thread.id], self._due[thread.id] = found[0], 0
 
     def _unlink(self, thread_id: str) -> None:
         del self._links[thread_id]
         self._left[thread_id] = self.held[thread_id].written
 
 
-def _candidates(thread: Thread, running: Sequence[Process]) -> list[Process]:
-    terminals = [process for process in running if _OTHER_COMMANDS.isdisjoint(process.command[1:])]
-    named = [process for process in terminals if thread.id in process.command and "resume" in process.command]
+def _fitting(thread: Thread, running: Sequence[Process]) -> list[Process]:
+    named = [process for process in running if thread.id in process.command and "resume" in process.command]
     # Start times are known to within a second only.
-    return named or [p for p in terminals if p.cwd == thread.cwd and p.started <= thread.written + 1]
+    return named or [one for one in running if one.cwd == thread.cwd and one.started <= thread.written + 1]
 
 
-def _shows(pane_title: str, title: str) -> bool:
-    """The parts are a spinner or mark, the title, which may be cut short, and the folder."""
-    parts = pane_title.split(" | ")[:-1]
-    shown = parts[-1] if parts else ""
-    shown = shown[2:] if "\u2800" <= shown[:1] <= "\u28ff" else shown
+def _shows(pane_title: str | None, thread: Thread) -> bool:
+    """The parts are a spinner or a mark, the thread's title, which may be cut short, and the folder."""
+    parts = (pane_title or "").split(" | ")
+    if len(parts) < 2 or not thread.title:
+        return False
+    shown = parts[-2][2:] if "\u2800" <= parts[-2][:1] <= "\u28ff" else parts[-2]
     stem = shown.removesuffix("...").removesuffix("…")
-    return shown == title or (stem != shown and title.startswith(stem))
+    return shown == thread.title or (stem != shown and thread.title.startswith(stem))

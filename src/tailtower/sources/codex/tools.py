@@ -56,7 +56,7 @@ class _Wrapped(msgspec.Struct):
     metadata: _Metadata
 
 
-_WRAPPED = msgspec.json.Decoder(_Wrapped)
+_WRAPPED: msgspec.json.Decoder[_Wrapped | None] = msgspec.json.Decoder(_Wrapped)
 
 
 def describe(name: str, arguments: dict[str, Any], cwd: str | None, detail: bool) -> Call:

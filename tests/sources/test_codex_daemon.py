@@ -1,0 +1,45 @@
+"""What is said to the daemon, against a stand-in that records it and asks for an approval."""
+
+import json
+import os
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import pytest
+from websockets.sync.server import unix_serve
+
+from tailtower.sources.codex.daemon import read_statuses
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the daemon is only asked over a Unix socket")
+
+
+@pytest.fixture
+def daemon():
+    heard = []
+
+    def converse(client):
+        for message in map(json.loads, client):
+            heard.append(message.get("method", "an answer"))
+            if "id" in message:
+                client.send(json.dumps({"id": message["id"], "method": "item/commandExecution/requestApproval"}))
+                status = {"type": "active", "activeFlags": ["waitingOnApproval"]}
+                client.send(json.dumps({"id": message["id"], "result": {"thread": {"status": status}}}))
+
+    # Not pytest's folder: a Unix socket's path must be short.
+    with tempfile.TemporaryDirectory() as folder, unix_serve(converse, f"{folder}/socket") as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield Path(folder, "socket"), heard
+
+
+def test_it_is_only_read(daemon):
+    socket, heard = daemon
+    assert read_statuses(socket, ["t"])["t"].active_flags == ("waitingOnApproval",)
+    assert heard == ["initialize", "initialized", "thread/read"]
+
+
+def test_another_users_socket_hears_nothing(daemon, monkeypatch):
+    socket, heard = daemon
+    monkeypatch.setattr(os, "geteuid", lambda: socket.stat().st_uid + 1)
+    assert (read_statuses(socket, ["t"]), heard) == ({}, [])
