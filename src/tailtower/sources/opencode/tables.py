@@ -117,7 +117,8 @@ class OpenCodeTables(Tables):
         for row in select("SELECT directory, title, version FROM session WHERE id = ?", (session,)):
             facts.cwd, title, facts.agent_version = map(_text, row)
             facts.title = None if _UNTITLED.fullmatch(title) else title
-        newest, facts.queued = [], []
+        newest: list[MessageRow] = []
+        facts.queued = []
         facts.hints.pop(UNSTARTED, None)
         for row in islice(_messages(select, _NEWEST, session), MOST_QUEUED):
             if row.is_open:
