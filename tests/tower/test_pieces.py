@@ -27,6 +27,8 @@ def outcome(tower, rng=None):
     ):
         events[:0] = page
     assert [event.seq for event in events] == list(range(len(events)))
+    for change in (change for event in events for change in getattr(event, "changes", ())):
+        change.ref = ""  # Its salt goes with the data folder.
     return msgspec.structs.replace(session, project=None), events
 
 
