@@ -21,6 +21,7 @@ class Board:
         self._parents: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
         self._doubted: dict[str, float] = {}
+        self._from_cache: set[str] = set()
 
     def place(self, log_id: str) -> list[str]:
         """Puts a new or changed session into its family. Returns the subagents that it newly claims."""
@@ -79,7 +80,13 @@ class Board:
             its_signal = self._signals.by_id.get(child) or lend_signal(summary, signal, entries[child].summary)
             subagents.append(self._judge(child, its_signal, now, changed))
         previous, verdict = self.verdicts.get(log_id), judge(summary, signal, subagents, now)
-        falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence
+        # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
+        outdated = log_id in self._from_cache
+        if log_id not in self._index.backlog:
+            self._from_cache.discard(log_id)
+        elif previous is None:
+            self._from_cache.add(log_id)
+        falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence and not outdated
         if previous and falls_on_absence and 0 <= now - self._doubted.setdefault(log_id, now) < SECOND_READING_SECONDS:
             return previous
         self._doubted.pop(log_id, None)
