@@ -32,6 +32,7 @@ class AntigravityState(DecoderState):
     parts: dict[str, int] = {}
     next_index: int = 0
     asked: float = 0.0
+    reply_asked: float = 0.0
     faulted: bool = False
     wants_review: bool = False
     parent: str | None = None

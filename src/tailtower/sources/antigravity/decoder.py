@@ -14,7 +14,7 @@ class AntigravityDecoder(CallDecoder):
     def decode(self, record: bytes) -> None:
         step, state = parse(STEP, record), self.state
         time = unix_time(step.created_at, state.order.latest)
-        rewritten = step.type == PLANNER and step.step_index == state.planner
+        rewritten = step.type == PLANNER and step.step_index == state.planner and _reply_id(step) >= state.reply
         place = "new" if rewritten else state.order.place(step, time)
         if place == "repeat":
             return
@@ -80,7 +80,7 @@ class AntigravityDecoder(CallDecoder):
             self.release(index)
             if index >= state.planner:
                 self.give_up_on_calls()
-            state.planner, state.reply, state.parts = index, f"{index} {step.created_at}", {}
+            state.planner, state.reply, state.parts = index, _reply_id(step), {}
         self.facts.model = step.model or self.facts.model
         tokens = Tokens(step.input_tokens or 0, step.output_tokens or 0, step.cache_read_tokens or 0)
         if tokens.total:
@@ -115,7 +115,8 @@ class AntigravityDecoder(CallDecoder):
         if event.seq < 0:
             self.continue_turn()
         if isinstance(event, Usage):
-            event.time = state.asked  # A step's time is when it began, from which no speed follows.
+            # A step's time is when it began, from which no speed follows.
+            event.time = state.reply_asked = state.reply_asked if name in state.parts else state.asked
         state.parts[name] = self.emit(event).seq
 
     def _message(self, step: Step) -> None:
@@ -161,3 +162,8 @@ class AntigravityDecoder(CallDecoder):
         hints["open"] = " ".join([f"{slot}:{call.tool}" for slot, call in state.calls.items()])
         hints["next"] = str(state.next_index)
         hints["review"] = "yes" if state.wants_review and not (state.turn_open or state.faulted) else ""
+
+
+def _reply_id(step: Step) -> str:
+    """A rewind uses an index again, but at a later time."""
+    return f"{step.step_index} {step.created_at}"
