@@ -1,7 +1,9 @@
 """The tmux pane that a process runs in, and its title. Nothing here sends a key."""
 
+import os
 import shutil
 import subprocess
+import sys
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
@@ -30,17 +32,18 @@ def title_of(pid: int) -> str | None:
 
 @lru_cache(1024)
 def _pane_of(pid: int, started: float) -> Pane | None:
+    if sys.platform == "win32":
+        return None
     import psutil
 
     try:
-        process = psutil.Process(pid)
-        variables = process.environ()
+        variables = psutil.Process(pid).environ()
         socket, server, _ = variables["TMUX"].rsplit(",", 2)
-        # An editor that was opened from a pane passes these variables on to terminals of its own.
-        ancestors = process.parents()
-        shell = [process, *ancestors][[ancestor.pid for ancestor in ancestors].index(int(server))]
-        return Pane(socket, variables["TMUX_PANE"]) if shell.terminal() == process.terminal() else None
-    except (psutil.Error, KeyError, ValueError):
+        # An editor that was opened from a pane passes these variables on to terminals of its own. Each terminal has
+        # its own session, and only a pane's is led by a child of the server.
+        in_pane = psutil.Process(os.getsid(pid)).ppid() == int(server)
+        return Pane(socket, variables["TMUX_PANE"]) if in_pane else None
+    except (psutil.Error, OSError, KeyError, ValueError):
         return None
 
 

@@ -6,14 +6,20 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tailtower.model.events import Tier
 from tailtower.model.evidence import Facts, Notes, Signal
-from tailtower.sources.gemini.holders import Holders
+from tailtower.sources.holders import Holders
 from tailtower.sources.side_files import Reread
 from tailtower.sources.source import Found, Log, Source, Surroundings
+from tailtower.sources.titles import Status, Titles
 
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
 
+TIERS: dict[str, Tier] = {"default": "asks", "auto_edit": "edits", "plan": "plan", "yolo": "bypass"}
+
+_PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
+_MARKS: dict[str, Status] = {"✋": "waiting", "◇": "idle", "✦": "busy", "⏲": "busy"}
 _SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
 
 
@@ -26,7 +32,7 @@ class GeminiSource(Source):
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
-        self._holders = Holders()
+        self._holders = Holders(_PROGRAM, TIERS, Titles(lambda title, _: _MARKS.get(title[:1])))
         self._projects = Reread(_folders_by_name)
 
     def default_roots(self) -> list[Path]:

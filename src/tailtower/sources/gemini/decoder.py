@@ -9,8 +9,8 @@ from msgspec import Raw
 from tailtower.model.events import Compaction, Notice, Problem, Prompt, Reply, Thinking, Tokens, Usage
 from tailtower.sources import genai
 from tailtower.sources.gemini.calls import CallDecoder, Written
-from tailtower.sources.gemini.holders import CREATED
 from tailtower.sources.gemini.records import Line, Update, parts_of
+from tailtower.sources.holders import CREATED
 from tailtower.sources.parsing import parse, unix_time
 
 # A reply can be written again after the next few have begun, as when a cancelled call is slow to end.

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from tailtower.model.evidence import Facts, Notes, Signal
 from tailtower.model.session import Permission
+from tailtower.sources.holders import Holders
 from tailtower.sources.qwen.live import TIERS, Registry
 from tailtower.sources.source import Found, Log, Source, Surroundings
 
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
 
+_PROGRAM = r"(?:^|[\\/])qwen$|@qwen-code[\\/]qwen-code[\\/]cli"
 _SUBAGENT_ENDS = ("completed", "failed", "cancelled")
 
 
@@ -26,6 +28,7 @@ class QwenSource(Source):
         super().__init__(surroundings)
         self._home = surroundings.folder("QWEN_HOME", surroundings.home / ".qwen")
         self._registry = Registry()
+        self._holders = Holders(_PROGRAM, TIERS)
 
     def default_roots(self) -> list[Path]:
         # The variable is often set for some runs only.
@@ -58,6 +61,10 @@ class QwenSource(Source):
         if not logs:
             return {}
         signals = self._registry.signals(self.signal_folders(roots), logs)
+        # A run without a screen does not register.
+        registered = {native_id for native_id, signal in signals.items() if signal.alive}
+        others = ((log, facts) for log, facts in logs.items() if not (log.parent or log.native_id in registered))
+        signals |= self._holders.signals([(log, one.cwd, one) for log, one in others if one.cwd], self._registry.pids)
         for log, facts in logs.items():
             # A subagent that fails or is stopped says so in its meta file alone.
             if facts.turn_open and facts.hints.get("status") in _SUBAGENT_ENDS:
@@ -65,12 +72,12 @@ class QwenSource(Source):
         return signals
 
     def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
-        notes = {}
+        notes, registered = {}, self._registry.starting_modes
         for log, facts in logs.items():
             if mode := facts.hints.get("mode"):
                 notes[log.native_id] = Notes(permission=Permission(mode, TIERS.get(mode), facts.written))
-            elif permission := self._registry.starting_modes.get(log.native_id):
-                notes[log.native_id] = Notes(permission=permission)
+            elif starts := [*filter(None, (registered.get(log.native_id), self._holders.starting_mode(log)))]:
+                notes[log.native_id] = Notes(permission=max(starts, key=lambda start: start.as_of))
         return notes
 
     def owns_output(self, path: Path) -> bool:

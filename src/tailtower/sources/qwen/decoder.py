@@ -19,6 +19,7 @@ from tailtower.model.events import (
 )
 from tailtower.model.evidence import Facts
 from tailtower.sources import genai
+from tailtower.sources.holders import CREATED
 from tailtower.sources.parsing import ABSENT, parse, parse_or, unix_time
 from tailtower.sources.qwen.calls import CallDecoder, QwenState
 from tailtower.sources.qwen.records import CallResult, CompressionInfo, Line, Payload, Telemetry, UsageMetadata
@@ -59,6 +60,8 @@ class QwenDecoder(CallDecoder):
                 self.pass_over(f"system/{line.subtype}" if system else line.type)
             return
         state.time = unix_time(line.timestamp, state.time)
+        if CREATED not in facts.hints and line.forked_from == ABSENT:
+            facts.hints[CREATED] = str(state.time)
         if line.cwd:
             state.cwd, facts.cwd = line.cwd, facts.cwd or line.cwd
             facts.branch, facts.agent_version = line.git_branch or None, line.version

@@ -16,7 +16,7 @@ from tailtower.model.evidence import Facts, Signal
 from tailtower.model.session import Permission
 from tailtower.sources import processes
 from tailtower.sources.launch import approval_mode, serves_editor
-from tailtower.sources.parsing import Camel, Milliseconds, parse
+from tailtower.sources.parsing import Milliseconds, parse
 from tailtower.sources.side_files import Reread, listing
 from tailtower.sources.source import Log
 from tailtower.sources.titles import Status, Titles
@@ -28,7 +28,7 @@ _NAME = r"\d+(?:-[0-9a-f]{8})?\.json"
 _MARKS: dict[str, Status] = {"✳": "waiting", "◐": "busy"}
 
 
-class Entry(Camel, frozen=True):
+class Entry(msgspec.Struct, rename="camel", frozen=True):
     """The file also holds `ipcToken`, a secret. It has no field here, so it is never decoded or kept."""
 
     pid: Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
@@ -43,6 +43,7 @@ class Entry(Camel, frozen=True):
 class Registry:
     def __init__(self) -> None:
         self.starting_modes: dict[str, Permission | None] = {}
+        self.pids: set[int] = set()
         self._files = Reread(lambda data: parse(_entry_decoder(), data))
         self._titles = Titles(_status_of)
 
@@ -51,9 +52,10 @@ class Registry:
         self._files.keep_only(homes)
         asked = {log.native_id: facts for log, facts in logs.items()} if homes else {}
         signals: dict[str, Signal] = {}
-        for path, home in homes.items():
-            entry = self._files.get(path)
-            if entry is None or entry.session_id not in asked or (alive := _lives(entry)) is None:
+        entries = [(entry, home) for path, home in homes.items() if (entry := self._files.get(path))]
+        self.pids = {entry.pid for entry, _ in entries}
+        for entry, home in entries:
+            if entry.session_id not in asked or (alive := _lives(entry)) is None:
                 continue
             signal = Signal(via="status file", alive=alive, pid=entry.pid, started=entry.started_at / 1000 or None)
             if alive:
@@ -108,6 +110,6 @@ def _starting_mode(entry: Entry, home: Path) -> Permission | None:
     if (named := approval_mode(command, started, TIERS)) or serves_editor(command) or entry.kind != "tui":
         return named
     # With no flag it starts in `auto`, unless settings choose. Which of them apply depends on trust that is not seen.
-    settings = (home / "settings.json", Path(entry.cwd, ".qwen", "settings.json"), "/etc/qwen-code/settings.json")
-    chosen = any(map(Reread(lambda data: b"approvalMode" in data).get, settings))
+    settings = (home, Path(entry.cwd, ".qwen"), Path("/etc/qwen-code"))
+    chosen = any(Reread(lambda data: b"approvalMode" in data).get(folder / "settings.json") for folder in settings)
     return None if chosen else Permission("auto", TIERS["auto"], started, "command line")

@@ -1,6 +1,7 @@
-"""Which process holds which session. Gemini CLI keeps no lock or registry, so folders and times must tell."""
+"""Which process holds which session, by folders and times, for agents that run one session in each process."""
 
 import os
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from tailtower.model.events import Tier
@@ -9,16 +10,13 @@ from tailtower.model.session import Permission
 from tailtower.sources.launch import approval_mode, option, serves_editor
 from tailtower.sources.processes import Process, ProcessList
 from tailtower.sources.source import Log
-from tailtower.sources.titles import Status, Titles
+from tailtower.sources.titles import Titles
 
-TIERS: dict[str, Tier] = {"default": "asks", "auto_edit": "edits", "plan": "plan", "yolo": "bypass"}
 CREATED = "created"
+"""The hint in which a decoder gives the time of its log's first record."""
 # A process's start time is known to about a second.
 CLOCK_SLACK_SECONDS = 1
 START_UP_SECONDS = 60
-
-_PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
-_MARKS: dict[str, Status] = {"✋": "waiting", "◇": "idle", "✦": "busy", "⏲": "busy"}
 
 
 class Pair(NamedTuple):
@@ -27,21 +25,22 @@ class Pair(NamedTuple):
 
 
 class Holders:
-    def __init__(self) -> None:
-        self._processes = ProcessList(_PROGRAM)
-        self._titles = Titles(lambda title, _: _MARKS.get(title[:1]))
+    def __init__(self, program: str, tiers: Mapping[str, Tier], titles: Titles | None = None) -> None:
+        self._processes, self._tiers, self._titles = ProcessList(program), tiers, titles
         self._pairs: dict[str, Pair] = {}
 
-    def signals(self, logs: list[tuple[Log, str, Facts]]) -> dict[str, Signal]:
+    def signals(self, logs: list[tuple[Log, str, Facts]], taken: Container[int] = ()) -> dict[str, Signal]:
+        """Each log comes with its working folder. `taken` are pids whose sessions are known by other means."""
         found = self._processes.read() if logs else []
         # The program launches itself again as a child, which does the work.
-        running = [process for process in found if all(other.parent != process.pid for other in found)]
+        launchers = {process.parent for process in found}
+        running = [process for process in found if process.pid not in launchers and process.pid not in taken]
         held = [(log.native_id, facts) for log, cwd, facts in logs if self._pair(log, cwd, facts, running)]
         return {native_id: self._signal(native_id, facts) for native_id, facts in held if self._is_current(native_id)}
 
     def starting_mode(self, log: Log) -> Permission | None:
         pair = self._pairs.get(log.native_id)
-        return pair and approval_mode(pair.process.command, pair.process.started, TIERS)
+        return pair and approval_mode(pair.process.command, pair.process.started, self._tiers)
 
     def _pair(self, log: Log, cwd: str, facts: Facts, running: list[Process]) -> bool:
         known = self._pairs.get(log.native_id)
@@ -76,11 +75,12 @@ class Holders:
         signal = Signal(via="process list", alive=True, pid=process.pid, sure=sure, started=process.started)
         # Without its own screen it sets no title, and the pane may still have an earlier run's.
         headless = serves_editor(process.command) or option(process.command, "-p", "--prompt") is not None
-        return signal if headless else self._titles.add_to(signal, facts)
+        return self._titles.add_to(signal, facts) if self._titles and not headless else signal
 
 
 def _names(process: Process, native_id: str) -> bool:
-    return option(process.command, "--session-id", "--resume", "-r") == native_id
+    forks = option(process.command, "--fork-session") is not None
+    return not forks and option(process.command, "--session-id", "--resume", "-r") == native_id
 
 
 def _likeliest(native_id: str, facts: Facts, written: float, processes: list[Process]) -> Process | None:

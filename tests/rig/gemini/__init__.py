@@ -1,0 +1,3 @@
+from tests.rig.gemini.driver import Gemini
+
+__all__ = ["Gemini"]

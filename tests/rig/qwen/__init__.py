@@ -1,0 +1,3 @@
+from tests.rig.qwen.driver import Qwen
+
+__all__ = ["Qwen"]
