@@ -100,6 +100,10 @@ class Database:
             self.message(session, name, {**data, "time": times, "tokens": tokens, "finish": finish, **fields})
         return name
 
+    def remove(self, session: str, message: str) -> None:
+        self.connection.execute("DELETE FROM message WHERE id = ?", (message,))
+        self._announce(session, "message.removed.1", "{}")
+
     def append_prompt(self, text: str) -> None:
         self.now = max(self.now, int(time.time() * 1000))
         self.prompt(self.largest, text)

@@ -134,6 +134,8 @@ def test_an_undo_has_the_session_read_again(database):
         database.reply("ses_1", said)
         assert look(tower, database).turns == 2
         assert [prompt.text for prompt in tower.events(database.id, Prompt)] == ["A", "C"]
+        database.remove("ses_1", names[0])
+        assert look(tower, database).turns == 1
 
 
 def test_an_abandoned_reply_blocks_nothing_and_counts_if_it_ends_after_all(database):

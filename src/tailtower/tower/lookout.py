@@ -23,7 +23,7 @@ SAVE_SECONDS = 2
 SWEEP_SHARE = 0.0015
 SWEEP_SECONDS = (1, 60)
 # SQLite commits in shared memory, which sends no notification, a moment after its last write to the -wal file.
-COMMIT_PAUSES = (0.004, 0.016, 0.08, 0.4)
+COMMIT_PAUSES = (0.001, 0.004, 0.016, 0.08, 0.4)
 logger = logging.getLogger(__name__)
 
 
@@ -140,5 +140,7 @@ class Lookout:
             tower.index.notice(log)
             if known and log.id not in tower.index.logs:
                 self._sweep_due.set()  # Another file may hold the session now.
+        if not paths.keys().isdisjoint(map(str, self._folders or ())):
+            self._sweep_due.set()  # A watched folder itself was deleted or moved.
         if {os.path.dirname(path) for path in paths} & set(map(str, tower.catalog.signal_folders)):
             tower.review(tower.board.unsettled)

@@ -38,11 +38,11 @@ _NEWEST = f"{_MESSAGES} ORDER BY time_created DESC, id DESC"
 
 
 class Place(Struct, array_like=True):
-    """After the message `id`, the `count`th. The `abandoned` replies were passed over before they had ended."""
+    """After the message `id`. `removal` is the session's last, and the `abandoned` replies had not ended."""
 
     created: float = -1
     id: str = ""
-    count: int = 0
+    removal: int | None = None
     abandoned: list[str] = []
 
 
@@ -89,7 +89,7 @@ class OpenCodeTables(Tables):
         began, rules = next(select("SELECT time_created, permission FROM session WHERE id = ?", (session,)), (0, None))
         from_run = b'"plan_exit"' in (rules or b"")
         rows = _messages(select, _AFTER, session, at.created, at.id)
-        following = next(rows, None)
+        following, removal = next(rows, None), _last_removal(select, session)
         while row := following:
             following, copied = next(rows, None), row.created < began
             # A prompt can be queued behind a reply that is still running. Only another reply shows that one is dead.
@@ -98,7 +98,7 @@ class OpenCodeTables(Tables):
             )
             settled = following is not None and (abandoned or not row.is_open)
             named = _records(row, _parts(select, row.id), settled, copied, from_run)
-            at = Place(row.created, row.id, at.count + 1, (at.abandoned + [row.id] * abandoned)[-MOST_ABANDONED:])
+            at = Place(row.created, row.id, removal, (at.abandoned + [row.id] * abandoned)[-MOST_ABANDONED:])
             records = [(name, one if isinstance(one, str) else msgspec.json.encode(one)) for name, one in named]
             yield Group(records, msgspec.json.encode(at).decode() if settled else None)
             if not settled:
@@ -106,8 +106,8 @@ class OpenCodeTables(Tables):
 
     def intact(self, select: Select, session: str, place: str) -> bool:
         at = _place(place)
-        query = "SELECT count(*) FROM message WHERE session_id = ? AND (time_created, id) <= (?, ?)"
-        if next(select(query, (session, at.created, at.id)))[0] != at.count:
+        is_there = any(select("SELECT 1 FROM message WHERE id = ?", (at.id,)))
+        if at.id and not (is_there and at.removal == _last_removal(select, session)):
             return False
         # A second process may have been at work on a reply that looked dead.
         passed = (row for name in at.abandoned for row in _messages(select, f"{_MESSAGES} AND id = ?", session, name))
@@ -162,6 +162,14 @@ def _messages(select: Select, query: str, *parameters: object) -> Iterator[Messa
 def _parts(select: Select, message: str) -> list[PartRow]:
     rows = select("SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY id", (message,))
     return [PartRow(_text(name), at, parse_row(r.PART, data)) for name, at, data in rows]
+
+
+def _last_removal(select: Select, session: str) -> int | None:
+    """An undo takes the newest messages, which is plain to see. Only the change feed tells of an older one's going."""
+    query = (
+        "SELECT max(seq) FROM event WHERE aggregate_id = ? AND type IN ('message.removed.1', 'message.part.removed.1')"
+    )
+    return next(select(query, (session,)))[0] if _has(select, "event") else None
 
 
 def _has(select: Select, table: str) -> bool:

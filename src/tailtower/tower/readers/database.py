@@ -97,21 +97,21 @@ class Survey:
         if now < self._trusted_until and (not whole or (self._is_whole and self._trusted_until == float("inf"))):
             return
         try:
-            self._look(found, whole)
+            has_news = self._look(found, whole)
         except NotReadyError:
             self._is_locked, self._trusted_until = True, time.monotonic() + LOCKED_PAUSE_SECONDS
             raise
         age = now - self._changed_at
         is_old = time.time() - max(file.modified if file else 0 for file in found) / 1e9 > DOUBT_SECONDS
         self._is_locked = False
-        trust = float("inf") if is_old or age > DOUBT_SECONDS else age + SHORTEST_TRUST_SECONDS
+        trust = float("inf") if is_old or age > DOUBT_SECONDS else age + SHORTEST_TRUST_SECONDS * has_news
         self._trusted_until = time.monotonic() + trust
 
-    def _look(self, found: Files, whole: bool) -> None:
+    def _look(self, found: Files, whole: bool) -> bool:
         if found.database is None:
             self.unreported.update(self.sessions)
             self.sessions, self._mark = {}, None
-            return
+            return True
         with snapshot(self._path, self._tables.allowed) as opened:
             goes_on = not whole and found.database.inode == self.inode
             mark, changed = self._tables.changes(opened.select, self._mark if goes_on else None)
@@ -122,6 +122,7 @@ class Survey:
                 self.unreported.add(native_id)
         self.sessions.update(listed)
         self._mark, self._is_whole, self.inode = mark, changed is None, found.database.inode
+        return changed != []
 
 
 class DatabaseReader(Reader):
