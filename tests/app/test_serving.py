@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from tailtower.config.folders import config_path, data_dir, write_private
@@ -124,3 +125,26 @@ def test_the_server_opens_no_connection_and_listens_on_loopback_only(home, tmp_p
     addressed = [line for line in trace.read_text().splitlines() if "sa_family=AF_INET" in line]
     assert len(addressed) == 1
     assert re.search(r'bind\(.*inet_addr\("127\.0\.0\.1"\)', addressed[0])
+
+
+def test_a_stalled_subscriber_is_cut_off(home, capfd):
+    impatient = "import tailtower.app.web_server as w, tailtower.cli as c; w.STALLED_SECONDS = 0.2; c.main()"
+    log = ClaudeLog(home, "/w")
+    log.prompt("go")
+    with Served(launcher=[sys.executable, "-c", impatient]) as server, socket.socket() as stalled:
+        stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+        stalled.connect(("127.0.0.1", server.port))
+        request = (
+            f"GET /api/stream?session={log.id} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {server.token}"
+        )
+        stalled.sendall(f"{request}\r\n\r\n".encode())
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+
+        def is_cut_off():
+            for _ in range(50):
+                log.end("word " * 1500)
+            peers = [connection.raddr for connection in psutil.Process(server.process.pid).net_connections()]
+            return stalled.getsockname() not in peers
+
+        wait_until(is_cut_off)
+    assert capfd.readouterr().err == ""

@@ -98,3 +98,17 @@ def test_tail_follows_until_the_log_is_deleted(home):
         finally:
             tail.kill()
     assert ("".join(printed).count("first"), printed.count("All done.\n")) == (1, 1)
+
+
+def test_tail_loses_nothing_of_a_burst_or_around_a_huge_line(home):
+    path = claude_path(home)
+    append(path, claude_prompt("old"))
+    with subprocess.Popen([*COMMAND, "tail", "s1", "-n", "0"], stdout=subprocess.PIPE, text=True) as tail:
+        try:
+            assert tail.stdout.readline().startswith("○ Finished")
+            burst = [claude_prompt(f"p{number}") for number in range(900)]
+            append(path, *burst[:450], {"type": "mode", "mode": "x" * 5_000_000}, *burst[450:])
+            prompts = (line.split()[-1] for line in tail.stdout if line.startswith("❯"))
+            assert [next(prompts) for _ in burst] == [f"p{number}" for number in range(900)]
+        finally:
+            tail.kill()

@@ -1,4 +1,5 @@
 import json
+import signal
 import time
 
 import pytest
@@ -122,6 +123,33 @@ def test_a_stream_resumes_with_no_gap_or_repeat_or_answers_reset(home):
         assert known + [update["event"] for update in updates if update["type"] == "event"] == server.events(log.id)
     with Served() as server, server.stream(log.id, after=second.last_id) as third:
         assert [third.next()["type"], third.next()["type"]] == ["hello", "reset"]
+
+
+def test_huge_numbers_and_other_sessions_bursts_do_not_break_a_stream(home):
+    log, others = ClaudeLog(home, "/w"), [ClaudeLog(home, "/w") for _ in range(4)]
+    with Served() as server, server.stream(log.id) as stream:
+        stream.next()
+        for one in (log, *others):
+            one.prompt("go")
+            server.wait_for(id=one.id)
+        server.process.send_signal(signal.SIGSTOP)
+        for other in others:
+            other.end("word " * 600_000)
+        log.call("Lookup", {"id": 2**70})
+        server.process.send_signal(signal.SIGCONT)
+        assert stream.until(lambda update: update.get("event", {}).get("input"))[-1]["event"]["input"] == {"id": 2**70}
+
+
+def test_a_lock_taken_on_a_finished_session_is_noticed(home):
+    with DshLog(home, "/w", at=time.time() - 7200) as log:
+        log.prompt("go")
+        log.attach().close()
+        with Served() as server:
+            server.wait_for(state="crashed")
+            log.end()
+            server.wait_for(state="finished")
+            log.attach()
+            server.wait_for(state="ready", certainty="sure")
 
 
 def test_a_restart_announces_nothing_old(home):

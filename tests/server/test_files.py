@@ -100,13 +100,15 @@ def test_only_the_workspace_and_the_roots_can_be_read(home):
 def test_a_workspace_at_or_above_home_offers_only_touched_files(home, above):
     write(home, {"notes/todo": "b\n", "notes/diary": "", "taxes": "", ".ssh/config": "", ".claude/settings.json": ""})
     (home / "swapped").symlink_to(home / "taxes")
-    edited = [str(home / name) for name in ("notes/todo", ".ssh/config", ".claude/settings.json", "swapped")]
+    edited = [
+        str(home / name) for name in ("notes/todo", ".ssh/config", ".claude/settings.json", ".claude.json", "swapped")
+    ]
     log = session_in(home, home.parent if above else home, *edited)
     with Served() as server:
         assert list(listed(server, log, path=str(home / "notes"))) == ["todo"]
         assert "taxes" not in listed(server, log, path=str(home))
         asked = [*edited, str(home / "taxes"), str(home / "notes/diary")]
-        assert [status(server, log, "file", path) for path in asked] == [200, 403, 403, 403, 403, 403]
+        assert [status(server, log, "file", path) for path in asked] == [200] + [403] * 6
 
 
 def test_agents_and_tailtowers_own_folders_are_never_served(home):

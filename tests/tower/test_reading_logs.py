@@ -11,6 +11,7 @@ from tailtower.demo.dsh_log import DshLog
 from tailtower.model.events import Prompt, Reply, Unreadable
 from tailtower.sources import files
 from tailtower.tower import reading
+from tailtower.tower.readers import appended
 from tailtower.tower.readers.appended import Lines
 from tailtower.tower.readers.frames import zstd
 from tests.support.tower import (
@@ -106,6 +107,22 @@ def test_a_50_megabyte_line_loads(home):
     session = session_of("s1")
     assert (session.unreadable, session.turns, session.tokens.output) == (0, 1, 5)
     assert len(session.title) < 5000
+
+
+def test_a_long_line_that_arrives_in_pieces_is_read_about_twice(home, monkeypatch):
+    line, sizes = json.dumps(claude_prompt("x" * 8_000_000)).encode() + b"\n", []
+
+    def counted(file, offset):
+        for chunk in files.chunks_of(file, offset):
+            sizes.append(len(chunk))
+            yield chunk
+
+    monkeypatch.setattr(appended, "chunks_of", counted)
+    with Opened() as tower:
+        for start in range(0, len(line), 400_000):
+            append(claude_path(home), line[start : start + 400_000])
+            tower.look()
+        assert (tower.session("s1").turns, sum(sizes) < 2.5 * len(line)) == (1, True)
 
 
 def test_a_line_past_the_limit_is_skipped_visibly(home, monkeypatch):

@@ -1,5 +1,6 @@
 """The cache and the durable database, when things go wrong."""
 
+import asyncio
 import contextlib
 import shutil
 import sqlite3
@@ -24,6 +25,24 @@ def test_a_corrupt_cache_is_made_anew(log):
     for file in cache_dir().iterdir():
         file.write_bytes(b"not a database" * 500)
     assert session_of("s1").tokens.output == 10
+
+
+def test_a_cache_deleted_under_a_running_tower_comes_back(log):
+    with Opened() as tower:
+        tower.run(tower.tower.records.save())
+        shutil.rmtree(cache_dir())
+        tower.run(tower.tower.records.save())
+        with contextlib.closing(Cache(cache_dir())) as cache:
+            assert [log_id for log_id, _ in cache.entries()] == ["claude:s1"]
+
+
+def test_requests_at_once_for_a_log_that_the_cache_lost(log):
+    async def together(tower):
+        tower.records.forget("claude:s1")
+        return await asyncio.gather(*(tower.events("s1", 10) for _ in range(3)))
+
+    with Opened() as opened:
+        assert [len(page.events) for page in opened.run(together(opened.tower))] == [4] * 3
 
 
 def test_a_lost_ledger_is_refilled_though_the_cache_survived(log):

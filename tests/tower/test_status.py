@@ -251,6 +251,41 @@ def test_a_subagent_that_ends_does_not_end_its_parents_turn(home):
         assert (verdict(parent)[0], verdict(child)[0]) == ("working", "finished")
 
 
+def test_a_menu_does_not_revive_a_turn_that_was_stopped(home, sleeper, monkeypatch):
+    monkeypatch.setattr(board, "SECOND_READING_SECONDS", 0)
+    log = begun(ClaudeLog, home)
+    write_status(log, sleeper, "idle", statusUpdatedAt=log.now * 1000 + 500)
+    with Opened() as tower:
+        write_status(log, sleeper, "menu-open", statusUpdatedAt=log.now * 1000 + 900)
+        assert tower.look().look().session(log.id).state == "interrupted"
+    assert verdict(log) == ("working", "probable")
+
+
+def test_a_subagent_whose_call_failed_is_not_at_work(home):
+    parent = begun(ClaudeLog, home)
+    call, child = parent.delegate("Look", "Look around")
+    parent.wait(1)
+    parent.result(call, "stopped", exit_code=1)
+    parent.end()
+    assert (verdict(parent)[0], verdict(child)[0]) == ("ready", "interrupted")
+
+
+def test_a_long_wait_that_dies_now_is_a_crash(home, sleeper, monkeypatch):
+    monkeypatch.setattr(board, "SECOND_READING_SECONDS", 0)
+    log = begun(ClaudeLog, home, ago=8 * HOUR)
+    write_status(log, sleeper, "permission-bash")
+    with Opened() as tower:
+        sleeper.kill()
+        sleeper.wait()
+        assert tower.look().session(log.id).state == "crashed"
+
+
+def test_a_log_dated_in_the_future_still_ages(home):
+    log = begun(ClaudeLog, home, ago=-1000 * HOUR)
+    os.utime(log.path, (time.time() - HOUR,) * 2)
+    assert verdict(log)[0] == "finished"
+
+
 def test_a_subscriptions_limit_needs_a_person(home):
     log = begun(ClaudeLog, home)
     message = {"model": "<synthetic>", "content": [{"type": "text", "text": "You've hit your limit · resets 4pm"}]}

@@ -29,8 +29,10 @@ def main() -> None:
     from tailtower import __version__
     from tailtower.model.errors import TailtowerError
 
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # Closed, or there is no console.
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     logging.basicConfig(format="tailtower: %(message)s")
     app = App(

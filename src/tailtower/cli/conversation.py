@@ -11,9 +11,9 @@ from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
 from tailtower.cli.transcript import Transcript
 from tailtower.config.live import LiveConfig
-from tailtower.history.pages import PAGE, backwards, forwards
+from tailtower.history.pages import backwards, forwards
 from tailtower.model.errors import TailtowerError
-from tailtower.model.events import Event, Prompt
+from tailtower.model.events import Approval, Call, Event, Job, Prompt, TurnEnd, Usage
 from tailtower.model.plain import plain_line
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage
@@ -73,27 +73,38 @@ async def tail(
         session, transcript = await tower.get(ref), Transcript(full=False)
         show: Callable[[Event], None] = (lambda event: print_json(event, indent=-1)) if json else transcript.print
         tasks.create_task(Lookout(tower, LiveConfig()).run())
-        printed: dict[int, Event] = {}
+        last: Event | None = None
         while True:  # A subscriber that fell behind is dropped, and starts again.
             async for _, update in await tower.subscribe([session.id]):
                 if isinstance(update, Hello | Reset):
-                    page = await tower.events(session.id, PAGE if printed else events)
-                    newest = max(printed, default=-1)
-                    goes_on = any(printed.get(event.seq) == event for event in page.events)
-                    for event in door.show(page).events:
-                        if not goes_on or event.seq > newest:
+                    async for page in forwards(
+                        tower, session.id, await _first_unprinted(tower, session.id, last, events)
+                    ):
+                        for event in door.show(page).events:
                             show(event)
-                    printed = {event.seq: event for event in page.events}
+                        last = page.events[-1] if page.events else last
+                    last = last or next(iter((await tower.events(session.id, 1)).events), None)
                     if not json:
                         transcript.print_status(door.show(await tower.get(session.id)))
-                elif isinstance(update, NewEvent) and printed.get(update.event.seq) != update.event:
-                    show(door.show(update).event)
-                    printed[update.event.seq] = update.event
-                    printed.pop(update.event.seq - PAGE, None)
+                elif isinstance(update, NewEvent):
+                    is_new = last is None or update.event.seq > last.seq
+                    if is_new or (isinstance(update.event, Job | Approval | Call) and update.event != last):
+                        show(door.show(update).event)
+                    last = update.event if is_new else last
                 elif isinstance(update, SessionChanged) and update.session.id == session.id and not json:
                     transcript.print_status(door.show(update.session))
                 elif isinstance(update, SessionGone) and update.session == session.id:
                     raise TailtowerError(plain_line(f"the log of {session.id} was deleted"))
+
+
+async def _first_unprinted(sessions: Sessions, session_id: str, last: Event | None, earlier: int) -> int:
+    """The seq after `last` if the log still holds that event. If not, or at the start, that of `earlier` events ago."""
+    if last is not None:
+        found = (await sessions.events(session_id, 1, last.seq + 1)).events
+        if found and found[0].seq == last.seq and (found[0].time == last.time or isinstance(last, Usage | TurnEnd)):
+            return last.seq + 1
+    newest = (await sessions.events(session_id, 1)).events
+    return max(0, newest[0].seq + 1 - earlier) if newest else 0
 
 
 async def _since_last_prompt(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:

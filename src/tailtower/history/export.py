@@ -32,10 +32,13 @@ async def export(sessions: Sessions, session: Session, door: Door) -> AsyncItera
     async for page in forwards(sessions, session.id):
         parts: list[str] = []
         for event, masked in zip(page.events, door.show(page, whole=True).events, strict=True):
-            if event.seq == session.inherited_before > 0:
+            own_work_starts = event.seq == session.inherited_before > 0
+            if tally and (own_work_starts or isinstance(event, e.TurnStart)):
+                parts.append(_turn_summary(door.show(tally.summary())))
+                tally = None
+            if own_work_starts:
                 parts.append("*The history above was inherited from another session.*")
             if isinstance(event, e.TurnStart):
-                parts += [_turn_summary(door.show(tally.summary()))] if tally else []
                 tally, turns = TurnTally(event), turns + 1
                 parts.append(f"## Turn {turns} · {_moment(event.time)}")
             elif tally:

@@ -36,7 +36,7 @@ class TurnTally:
 
     def add(self, event: Event) -> None:
         # A reply's usage may be written just after its turn's end; nothing else that follows belongs to it.
-        if isinstance(event, Usage):
+        if isinstance(event, Usage) and not event.inherited:
             self._usage[event.reply or event.id] = event
         if self._reason:
             return

@@ -147,7 +147,8 @@ class Todos(BaseEvent, tag="todo"):
 class Usage(BaseEvent, tag="usage"):
     """What one model request used. `side` requests (a summary, a web search) say nothing about the context.
 
-    `metered` is false on a local or account route, where list prices do not apply. `cost_usd` is null if unpriced.
+    `metered` is false on a local or account route, where list prices do not apply. `cost_usd` is null if unpriced,
+    or if it is `inherited`: a fork's copy of what another session paid for.
     """
 
     reply: Annotated[str, Internal()] = ""
@@ -160,6 +161,7 @@ class Usage(BaseEvent, tag="usage"):
     region: str | None = None
     metered: bool = True
     side: bool = False
+    inherited: bool = False
     cost_usd: float | None = None
 
 

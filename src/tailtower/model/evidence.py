@@ -7,12 +7,15 @@ from msgspec import Struct
 from tailtower.model.events import AttentionKind
 from tailtower.model.session import Certainty, Permission, Via
 
+IDLE = ("idle", "background")
+
 
 class Facts(Struct, omit_defaults=True):
     """Standing facts from a log and its companions. The newest value of each wins.
 
     `parent` and `subagents` are native ids; either side may name the other. A `cwd_guessed` opens no files. `context`
-    is for logs that say how full it is but give no usage. `hints` are the decoder's word to its own source's signals.
+    is for logs that say how full it is, and beats usage. `hints` are the decoder's word to its own source's signals.
+    A subagent is `started_by` a call; `ended_delegations` says when its parent gave such a call up.
     `unknown` counts records by their unknown type. The tower sets `turn_open` and `written`, the last record's time.
     """
 
@@ -22,6 +25,8 @@ class Facts(Struct, omit_defaults=True):
     title: str | None = None
     parent: str | None = None
     subagents: list[str] = []
+    started_by: str | None = None
+    ended_delegations: dict[str, float] = {}
     model: str | None = None
     provider: str | None = None
     window: int | None = None
@@ -49,22 +54,25 @@ class Signal(Struct, frozen=True, kw_only=True):
 
     `alive` is None for a process that cannot be checked from here, and `sure` is false if process and session are
     only probably a pair. `status` is the process's own word, given at `since`; `background` is idle with a command
-    still running. `sees_waits` says that a wait would show in this signal. A wait may name its `tool`, and have a
-    `wait_certainty` of its own. `started` is when the process began.
+    still running, and `menu` hides whether it is busy. `sees_waits` says that a wait would show in this signal. A wait
+    may name its `tool`, and have a `wait_certainty` of its own. `started` is when the process began.
 
-    The tower sets `gone`, when the process was first missed, and `lent`, for a parent's signal given to its subagent.
+    The tower sets the rest: `idle_at`, when it last went idle; `gone`, when it was first missed; `died`, the same if it
+    had been seen alive; and `lent`, for a parent's signal given to its subagent.
     """
 
     via: Via
     alive: bool | None
     pid: int | None = None
     sure: bool = True
-    status: Literal["busy", "waiting", "idle", "background"] | None = None
+    status: Literal["busy", "waiting", "idle", "background", "menu"] | None = None
     since: float | None = None
     sees_waits: bool = False
     waiting_for: AttentionKind | None = None
     tool: str | None = None
     wait_certainty: Certainty | None = None
     started: float | None = None
+    idle_at: float | None = None
     gone: float | None = None
+    died: float | None = None
     lent: bool = False

@@ -1,17 +1,14 @@
 """Updates as server-sent events."""
 
-import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 import msgspec
 from starlette.responses import StreamingResponse
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from tailtower.model.updates import Numbered, Reset
 from tailtower.privacy.door import Door, DoorShutError
-
-STALLED_SECONDS = 30
 
 
 class EventStream(StreamingResponse):
@@ -22,13 +19,8 @@ class EventStream(StreamingResponse):
         self._updates = updates
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_unless_stalled(message: Message) -> None:
-            async with asyncio.timeout(STALLED_SECONDS):
-                await send(message)
-
         async with contextlib.aclosing(self._updates):
-            with contextlib.suppress(TimeoutError):
-                await super().__call__(scope, receive, send_unless_stalled)
+            await super().__call__(scope, receive, send)
 
 
 async def _messages(updates: AsyncGenerator[Numbered, None], current_door: Callable[[], Door]) -> AsyncIterator[bytes]:

@@ -117,6 +117,10 @@ class Source(ABC):
         """What shared files or a command line say of these sessions. It runs after `signals`, and in each sweep."""
         return {}
 
+    def private_paths(self) -> list[Path]:
+        """What must never be served, besides the folder that holds its roots."""
+        return []
+
     def owns_output(self, path: Path) -> bool:
         """Whether a resolved path is where this agent keeps a background job's output."""
         return False

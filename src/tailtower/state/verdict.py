@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tailtower.model.events import AttentionKind, CallAction, Fault, Job
-from tailtower.model.evidence import Signal
+from tailtower.model.evidence import IDLE, Signal
 from tailtower.model.session import Attention, Certainty, Reason
 from tailtower.model.status import RecentAction, State
 from tailtower.state.summary import Summary, Turn
@@ -16,6 +16,7 @@ READY_SECONDS = 10 * 60
 TROUBLE_SECONDS = 6 * 3600
 # How long a process's own status may trail its log.
 STATUS_LAG_SECONDS = 2
+CLOCK_SKEW_SECONDS = 300
 
 _ASKING_ACTIONS: dict[CallAction, AttentionKind] = {"question": "question", "plan": "plan"}
 _ACCOUNT_FAULTS: dict[Fault, AttentionKind] = {"quota": "quota", "sign_in": "sign_in"}
@@ -42,7 +43,12 @@ class Verdict(Struct, frozen=True):
         return self.reason in ("process_gone", "process_idle", "silent") or (self.end_inferred and not self.active)
 
 
-def judge(summary: Summary, signal: Signal | None, subagents: Sequence[Verdict], now: float) -> Verdict:
+def judge(
+    summary: Summary, signal: Signal | None, subagents: Sequence[Verdict], now: float, modified: float
+) -> Verdict:
+    """`modified` is the log file's own time, which counts only where its records are dated in the future."""
+    if (summary.updated or 0) > now + CLOCK_SKEW_SECONDS:
+        summary = replace(summary, updated=min(modified, now))
     # A log that grew after its process was missed has a writer that cannot be seen from here.
     if signal and signal.gone is not None and signal.gone + STATUS_LAG_SECONDS < (summary.updated or 0) <= now:
         signal = None
@@ -58,6 +64,9 @@ def judge(summary: Summary, signal: Signal | None, subagents: Sequence[Verdict],
 
 def lend_signal(parent: Summary, signal: Signal | None, subagent: Summary) -> Signal | None:
     """What a process's signal means for a subagent that runs inside it."""
+    given_up = parent.facts.ended_delegations.get(subagent.facts.started_by or "")
+    if given_up and given_up >= (subagent.updated or 0):
+        return Signal(via="log", alive=False, status="idle", since=given_up, lent=True)
     if signal is None:
         return None
     turn = subagent.work.turn
@@ -79,7 +88,7 @@ def _verdict(
     cut_off = turn is not None and turn.ended is None and _idle_closes(summary, signal, now)
     open_turn = turn if turn and turn.ended is None and not cut_off else None
     if open_turn and signal.alive is False:
-        return _aging(Verdict("crashed", "process_gone", _certainty(signal)), quiet)
+        return _aging(Verdict("crashed", "process_gone", _certainty(signal)), min(quiet, now - (signal.died or 0)))
     present = signal.alive or (signal.alive is None and age < SILENT_SECONDS)
     waiting = next((subagent.attention for subagent in subagents if _blocks_parent(subagent.attention)), None)
     if present and (attention := _own_wait(open_turn, signal, waiting is not None)):
@@ -89,7 +98,7 @@ def _verdict(
     if turn and turn.reason == "failed" and quiet < TROUBLE_SECONDS and (attention := _account_wait(turn)):
         return Verdict("needs_you", "provider_fault", attention=attention)
     if open_turn and present:
-        return Verdict("working", "turn_open", _certainty(signal))
+        return Verdict("working", "turn_open", "probable" if signal.status == "menu" else _certainty(signal))
     if working := next((subagent for subagent in subagents if subagent.state == "working"), None):
         return Verdict("working", "subagent_working", working.certainty)
     if open_turn:
@@ -124,9 +133,9 @@ def _certainty(signal: Signal) -> Certainty:
 
 
 def _idle_closes(summary: Summary, signal: Signal, now: float) -> bool:
-    if signal.status not in ("idle", "background"):
-        return False
     written = summary.updated or 0
+    if signal.status not in IDLE:
+        return signal.idle_at is not None and signal.idle_at >= written
     if signal.since is None or signal.since >= written:
         return True
     return signal.alive is True and now - written > STATUS_LAG_SECONDS

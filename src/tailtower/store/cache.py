@@ -41,6 +41,16 @@ class Cache:
             self._writer.executemany("DELETE FROM logs WHERE id = ?", ((log_id,) for log_id in gone))
             self._writer.executemany("INSERT OR REPLACE INTO logs VALUES (?, ?, ?)", rows)
 
+    def restore_if_deleted(self) -> None:
+        """The open connections still reach the deleted file. Not while a save is under way."""
+        with contextlib.suppress(FileNotFoundError):
+            if self._path.stat().st_ino == self._inode:
+                return
+        rows = self._reader.execute("SELECT id, entry, progress FROM logs").fetchall()
+        self.close()
+        self._open()
+        self.save(rows, ())
+
     def close(self) -> None:
         while self._connections:
             self._connections.pop().close()
@@ -50,6 +60,7 @@ class Cache:
             self._connections.append(connect_shared(self._path))
         self._reader, self._writer = self._connections
         self._writer.execute(_SCHEMA)
+        self._inode = self._path.stat().st_ino
 
     def _start_over(self, error: sqlite3.DatabaseError) -> None:
         if isinstance(error, sqlite3.OperationalError):  # Busy or full, not damaged.

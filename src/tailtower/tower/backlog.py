@@ -42,6 +42,8 @@ class Backlog:
         return Indexing(now.logs_done, now.logs_total, now.bytes_done, now.bytes_total) if self._waiting else None
 
     def add(self, log_id: str, size: int, priority: float) -> None:
+        if log_id in self._waiting:
+            return
         self._waiting[log_id] = Waiting(size, priority, asyncio.Event())
         self._queue.append(log_id)
         self._in_order = False

@@ -79,7 +79,10 @@ class Board:
         for child in sorted(self.children(log_id)):
             its_signal = self._signals.by_id.get(child) or lend_signal(summary, signal, entries[child].summary)
             subagents.append(self._judge(child, its_signal, now, changed))
-        previous, verdict = self.verdicts.get(log_id), judge(summary, signal, subagents, now)
+        previous, verdict = (
+            self.verdicts.get(log_id),
+            judge(summary, signal, subagents, now, entries[log_id].stamp.modified / 1e9),
+        )
         # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
         outdated = log_id in self._from_cache
         if log_id not in self._index.backlog:

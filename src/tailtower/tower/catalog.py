@@ -78,7 +78,8 @@ class Catalog:
             root for name, roots in self.roots.items() for root in roots if root.name in self.sources[name].log_folders
         )
         above = {root.parent for root in inside if not Path.home().resolve().is_relative_to(root.parent)}
-        return above.union(self.signal_folders, *self.roots.values())
+        named = (source.private_paths() for source in self.sources.values())
+        return above.union(self.signal_folders, *self.roots.values(), *named)
 
     def watched_folders(self) -> dict[Path, bool]:
         """Each with whether the folders below it matter."""

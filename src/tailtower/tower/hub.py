@@ -16,6 +16,7 @@ from tailtower.model.updates import Heartbeat, Hello, Numbered, Reset, Update
 KEPT_UPDATES = 10_000
 KEPT_BYTES = 8 << 20
 HEARTBEAT_SECONDS = 5
+RESUME_SECONDS = 600
 
 
 class Kept(NamedTuple):
@@ -29,6 +30,7 @@ class Kept(NamedTuple):
 class Hub:
     def __init__(self) -> None:
         self.followed: Counter[str] = Counter()
+        self._left: dict[str, float] = {}
         self._run = os.urandom(4).hex()
         self._history: deque[Kept] = deque()
         self._count = self._size = 0
@@ -36,13 +38,17 @@ class Hub:
         self._closed = False
 
     def publish(self, update: Update, only_for: str | None = None) -> None:
-        kept = Kept(update, only_for, len(msgspec.msgpack.encode(update)))
+        kept = Kept(update, only_for, len(msgspec.json.encode(update)))
         self._history.append(kept)
         self._count += 1
         self._size += kept.size
         while len(self._history) > KEPT_UPDATES or (self._size > KEPT_BYTES and len(self._history) > 1):
             self._size -= self._history.popleft().size
         self._news.set()
+
+    def is_wanted(self, session: str) -> bool:
+        """Whether someone follows this session, or did a moment ago and may resume."""
+        return session in self.followed or time.monotonic() - self._left.get(session, float("-inf")) < RESUME_SECONDS
 
     def close(self) -> None:
         self._closed = True
@@ -76,6 +82,8 @@ class Hub:
                             await self._news.wait()
         finally:
             self.followed -= Counter(sessions)
+            self._left = {one: left for one, left in self._left.items() if self.is_wanted(one)}
+            self._left |= dict.fromkeys(sessions, time.monotonic())
 
     def _numbered(self, position: int, update: Update) -> Numbered:
         return Numbered(f"{self._run}-{position}", update)

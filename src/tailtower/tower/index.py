@@ -93,14 +93,16 @@ class Index:
                 return
             reading = self._resume(log) if inline else None
             unread = self._reader(log).unread(stamp, (reading or Reading()).progress.cursor)
-            if reading and unread <= INLINE_BYTES:
-                self._read_inline(log, stamp, reading)
-            else:
+            if reading is None or unread > INLINE_BYTES:
                 self.backlog.add(log_id, unread, stamp.modified)
+                return
+            events = self._read_inline(log, stamp, reading)
         except NotReadyError:
             pass
         except Exception as error:
             self._fail(log, stamp, describe_failure(error))
+        else:
+            self._listener.log_changed(log_id, events)
 
     async def page(self, log_id: str, limit: int, before: int | None) -> EventPage:
         for pause in RETRY_PAUSES:
@@ -131,8 +133,9 @@ class Index:
             if isinstance(event, Call | Result):
                 for change in event.changes:
                     change.ref = self.refs.of(change.path)
-            elif isinstance(event, Usage) and event.seq >= summary.inherited_before:
-                cost = self.prices.cost(event)
+            elif isinstance(event, Usage):
+                event.inherited = event.seq < summary.inherited_before
+                cost = None if event.inherited else self.prices.cost(event)
                 event.cost_usd = None if cost is None else cost / PICO
 
     async def _current(self, log_id: str) -> Reading:
@@ -168,7 +171,7 @@ class Index:
             pass
         return None
 
-    def _read_inline(self, log: Log, stamp: Stamp, reading: Reading) -> None:
+    def _read_inline(self, log: Log, stamp: Stamp, reading: Reading) -> list[Event] | None:
         events: list[Event] = []
         known = self.entries.get(log.id)
         # Another process may have read further than this one, whose subscribers then missed something.
@@ -181,7 +184,7 @@ class Index:
         self._records.put(log.id, entry, reading.progress, changes)
         self._complete(events, reading.summary)
         rewritten = (changes.whole and known is not None) or any(isinstance(event, Inherited) for event in events)
-        self._listener.log_changed(log.id, events if in_step and not rewritten else None)
+        return events if in_step and not rewritten else None
 
     def _prepare(self, log_id: str) -> Job | None:
         log = self.logs.get(log_id)
@@ -207,10 +210,12 @@ class Index:
         if isinstance(outcome, str):
             self._fail(log, job.stamp, outcome)
             return
+        known = self.entries.get(log.id)
         entry = self.entries[log.id] = ENTRY.decode(outcome.entry)
+        has_news = outcome.changes.whole or known is None or known.summary.next_seq != entry.summary.next_seq
         self._open.pop(log.id, None)
         self._records.put(log.id, entry, outcome.progress, outcome.changes)
-        self._listener.log_changed(log.id, None)
+        self._listener.log_changed(log.id, None if has_news else [])
         self.refresh(log)  # It may have grown meanwhile.
 
     def _fail(self, log: Log, stamp: Stamp, reason: str) -> None:

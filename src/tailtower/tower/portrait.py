@@ -121,7 +121,7 @@ class Portraits:
         return project if branch in (None, "HEAD") else replace(project, branch=branch)
 
     def _context(self, summary: Summary, model: str | None) -> Context | None:
-        used = summary.context or summary.facts.context
+        used = summary.facts.context or summary.context
         if used is None:
             return None
         window = summary.facts.window or self._index.prices.window(model or "")

@@ -1,5 +1,6 @@
 """Reading one log: on from where it was left, or any page of it again. Workers run this too."""
 
+import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -148,7 +149,7 @@ def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: Record
 
 def _read_companions(source: Source, log: Log, facts: Facts) -> None:
     for path in filter(regular_file, log.companions):
-        with open_shared(path) as file:
+        with contextlib.suppress(OSError), open_shared(path) as file:
             source.read_companion(path, file.read(LARGEST_COMPANION), facts)
 
 

@@ -82,6 +82,9 @@ class Records:
 
     async def save(self) -> None:
         async with self._saving:
+            if self._lock.held:
+                with contextlib.suppress(OSError, sqlite3.Error):
+                    self._cache.restore_if_deleted()
             if not (self._unsaved or self._gone) or not self._lock.take():
                 return
             batch, changes, gone = dict(self._unsaved), list(self._unwritten), set(self._gone)

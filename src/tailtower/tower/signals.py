@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from tailtower.model.evidence import Facts, Notes, Signal
+from tailtower.model.evidence import IDLE, Facts, Notes, Signal
 from tailtower.sources.source import Log
 from tailtower.tower.catalog import Catalog
 from tailtower.tower.index import Index
@@ -52,7 +52,11 @@ class Signals:
             signal = replace(previous, alive=False)
         if signal is None:
             return self.by_id.pop(log_id, None) is not None
+        if signal.status == "menu" and previous:
+            signal = replace(signal, idle_at=previous.since if previous.status in IDLE else previous.idle_at)
         if signal.alive is False:
-            signal = replace(signal, gone=(previous and previous.gone) or time.time())
+            gone = (previous and previous.gone) or time.time()
+            died = (gone if previous.alive else previous.died) if previous else None
+            signal = replace(signal, gone=gone, died=died)
         self.by_id[log_id] = signal
         return signal != previous

@@ -80,14 +80,15 @@ class Tower:
         self._announce(self._judge_anew(asked, every_source=True))
 
     def sweep(self) -> None:
-        """Looks at every log and side file, for what no notification told of."""
+        """Looks at every log, signal and side file, for what no notification told of."""
         self.index.reconcile(self.catalog.scan())
         self.index.close_idle()
-        self._announce(self.signals.read_notes(self.index.entries))
+        signalled = self.signals.read(self.index.entries, every_source=True)
+        self._announce(self.signals.read_notes(self.index.entries) | self.board.review(signalled, time.time()))
         self.reload_nicknames()
 
     def log_changed(self, log_id: str, events: list[Event] | None) -> None:
-        if events is None or len(events) > LONGEST_BURST:
+        if events is None or len(events) > LONGEST_BURST or (events and not self.hub.is_wanted(log_id)):
             self.hub.publish(Reset(log_id), only_for=log_id)
         else:
             for event in {event.seq: event for event in events}.values():
@@ -137,6 +138,8 @@ class Tower:
         log_id, nickname = await self._read(ref), " ".join((nickname or "").split()) or None
         if len(nickname or "") > LONGEST_NICKNAME:
             raise BadRequestError(f"a nickname can have {LONGEST_NICKNAME} characters at most")
+        if re.search(r"[\ud800-\udfff]", nickname or ""):
+            raise BadRequestError("the nickname is not valid text")
         try:
             save_nickname(self.records.durable, log_id, nickname)
         except sqlite3.Error as error:

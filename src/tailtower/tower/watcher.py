@@ -35,12 +35,14 @@ class Watcher(events.FileSystemEventHandler):
 
     def watch(self, folders: Mapping[Path, bool]) -> None:
         """Watches just these folders, each with or without those below it. Setting up a large tree blocks."""
-        # A folder that was deleted and made again has another inode, and needs a new watch.
+        # A folder that was made again needs a new watch: it has another inode, or else the old watch has ended.
+        living = {emitter.watch for emitter in self._observer.emitters if emitter.is_alive()}
+        ended = {key for key, watch in self._watches.items() if watch and watch not in living}
         wanted = set()
         for folder in folders:
             with contextlib.suppress(OSError):
                 wanted.add((folder, os.stat(folder).st_ino))
-        for key in self._watches.keys() - wanted:
+        for key in (self._watches.keys() - wanted) | ended:
             if watch := self._watches.pop(key):
                 self._observer.unschedule(watch)
         for key in wanted - self._watches.keys():

@@ -158,6 +158,7 @@ export interface Usage {
   region: string | null;
   metered: boolean;
   side: boolean;
+  inherited: boolean;
   cost_usd: number | null;
   id: string;
   seq: number;

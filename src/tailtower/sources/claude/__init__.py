@@ -50,5 +50,8 @@ class ClaudeSource(Source):
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
         return self._status_files.read(self.signal_folders(roots))
 
+    def private_paths(self) -> list[Path]:
+        return [self.surroundings.home / name for name in (".claude.json", ".claude.json.backup")]
+
     def owns_output(self, path: Path) -> bool:
         return path.match("claude*/*/*/tasks/*.output") or path.match("claude*/*/tasks/*.output")

@@ -19,10 +19,11 @@ from tailtower.sources.side_files import Reread, listing
 # The CLI notes its start a moment after the process began; a process younger than that has a reused pid.
 START_TOLERANCE_SECONDS = 2
 
-_STATUSES: dict[str | None, Literal["busy", "idle", "background"]] = {
+_STATUSES: dict[str | None, Literal["busy", "idle", "background", "menu"]] = {
     "busy": "busy",
     "idle": "idle",
     "shell": "background",
+    "waiting": "menu",
 }
 _WAITS: dict[str | None, AttentionKind | None] = {"input needed": "question", "dialog open": None}
 

@@ -52,6 +52,8 @@ class CallDecoder(Decoder[TranscriptState]):
         if block.is_error:
             text = tools.raw_text(block.content)
             call, result = self.close_call(block.tool_use_id, tools.failure_outcome(line, text))
+            if call.action == "subagent":
+                self.facts.ended_delegations[block.tool_use_id] = self.state.time
             exited = tools.EXIT_CODE.match(text) if call.action == "command" else None
             result.exit_code, result.output = (int(exited[1]), text[exited.end() :]) if exited else (None, text)
             return

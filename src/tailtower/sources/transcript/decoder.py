@@ -212,6 +212,8 @@ class TranscriptDecoder(ModeDecoder):
 
     def _end_notified_job(self, text: str) -> None:
         if text.startswith(prompts.NOTIFICATION) and (status := _JOB_ENDS.get(prompts.tagged(text, "status"))):
+            if status != "completed":
+                self.facts.ended_delegations[prompts.tagged(text, "tool-use-id")] = self.state.time
             self.end_job(prompts.tagged(text, "task-id"), status, prompts.notified_exit_code(text))
 
     def _system(self, line: Line) -> None:

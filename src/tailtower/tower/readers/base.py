@@ -68,6 +68,6 @@ class Reader(ABC):
         companions = tuple(found.st_mtime_ns if found else 0 for found in map(regular_file, log.companions))
         return Stamp(found.st_size, found.st_mtime_ns, found.st_ctime_ns, found.st_ino, companions)
 
+    @abstractmethod
     def unread(self, stamp: Stamp, cursor: Cursor) -> int:
         """About how many bytes of records lie after the cursor."""
-        return stamp.size - cursor.offset

@@ -26,6 +26,10 @@ class Frames(Lines):
         self.file.seek(cursor.offset)
         return _framed(self.file, cursor)
 
+    @staticmethod
+    def end_of(cursor: Cursor) -> int:
+        return cursor.offset
+
 
 class FramesReader(LinesReader):
     opened_type = Frames
