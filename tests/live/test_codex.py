@@ -17,6 +17,7 @@ from tests.rig.codex.tools import (
     write,
 )
 from tests.rig.matching import Has
+from tests.rig.processes import is_alive
 
 pytestmark = pytest.mark.agents
 
@@ -99,7 +100,7 @@ def test_without_the_daemon_the_pane_title_shows_waits(rig):
     agent.refuse(agent.no_credit)
     agent.expect(state="needs_you", attention={"kind": "quota"})
     agent.prompt("Try again")
-    agent.expect(state="working")
+    agent.expect(state="working", turns=3)
     agent.kill()
     agent.expect(state="crashed", certainty="sure", turns=3)
 
@@ -132,7 +133,8 @@ def test_scripts_jobs_subagents_forks_and_the_archive(rig):
     archive = rig.family.start([*fork.command, "archive", fork.native_id], env=rig.environment, cwd=rig.workspace)
     assert archive.wait() == 0
     assert list((fork.home / "archived_sessions").iterdir())
-    fork.expect_to_stay(turns=2, state="finished")
+    agent.expect_to_stay(turns=1)  # Meanwhile the move is noticed.
+    fork.expect(turns=2, state="finished")
 
 
 def test_the_reviewer_is_listed_under_its_session(rig):
@@ -150,12 +152,20 @@ def test_the_old_dialect(rig):
     agent.prompt("Fix the shop")
     agent.reply(write("new.py", "x = 1"), run("exit 2"), todos({"Fix": "completed"}))
     child = agent.subagent("Count the files")
-    agent.reply(delegate_as_of_old(child), run(build.command))
+    agent.reply(delegate_as_of_old(child))
+    agent.reply(run(build.command))
+    build.wait_until_running()
     child.reply("Three.")
     child.expect(state="finished", parent=agent.id, turns=1, tool_calls=0, files_edited=[])
     agent.expect(state="working", pid=agent.process.pid)
     build.finish()
+    agent.wait_for_request()
+    asked = len(agent.script.requests)
     agent.reply("Fixed.")
+    # Word of the subagent's end may reach the parent late, and then it asks once more.
+    rig.until(lambda: len(agent.script.requests) > asked or not is_alive(agent.process), "an end or another request")
+    if len(agent.script.requests) > asked:
+        agent.reply("Noted.")
     agent.wait_for_exit()
     agent.expect(tool_calls=5, tool_failures=1, files_edited=[Has("new.py")], todo={"done": 1, "total": 1})
 
