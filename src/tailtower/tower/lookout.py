@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,7 +32,7 @@ class Lookout:
         self._applied = config.current
         self._watcher: Watcher | None = None
         self._changed_paths: dict[str, None] = {}
-        self._second_looks: dict[str, asyncio.TimerHandle] = {}
+        self._second_looks: dict[str, tuple[asyncio.TimerHandle, int]] = {}
         self._sweep_due = asyncio.Event()
         self._indexing: Indexing | None = None
         self._outputs: dict[tuple[str, str], JobOutput | None] = {}
@@ -50,7 +49,7 @@ class Lookout:
                     await asyncio.sleep(TICK_SECONDS)
                     self._tick()
         finally:
-            for timer in self._second_looks.values():
+            for timer, _ in self._second_looks.values():
                 timer.cancel()
             if self._watcher:
                 self._watcher.close()
@@ -124,11 +123,26 @@ class Lookout:
         self._watcher = self._watcher or Watcher(loop, self._changed)
         self._watcher.watch(self._tower.catalog.watched_folders() if self._applied.watch.notifications else {})
 
-    def _changed(self, path: str, pauses: Sequence[float] = COMMIT_PAUSES) -> None:
-        if timer := self._second_looks.pop(path, None):
-            timer.cancel()
-        if pauses and path.endswith("-wal"):
-            self._second_looks[path] = asyncio.get_running_loop().call_later(pauses[0], self._changed, path, pauses[1:])
+    def _changed(self, path: str) -> None:
+        if not path.endswith("-wal"):
+            self._queue(path)
+            return
+        timer, step = self._second_looks.get(path, (None, -1))
+        if step != 0:  # One commit is many writes, and looking amid them only holds up the writer.
+            if timer:
+                timer.cancel()
+            self._look_later(path, 0)
+
+    def _look_later(self, path: str, step: int) -> None:
+        def look() -> None:
+            del self._second_looks[path]
+            self._queue(path)
+            if step + 1 < len(COMMIT_PAUSES):
+                self._look_later(path, step + 1)
+
+        self._second_looks[path] = asyncio.get_running_loop().call_later(COMMIT_PAUSES[step], look), step
+
+    def _queue(self, path: str) -> None:
         if not self._changed_paths:
             asyncio.get_running_loop().call_soon(self._take_changes)
         self._changed_paths[path] = None

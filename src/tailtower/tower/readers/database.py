@@ -18,8 +18,10 @@ from tailtower.tower.readers.connection import Files, Snapshot, snapshot
 
 USUAL_GROUP_BYTES = 8000
 # A commit shows a moment after its last write to a file, so files that look the same are doubted for a while.
+# The looks grow rarer: as root, SQLite sets the files' owner at each one, which is itself a notification.
 DOUBT_SECONDS = 2
-SHORTEST_TRUST_SECONDS = 0.002
+COMMIT_TRUST_SECONDS = 0.008
+FRESH_SECONDS = 0.002
 LOCKED_PAUSE_SECONDS = 0.1
 
 
@@ -82,9 +84,7 @@ class Survey:
 
     @property
     def is_fresh(self) -> bool:
-        return not self._is_locked and time.monotonic() < min(
-            self._trusted_until, self._asked_at + SHORTEST_TRUST_SECONDS
-        )
+        return not self._is_locked and time.monotonic() < min(self._trusted_until, self._asked_at + FRESH_SECONDS)
 
     def update(self, whole: bool) -> None:
         """Unless `whole`, it looks only at the sessions that the database names as changed."""
@@ -104,7 +104,7 @@ class Survey:
         age = now - self._changed_at
         is_old = time.time() - max(file.modified if file else 0 for file in found) / 1e9 > DOUBT_SECONDS
         self._is_locked = False
-        trust = float("inf") if is_old or age > DOUBT_SECONDS else age + SHORTEST_TRUST_SECONDS * has_news
+        trust = float("inf") if is_old or age > DOUBT_SECONDS else age + COMMIT_TRUST_SECONDS * has_news
         self._trusted_until = time.monotonic() + trust
 
     def _look(self, found: Files, whole: bool) -> bool:
