@@ -12,7 +12,7 @@ import pytest
 from tailtower.model import events as e
 from tailtower.sources.launch import option
 from tests.rig.processes import Family
-from tests.support.tower import RECORDINGS, Opened, append, install, session_of
+from tests.support.tower import RECORDINGS, Opened, append, events_of, install, session_of
 from tests.tower.test_pieces import check
 
 CHATS = ".gemini/tmp/shop/chats"
@@ -84,6 +84,20 @@ def test_upserts_rewinds_and_copies_neither_erase_nor_double(home, monkeypatch):
         ]
         assert [(one.fault, one.status) for one in tower.events("s1", e.Problem)] == [("sign_in", 400)]
         assert "hunter2" not in repr(tower.events("s1"))
+
+
+@pytest.mark.parametrize(("later", "state"), [(0, "working"), (2, "interrupted")])
+def test_a_subagent_does_not_outlive_its_parents_turn(home, later, state):
+    began = time.time() - 10
+    append(home / CHATS / "session-1.jsonl", header(), user("u1", "Delegate", began), user("u2", "Go", began + later))
+    append(home / CHATS / "s1/child.jsonl", header("child", began + 1), user("u", "Look", began + 1))
+    assert (session_of("child").parent_native_id, session_of("child").state) == ("s1", state)
+
+
+@pytest.mark.parametrize(("after", "reason"), [([], "failed"), ([note("info", "Request cancelled.")], "interrupted")])
+def test_a_prompt_that_is_taken_back_ends_its_turn(home, after, reason):
+    append(home / CHATS / "session-1.jsonl", header(), user("u1", "Go"), {"$patch": {"removeIds": ["u1"]}}, *after)
+    assert [end.reason for end in events_of("s1", e.TurnEnd)] == [reason]
 
 
 def test_a_recording_in_pieces(home, monkeypatch):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from tailtower.model.events import Tier
 from tailtower.model.evidence import Facts, Notes, Signal
+from tailtower.sources.gemini.subagents import Subagents
 from tailtower.sources.holders import Holders
 from tailtower.sources.side_files import Reread
 from tailtower.sources.source import Found, Log, Source, Surroundings
@@ -33,6 +34,7 @@ class GeminiSource(Source):
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
         self._holders = Holders(_PROGRAM, TIERS, Titles(lambda title, _: _MARKS.get(title[:1])))
+        self._subagents = Subagents()
         self._projects = Reread(_folders_by_name)
 
     def default_roots(self) -> list[Path]:
@@ -71,7 +73,8 @@ class GeminiSource(Source):
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
         # A subagent runs in its parent's process.
         folders = ((log, facts.cwd or self._listed_folder(log), facts) for log, facts in logs.items() if not log.parent)
-        return self._holders.signals([(log, folder, facts) for log, folder, facts in folders if folder])
+        held = self._holders.signals([(log, folder, facts) for log, folder, facts in folders if folder])
+        return held | self._subagents.signals(logs)
 
     def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
         notes = {}

@@ -6,10 +6,11 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Raw
 
-from tailtower.model.events import Compaction, Notice, Problem, Prompt, Reply, Thinking, Tokens, Usage
+from tailtower.model.events import Compaction, EndReason, Notice, Problem, Prompt, Reply, Thinking, Tokens, Usage
 from tailtower.sources import genai
 from tailtower.sources.gemini.calls import CallDecoder, Written
 from tailtower.sources.gemini.records import Line, Update, parts_of
+from tailtower.sources.gemini.subagents import LEFT_TURN
 from tailtower.sources.holders import CREATED
 from tailtower.sources.parsing import parse, unix_time
 
@@ -58,6 +59,11 @@ class GeminiDecoder(CallDecoder):
     def reads(self, record_type: str) -> bool:
         return record_type in _HANDLERS
 
+    def end_turn(self, reason: EndReason, inferred: bool = False) -> None:
+        super().end_turn(reason, inferred)
+        if not inferred:
+            self.facts.hints[LEFT_TURN] = str(self.state.time)
+
     def _update(self, update: Update) -> None:
         state = self.state
         state.reopened |= update.session_id is not None
@@ -72,9 +78,12 @@ class GeminiDecoder(CallDecoder):
             state.copying = False
 
     def _take_back(self) -> None:
-        """Without a screen, this is all that an interrupt or an error leaves. With one, the error follows."""
+        """Without a screen, this is all that a provider's error leaves. With one, a message says what happened.
+
+        A subagent's log gets no such message, and is most often cut short by a person.
+        """
         if not self.state.copying:
-            self.end_turn("interrupted", inferred=True)
+            self.end_turn("interrupted" if self.log.parent else "failed", inferred=True)
 
     def _user(self, line: Line) -> None:
         state, parts = self.state, parts_of(line.content)
@@ -135,6 +144,9 @@ class GeminiDecoder(CallDecoder):
         text = genai.words_of(parts_of(line.content))
         self.state.copying = False
         if text.startswith(("Request cancelled", "User cancelled the request")):
+            if self.state.inferred_end is not None:
+                self.continue_turn()
+                self.emit(Notice(text))
             self.end_turn("interrupted")
         elif text and not text.startswith(("This request failed.", "[API Error")):
             self.emit(Notice(text))
