@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Job } from "../api/types.ts";
 import { jobStanding, Outcome, type Standing, stepStanding } from "../conversation/outcome.tsx";
 import { useWhole } from "../conversation/whole.tsx";
-import type { Step } from "../state/events.ts";
+import type { Entry, Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { Scroller } from "../ui/Scroller.tsx";
 import { Terminal } from "../ui/Terminal.tsx";
@@ -104,4 +104,11 @@ function RunningJob({ feed, job }: { feed: Feed; job: Job }) {
       )}
     </div>
   );
+}
+
+/** Whether the console has anything to show. */
+export function hasCommands(feed: Feed): boolean {
+  const isCommand = (entry: Entry) =>
+    entry.kind === "job" || (entry.kind === "step" && entry.head.action === "command");
+  return Boolean(feed.session.value?.jobs.length) || feed.entries.value.some(isCommand);
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Console } from "../console/Console.tsx";
-import { Conversation } from "../conversation/Conversation.tsx";
+import { Chat } from "../conversation/Chat.tsx";
 import { Screen } from "../shell/screens.tsx";
 import { Feed } from "../state/feed.ts";
 import { linkTo } from "../state/route.ts";
@@ -10,7 +10,7 @@ import { words } from "../words/index.ts";
 import { Header } from "./Header.tsx";
 import "./session.css";
 
-const PANES = { conversation: Conversation, console: Console };
+const PANES = { conversation: Chat, console: Console };
 const PANE_NAMES = ["conversation", "console"] as const;
 
 export function SessionPage({ sessionRef }: { sessionRef: string }) {

@@ -49,7 +49,7 @@ function draw(entry: Entry, feed: Feed) {
   }
 }
 
-export function Conversation({ feed }: { feed: Feed }) {
+export function Chat({ feed }: { feed: Feed }) {
   const t = words();
   const entries = feed.entries.value.filter((entry) => isShown(entry, showSystem.value));
   const queued = feed.session.value?.queued ?? [];
