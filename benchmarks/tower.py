@@ -37,7 +37,7 @@ def environment(home: Path, history: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ},
         **dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), str(home)),
-        **dict.fromkeys(("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home / "data")),
+        **dict.fromkeys(("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(home / ".local/share")),
         "XDG_CACHE_HOME": str(home / "cache"),
         "LANG": "C.UTF-8",
         "TAILTOWER_SOURCES_CLAUDE_FOLDERS": json.dumps([str(history / ".claude/projects")]),
@@ -206,7 +206,7 @@ def measure(history: Path, scratch: Path, idle_seconds: float) -> None:
         report("Totals complete, no cache", f"{server.complete():.2f} s")
         idle(server, idle_seconds, "after the first scan")
         check(server.get("/api/sessions", subagents=True)["sessions"], truth, "The first scan")
-    report("Cache, and durable data", f"{megabytes(home / 'cache')}, {megabytes(home / 'data')}")
+    report("Cache, and durable data", f"{megabytes(home / 'cache')}, {megabytes(home / '.local/share')}")
     list_command(home, history, truth, "with cache")
     with serving(home, history) as server:
         report("First list, with cache", f"{server.first_list(sessions):.2f} s")

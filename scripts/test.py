@@ -7,7 +7,7 @@ import sys
 
 from fetch import WEB, fetch_all, run
 
-QUICK = "not agents and not browser and not install"
+QUICK = "not agents and not browser and not install and not server"
 
 
 def own_process_list() -> list[str]:
@@ -20,7 +20,7 @@ def own_process_list() -> list[str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="uv run scripts/test.py", description=__doc__, allow_abbrev=False)
-    parser.add_argument("--quick", action="store_true", help="fetch nothing; no agents, browser or installs")
+    parser.add_argument("--quick", action="store_true", help="fetch nothing; no agents, browser, installs or server")
     options, for_pytest = parser.parse_known_args()
 
     if not options.quick:

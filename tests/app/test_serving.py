@@ -15,6 +15,8 @@ from tests.needs import program
 from tests.support.server import COMMAND, Served, run, wait_until
 from tests.support.tower import install
 
+pytestmark = pytest.mark.server
+
 
 def test_ctrl_c_stops_it_with_a_stream_open(capfd):
     with Served() as server, server.stream() as stream:

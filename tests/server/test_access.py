@@ -14,6 +14,8 @@ from tailtower.server.routes import ROUTES
 from tailtower.server.static import PAGES
 from tests.support.server import Served, wait_until
 
+pytestmark = pytest.mark.server
+
 SECRET = "ghp" + "_" + "Zq7" * 12
 EMAIL = "someone@example.org"
 PLANTED = f"{SECRET} {EMAIL}"

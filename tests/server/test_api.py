@@ -10,6 +10,8 @@ from tailtower.demo.dsh_log import DshLog
 from tests.support.server import Served, run
 from tests.support.tower import append, claude_path, claude_prompt
 
+pytestmark = pytest.mark.server
+
 
 def said(text):
     return lambda update: update["type"] == "event" and update["event"].get("text") == text
@@ -150,6 +152,21 @@ def test_a_lock_taken_on_a_finished_session_is_noticed(home):
             server.wait_for(state="finished")
             log.attach()
             server.wait_for(state="ready", certainty="sure")
+
+
+def test_a_log_that_moves_is_never_gone(home):
+    log = ClaudeLog(home, "/w")
+    log.prompt("go")
+    with Served(env={"TAILTOWER_WATCH_NOTIFICATIONS": "false"}) as server:
+        server.sessions()
+        with server.stream(log.id) as stream:
+            stream.next()
+            (home / ".claude/projects/moved").mkdir()
+            log.path = log.path.rename(home / ".claude/projects/moved" / log.path.name)
+            server.client.get(f"/api/sessions/{log.id}/events")  # Makes it look at the old path.
+            log.end("Moved.")
+            updates = stream.until(lambda update: update["type"] == "session" and update["session"]["state"] == "ready")
+    assert "gone" not in [update["type"] for update in updates]
 
 
 def test_a_restart_announces_nothing_old(home):

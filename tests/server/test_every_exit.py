@@ -13,6 +13,8 @@ from tailtower.tower.readers.frames import zstd
 from tests.support.server import Served
 from tests.support.tower import RECORDINGS, install
 
+pytestmark = pytest.mark.server
+
 SECRET = "ghp" + "_" + "Zq7" * 12
 EMAIL = "planted@example.org"
 ID_FIELDS = ("id", "native_id", "parent", "parent_native_id", "subagent")

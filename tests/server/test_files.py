@@ -8,6 +8,8 @@ from tailtower.config.folders import config_path, write_private
 from tailtower.demo.claude_log import ClaudeLog
 from tests.support.server import Served
 
+pytestmark = pytest.mark.server
+
 SECRET = "ghp" + "_" + "Zq7" * 12
 
 

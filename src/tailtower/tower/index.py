@@ -51,6 +51,8 @@ class Index:
         self, sources: Mapping[str, Source], records: Records, overrides: Mapping[str, Price], listener: Listener
     ) -> None:
         self.logs: dict[str, Log] = {}
+        self.missing: set[str] = set()
+        """Logs that are not where they were. They may have moved, so only a scan forgets them."""
         self.failures: dict[str, str] = {}
         self.refs = Refs(records.identity)
         self.backlog = Backlog(self._prepare, self._finish)
@@ -70,8 +72,11 @@ class Index:
         for log_id in (self.entries.keys() | self.logs.keys()) - found.keys():
             self._forget(log_id)
         self.logs = found
+        self.missing.clear()
         for log in list(found.values()):
             self.refresh(log, inline=log.id in self._open)
+        while self.missing:
+            self._forget(self.missing.pop())
 
     def notice(self, log: Log) -> None:
         log = self.logs[log.id] = preferred(self.logs.get(log.id), log)
@@ -86,7 +91,7 @@ class Index:
         try:
             found = self._reader(log).stamp(log)
             if found is None:
-                self._forget(log_id)
+                self.missing.add(log_id)
                 return
             stamp, entry = found, self.entries.get(log_id)
             if entry and entry.stamp == stamp and entry.method == self._methods[log.source]:

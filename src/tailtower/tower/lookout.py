@@ -70,6 +70,8 @@ class Lookout:
         tower.review(tower.board.unsettled)
         self._seek_logs_of_live_processes()
         self._seek_new_folders()
+        if tower.index.missing:
+            self._sweep_due.set()
         self._follow_jobs()
         if self._indexing != (progress := tower.index.backlog.progress):
             self._indexing = progress
@@ -150,11 +152,8 @@ class Lookout:
     def _take_changes(self) -> None:
         tower, paths, self._changed_paths = self._tower, self._changed_paths, {}
         for log in [log for path in paths for log in tower.catalog.locate(path)]:
-            known = log.id in tower.index.logs
             tower.index.notice(log)
-            if known and log.id not in tower.index.logs:
-                self._sweep_due.set()  # Another file may hold the session now.
-        if not paths.keys().isdisjoint(map(str, self._folders or ())):
-            self._sweep_due.set()  # A watched folder itself was deleted or moved.
+        if tower.index.missing or not paths.keys().isdisjoint(map(str, self._folders or ())):
+            self._sweep_due.set()  # A log, or a watched folder itself, was deleted or moved.
         if {os.path.dirname(path) for path in paths} & set(map(str, tower.catalog.signal_folders)):
             tower.review(tower.board.unsettled)
