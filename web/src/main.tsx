@@ -1,3 +1,4 @@
+import "./styles/themes.css";
 import "./styles/tokens.css";
 import "./styles/base.css";
 import { effect } from "@preact/signals";
@@ -5,7 +6,7 @@ import { options, render } from "preact";
 import { restoreSignIn } from "./api/signIn.ts";
 import { App } from "./shell/App.tsx";
 import { catalog } from "./state/catalog.ts";
-import { theme } from "./state/settings.ts";
+import { motion, strength, theme } from "./state/settings.ts";
 import { startLink } from "./stream/link.ts";
 import { words } from "./words/index.ts";
 
@@ -14,6 +15,8 @@ options.debounceRendering = (draw) => requestAnimationFrame(draw);
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
+  document.documentElement.toggleAttribute("data-motion", motion.value);
+  document.documentElement.style.setProperty("--strength", String(strength.value / 100));
   document.documentElement.lang = words().locale;
   document.title = catalog.waiting.value ? `(${catalog.waiting.value}) tailtower` : "tailtower";
 });

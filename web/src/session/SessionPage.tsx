@@ -1,6 +1,7 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Console } from "../console/Console.tsx";
 import { Chat } from "../conversation/Chat.tsx";
+import "../layout/pane.css";
 import { Screen } from "../shell/screens.tsx";
 import { Feed } from "../state/feed.ts";
 import { linkTo } from "../state/route.ts";
