@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Event, EventPage, Failure, Info, JobOutput, Session, SessionList, SignedIn } from "./types.ts";
+import type { EditPage, FileText, Folder, SessionFiles, Event, EventPage, Failure, Info, JobOutput, Session, SessionList, SignedIn } from "./types.ts";
 
 const TIMEOUT_MS = 30_000;
 
@@ -50,6 +50,11 @@ export const api = {
   events: (id: string, limit: number, before?: number) =>
     request<EventPage>(`${session(id)}/events?limit=${limit}${before === undefined ? "" : `&before=${before}`}`),
   wholeEvent: <E extends Event>(id: string, event: E) => request<E>(`${session(id)}/events/${event.seq}`),
+  edits: (id: string, query: Record<string, string>) =>
+    request<EditPage>(`${session(id)}/edits?${new URLSearchParams(query)}`),
+  files: (id: string) => request<SessionFiles>(`${session(id)}/files`),
+  folder: (id: string, ref: string) => request<Folder>(`${session(id)}/folder?${new URLSearchParams({ ref })}`),
+  file: (id: string, ref: string) => request<FileText>(`${session(id)}/file?${new URLSearchParams({ ref })}`),
   jobOutput: (id: string, job: string) => request<JobOutput>(`${session(id)}/jobs/${encodeURIComponent(job)}/output`),
   setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),
 };

@@ -54,3 +54,7 @@ export function changesOf({ head, result }: Pick<Step, "head" | "result">) {
     return proposed ? { ...proposed, op: change.op } : change;
   });
 }
+
+/** A result that changed a file, or failed to. */
+export const touchesFiles = (event: Event): event is Result =>
+  event.kind === "result" && (event.changes.length > 0 || event.action === "edit");

@@ -1,7 +1,8 @@
 import { batch, computed, signal } from "@preact/signals";
 import { api, failedWith, messageOf } from "../api/client.ts";
-import type { EventPage, Session, Update } from "../api/types.ts";
+import type { Event, EventPage, Result, Session, Update } from "../api/types.ts";
 import { announce, type Follower, follow, link } from "../stream/link.ts";
+import { now } from "./clock.ts";
 import { toEntries, withEvent } from "./events.ts";
 import { Loader } from "./loader.ts";
 
@@ -13,11 +14,30 @@ const HELD_READING = 6000;
 
 type Snapshot = { session: Session; page: EventPage | null } | null;
 
+/** A past moment, which a feed shows in place of the present. */
+export interface Moment {
+  session: Session;
+  page: EventPage;
+  /** Every result so far that changed a file, or failed to. */
+  work: readonly Result[];
+  time: number;
+  showOlder(count: number): void;
+}
+
 /** One session and a window on its events, kept in step with the server. Any number of panes can draw from it. */
 export class Feed implements Follower {
   watched: string | null = null;
-  readonly session = signal<Session | null>(null);
-  readonly page = signal<EventPage | null>(null);
+  /** The session as it is, even during a replay. */
+  readonly present = signal<Session | null>(null);
+  private readonly latest = signal<EventPage | null>(null);
+  readonly moment = signal<Moment | null>(null);
+  readonly replaying = computed(() => this.moment.value !== null);
+  readonly session = computed(() => this.moment.value?.session ?? this.present.value);
+  readonly page = computed(() => this.moment.value?.page ?? this.latest.value);
+  /** The time that running clocks count up to. */
+  readonly now = computed(() => this.moment.value?.time ?? now.value);
+  /** Rises whenever the events were loaded afresh, so that some may have come unannounced. */
+  readonly loads = signal(0);
   readonly entries = computed(() => toEntries(this.page.value?.events ?? []));
   readonly jobOutput = signal<Readonly<Record<string, string>>>({});
   /** Why there is nothing to show. */
@@ -33,7 +53,7 @@ export class Feed implements Follower {
   /** New events were passed over, because someone stayed further up for too long. */
   private behind = false;
   private heardWhilePaging: Update[] | null = null;
-  private snapshots = 0;
+  private readonly listeners = new Set<(event: Event) => void>();
   private readonly loader = new Loader(
     () => this.fetch(),
     (snapshot, heard) => this.show(snapshot, heard),
@@ -71,21 +91,38 @@ export class Feed implements Follower {
     this.loader.note(update);
     this.heardWhilePaging?.push(update);
     this.change(update);
+    if (update.type === "event" && update.session === this.watched && !this.replaying.peek()) this.tell(update.event);
+  }
+
+  /** Tells of each event that arrives, live or in a replay. Returns the way to stop listening. */
+  onEvent(listener: (event: Event) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  tell(event: Event): void {
+    for (const listener of this.listeners) listener(event);
+  }
+
+  get beingRead(): boolean {
+    return this.readers.size > 0;
   }
 
   async loadOlder(): Promise<void> {
-    const { watched, snapshots } = this;
-    const first = this.page.peek()?.events[0];
-    if (!watched || !first || !this.page.peek()?.more || this.heardWhilePaging) return;
+    if (this.replaying.peek()) return this.moment.peek()?.showOlder(PAGE);
+    const { watched } = this;
+    const loads = this.loads.peek();
+    const first = this.latest.peek()?.events[0];
+    if (!watched || !first || !this.latest.peek()?.more || this.heardWhilePaging) return;
     const heard: Update[] = [];
     this.heardWhilePaging = heard;
     // If it fails, the button that asks for older events is still there.
     const older = await api.events(watched, PAGE, first.seq).catch(() => null);
     this.heardWhilePaging = null;
-    const events = this.page.peek()?.events;
-    if (!older || snapshots !== this.snapshots || events?.[0]?.seq !== first.seq) return;
+    const events = this.latest.peek()?.events;
+    if (!older || loads !== this.loads.peek() || events?.[0]?.seq !== first.seq) return;
     batch(() => {
-      this.page.value = { events: [...older.events, ...events], more: older.more };
+      this.latest.value = { events: [...older.events, ...events], more: older.more };
       for (const update of heard) if (update.type === "event") this.change(update);
     });
   }
@@ -108,7 +145,7 @@ export class Feed implements Follower {
       ]);
       return { session, page };
     } catch (error) {
-      if (!this.page.peek() || failedWith(error, 404)) this.problem.value = messageOf(error);
+      if (!this.latest.peek() || failedWith(error, 404)) this.problem.value = messageOf(error);
       if (failedWith(error, 404) || failedWith(error, 400)) return null;
       throw error;
     }
@@ -116,7 +153,7 @@ export class Feed implements Follower {
 
   /** The newest events and, for someone reading further up, all back to where they are. */
   private async fetchEvents(id: string): Promise<EventPage> {
-    const held = this.readers.size ? (this.page.peek()?.events ?? []) : [];
+    const held = this.readers.size ? (this.latest.peek()?.events ?? []) : [];
     const oldest = held[0]?.seq ?? Number.POSITIVE_INFINITY;
     let page = await api.events(id, Math.min(Math.max(held.length, PAGE), LARGEST_PAGE));
     while (page.more && page.events[0] && page.events[0].seq > oldest && page.events.length < HELD_READING) {
@@ -127,12 +164,12 @@ export class Feed implements Follower {
   }
 
   private show(snapshot: Snapshot, heard: Update[]): void {
-    this.snapshots += 1;
     this.behind = false;
     batch(() => {
-      this.session.value = snapshot?.session ?? null;
-      this.page.value = snapshot?.page ?? null;
+      this.present.value = snapshot?.session ?? null;
+      this.latest.value = snapshot?.page ?? null;
       if (snapshot) this.problem.value = null;
+      this.loads.value += 1;
       for (const update of heard) this.change(update);
     });
     const watched = snapshot?.session.id ?? null;
@@ -146,24 +183,24 @@ export class Feed implements Follower {
   }
 
   private change(update: Update): void {
-    if (update.type === "session" && update.session.id === this.session.peek()?.id) {
-      this.session.value = update.session;
+    if (update.type === "session" && update.session.id === this.present.peek()?.id) {
+      this.present.value = update.session;
     } else if (update.type === "job_output" && update.session === this.watched) {
       this.setJobOutput(update.job, update.output.text);
     } else if (update.type === "event" && update.session === this.watched) {
-      const page = this.page.peek();
+      const page = this.latest.peek();
       if (!page) return;
       const isNew = update.event.seq > (page.events.at(-1)?.seq ?? -1);
       this.behind ||= isNew && this.readers.size > 0 && page.events.length >= HELD_READING;
       if (isNew && this.behind) return;
       const next = withEvent(page, update.event);
       const trim = isNew && !this.readers.size && next.events.length > HELD_FOLLOWING;
-      this.page.value = trim ? { events: next.events.slice(PAGE - HELD_FOLLOWING), more: true } : next;
+      this.latest.value = trim ? { events: next.events.slice(PAGE - HELD_FOLLOWING), more: true } : next;
     }
   }
 
   private setJobOutput(job: string, text: string): void {
-    const shown = new Set([...(this.page.peek()?.events ?? []), ...(this.session.peek()?.jobs ?? [])].map((e) => e.id));
+    const shown = new Set([...(this.latest.peek()?.events ?? []), ...(this.present.peek()?.jobs ?? [])].map((e) => e.id));
     const kept = Object.entries(this.jobOutput.peek()).filter(([id]) => shown.has(id));
     this.jobOutput.value = { ...Object.fromEntries(kept), [job]: text };
   }

@@ -1,0 +1,5 @@
+import type { Feed } from "../state/feed.ts";
+
+export function ReplayBar(_: { feed: Feed }) {
+  return null;
+}
