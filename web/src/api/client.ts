@@ -1,5 +1,18 @@
 import { signal } from "@preact/signals";
-import type { EditPage, FileText, Folder, SessionFiles, Event, EventPage, Failure, Info, JobOutput, Session, SessionList, SignedIn } from "./types.ts";
+import type {
+  EditPage,
+  Event,
+  EventPage,
+  Failure,
+  FileText,
+  Folder,
+  Info,
+  JobOutput,
+  Session,
+  SessionFiles,
+  SessionList,
+  SignedIn,
+} from "./types.ts";
 
 const TIMEOUT_MS = 30_000;
 

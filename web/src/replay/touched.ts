@@ -7,9 +7,24 @@ export function touchedBy(results: readonly Result[], today: readonly TouchedFil
   for (const { changes, outcome, seq, time } of results) {
     for (const { ref, path, op } of changes) {
       const folders = places.get(ref) ?? [];
-      const file = touched.get(ref) ?? { ref, path, folders, edits: 0, failures: 0, deleted: false, last: time, seq: null };
+      const file = touched.get(ref) ?? {
+        ref,
+        path,
+        folders,
+        edits: 0,
+        failures: 0,
+        deleted: false,
+        last: time,
+        seq: null,
+      };
       if (outcome === "ok") {
-        touched.set(ref, { ...file, edits: file.edits + Number(op !== "delete"), deleted: op === "delete", last: time, seq });
+        touched.set(ref, {
+          ...file,
+          edits: file.edits + Number(op !== "delete"),
+          deleted: op === "delete",
+          last: time,
+          seq,
+        });
       } else if (outcome === "failed" || outcome === "rejected") {
         touched.set(ref, { ...file, failures: file.failures + 1, last: time });
       }

@@ -200,7 +200,9 @@ export class Feed implements Follower {
   }
 
   private setJobOutput(job: string, text: string): void {
-    const shown = new Set([...(this.latest.peek()?.events ?? []), ...(this.present.peek()?.jobs ?? [])].map((e) => e.id));
+    const shown = new Set(
+      [...(this.latest.peek()?.events ?? []), ...(this.present.peek()?.jobs ?? [])].map((e) => e.id),
+    );
     const kept = Object.entries(this.jobOutput.peek()).filter(([id]) => shown.has(id));
     this.jobOutput.value = { ...Object.fromEntries(kept), [job]: text };
   }
