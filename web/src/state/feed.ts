@@ -30,6 +30,7 @@ export class Feed implements Follower {
   /** The session as it is, even during a replay. */
   readonly present = signal<Session | null>(null);
   private readonly latest = signal<EventPage | null>(null);
+  readonly id = computed(() => this.present.value?.id);
   readonly moment = signal<Moment | null>(null);
   readonly replaying = computed(() => this.moment.value !== null);
   readonly session = computed(() => this.moment.value?.session ?? this.present.value);

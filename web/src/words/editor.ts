@@ -59,7 +59,7 @@ const en = {
 
   replay: "Replay",
   replayHelp: "Play this session again from its start",
-  replayLater: "A session can be replayed once it has stopped working",
+  meanwhile: (state: string) => `Now: ${state}`,
   play: "Play",
   pause: "Pause",
   speed: "Speed",
@@ -121,7 +121,7 @@ const zh: typeof en = {
 
   replay: "回放",
   replayHelp: "从头回放这个会话",
-  replayLater: "会话停止工作后才能回放",
+  meanwhile: (state) => `现在：${state}`,
   play: "播放",
   pause: "暂停",
   speed: "速度",

@@ -1,0 +1,23 @@
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { messageOf } from "../api/client.ts";
+import { Loader } from "../state/loader.ts";
+
+/** Loads again when a reason changes. One load runs at a time, and the next asks for the newest, so none queue up. */
+export function useLoaded<T>(fetch: () => Promise<T>, reasons: unknown[]): { value?: T; problem?: string } {
+  const [loaded, setLoaded] = useState<{ value?: T; problem?: string }>({});
+  const newest = useRef(fetch);
+  newest.current = fetch;
+  const loader = useMemo(() => {
+    const report = (error: unknown): never => {
+      setLoaded(({ value }) => ({ value, problem: messageOf(error) }));
+      throw error;
+    };
+    return new Loader(
+      () => newest.current().catch(report),
+      (value) => setLoaded({ value }),
+    );
+  }, []);
+  useEffect(() => () => loader.stop(), [loader]);
+  useEffect(() => void loader.load(), [loader, ...reasons]);
+  return loaded;
+}

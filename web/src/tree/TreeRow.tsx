@@ -1,0 +1,71 @@
+import type { TouchedFile } from "../api/types.ts";
+import { heat } from "../state/settings.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { editorWords } from "../words/editor.ts";
+import { moment } from "../words/phrases.ts";
+import type { Row } from "./listing.ts";
+
+/** The number of edits at which a file is at its hottest. */
+const HOTTEST = 8;
+
+/** What there is to say of a file or folder besides its name. */
+export function factsOf({ node, remark }: Row, file?: TouchedFile): string {
+  const t = editorWords();
+  const facts = [
+    file && t.editCount(file.edits),
+    file && t.lastTouched(moment(file.last)),
+    file?.failures && t.failureCount(file.failures),
+    file?.deleted ? t.deleted : node.missing && t.notOnDisk,
+    node.closed && t.outOfReach,
+    remark,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+interface Props {
+  id: string;
+  row: Row;
+  index: number;
+  file?: TouchedFile;
+  /** The edits to files below a folder. */
+  below?: number;
+  shown: boolean;
+  current: boolean;
+}
+
+export function TreeRow({ id, row, index, file, below, shown, current }: Props) {
+  const { node, depth, open } = row;
+  const isFolder = node.kind === "folder";
+  const facts = factsOf(row, file);
+  const edits = file?.edits ?? (open ? 0 : (below ?? 0));
+  const warmth = heat.value && file?.edits ? Math.log2(1 + Math.min(file.edits, HOTTEST)) / Math.log2(1 + HOTTEST) : 0;
+  const classes = { touched: file || below, deleted: file?.deleted, quiet: node.hidden || node.closed, current };
+  return (
+    // biome-ignore lint/a11y/useFocusableInteractive: The tree holds the focus, and names its active row.
+    <div
+      id={id}
+      class={`tree-row ${Object.entries(classes).flatMap(([name, on]) => (on ? [name] : [])).join(" ")}`}
+      role="treeitem"
+      aria-label={facts ? `${node.name}, ${facts}` : node.name}
+      aria-level={depth + 1}
+      aria-posinset={row.place}
+      aria-setsize={row.siblings}
+      aria-expanded={isFolder ? open : undefined}
+      aria-selected={shown}
+      title={facts ? `${node.name}\n${facts}` : node.name}
+      data-index={index}
+      style={{ "--index": index, "--depth": depth, "--heat": warmth }}
+    >
+      <Icon name={isFolder ? "back" : file?.deleted ? "delete" : node.closed ? "shield" : "read"} />
+      <span class="name ellipsis">{node.name}</span>
+      {row.remark && <span class="aside ellipsis">{row.remark}</span>}
+      <span class="push" />
+      {!!file?.failures && (
+        <span class="failures">
+          <Icon name="cross" />
+        </span>
+      )}
+      {edits > 0 && <span class="edits">{edits}</span>}
+    </div>
+  );
+}
