@@ -45,7 +45,8 @@ export function Changes({ feed, id, span, of }: Props) {
       <div class="file-head row">
         <strong>{t[of]}</strong>
         <span class="aside ellipsis">
-          {t.fileCount(files.length)} · {of === "oneEdit" && edits[0] ? moment(edits[0].time) : t.editCount(edits.length)}
+          {t.fileCount(files.length)} ·{" "}
+          {of === "oneEdit" && edits[0] ? moment(edits[0].time) : t.editCount(edits.length)}
         </span>
         <span class="push" />
         <LineCounts changes={edits.map(({ change }) => change)} />
@@ -79,7 +80,13 @@ function ChangedFile({ feed, edits, openAtFirst }: { feed: Feed; edits: Edit[]; 
           <span class="aside push">{op === "edit" ? t.editCount(edits.length) : words().change[op]}</span>
           <LineCounts changes={changes} />
         </button>
-        <button type="button" class="button" title={t.openFile} aria-label={t.openFile} onClick={() => focusOf(feed).openFile(ref)}>
+        <button
+          type="button"
+          class="button"
+          title={t.openFile}
+          aria-label={t.openFile}
+          onClick={() => focusOf(feed).openFile(ref)}
+        >
           <Icon name="read" />
         </button>
       </div>

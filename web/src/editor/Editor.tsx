@@ -20,13 +20,30 @@ export function Editor({ feed }: { feed: Feed }) {
       <PaneBar name="editor" title={t.editor}>
         <Views feed={feed} />
       </PaneBar>
-      <div class="editor" onPointerDown={pause} onWheel={pause} onKeyDownCapture={(e) => READING.test(e.key) && pause()}>
+      <div
+        class="editor"
+        onPointerDown={pause}
+        onWheel={pause}
+        onKeyDownCapture={(e) => READING.test(e.key) && pause()}
+      >
         {!id || !focus.files.value ? (
           <div class="editor-waiting" />
         ) : view?.kind === "edit" ? (
-          <Changes key={`edit ${view.seq}`} feed={feed} id={id} span={{ since: view.seq, before: view.seq + 1 }} of="oneEdit" />
+          <Changes
+            key={`edit ${view.seq}`}
+            feed={feed}
+            id={id}
+            span={{ since: view.seq, before: view.seq + 1 }}
+            of="oneEdit"
+          />
         ) : view?.kind === "changes" ? (
-          <Changes key={`since ${view.turn?.since}`} feed={feed} id={id} span={view.turn} of={view.turn ? "oneTurn" : "wholeSession"} />
+          <Changes
+            key={`since ${view.turn?.since}`}
+            feed={feed}
+            id={id}
+            span={view.turn}
+            of={view.turn ? "oneTurn" : "wholeSession"}
+          />
         ) : (
           <FileView feed={feed} id={id} file={file} onDisk={view !== null}>
             <div class="editor-empty">

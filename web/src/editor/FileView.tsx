@@ -75,7 +75,10 @@ function Notice({ shown, showDisk }: { shown: Shown; showDisk: () => void }) {
   if (!hindrance) return null;
   const more = sheet ? t.fromDiffs : edit ? edit.change.op !== "delete" && t.noDiff : size != null && t.bytes(size);
   return (
-    <div class={sheet ? "editor-notice row" : "editor-notice editor-empty"} data-tone={hindrance === "changed" ? "warn" : "info"}>
+    <div
+      class={sheet ? "editor-notice row" : "editor-notice editor-empty"}
+      data-tone={hindrance === "changed" ? "warn" : "info"}
+    >
       <Icon name={hindrance === "deleted" ? "delete" : "read"} />
       <p>
         {t.hindrance[hindrance]} {more}

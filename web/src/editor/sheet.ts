@@ -49,7 +49,13 @@ export function marked(sheet: Sheet, change: Change): Sheet | null {
   for (const hunk of hunksOf(change.diff)) {
     if (!after(hunk).length) continue;
     const { start } = hunk;
-    const expected = start === null ? null : Math.max(0, sheet.lines.findIndex(({ number }) => number === start + 1));
+    const expected =
+      start === null
+        ? null
+        : Math.max(
+            0,
+            sheet.lines.findIndex(({ number }) => number === start + 1),
+          );
     const at = locate(texts, after(hunk), expected);
     if (at < 0) return null;
     mark(result, hunk, at);
@@ -85,7 +91,8 @@ function stretch(lines: Line[], line: number, old: string, fresh: string): Stret
   while (head < shortest && old[head] === fresh[head]) head += 1;
   while (head + tail < shortest && old.at(-1 - tail) === fresh.at(-1 - tail)) tail += 1;
   const place = (at: number) => text.slice(0, at).split("\n");
-  const [from, to] = offset < 0 ? [[""], place(text.length)] : [place(offset + head), place(offset + fresh.length - tail)];
+  const [from, to] =
+    offset < 0 ? [[""], place(text.length)] : [place(offset + head), place(offset + fresh.length - tail)];
   const [column = 0, endColumn = 0] = [from.at(-1)?.length, to.at(-1)?.length];
   return { line: line + from.length - 1, column, endLine: line + to.length - 1, endColumn };
 }

@@ -18,14 +18,25 @@ export function ReplayBar({ feed }: { feed: Feed }) {
   const t = editorWords();
   const player = playerOf(feed);
   useEffect(() => () => player.stop(), [player]);
-  if (player.problem.value) return <p class="replay-bar row" role="alert" data-tone="danger">{player.problem.value}</p>;
+  if (player.problem.value)
+    return (
+      <p class="replay-bar row" role="alert" data-tone="danger">
+        {player.problem.value}
+      </p>
+    );
   if (!feed.replaying.value) return null;
   const playing = player.playing.value;
   const present = feed.present.value;
   return (
     <section class="replay-bar row" aria-label={t.replay} data-tone="info">
       <span class="chip filled">{t.replay}</span>
-      <button type="button" class="button" aria-label={playing ? t.pause : t.play} title={playing ? t.pause : t.play} onClick={() => (playing ? player.pause() : player.play())}>
+      <button
+        type="button"
+        class="button"
+        aria-label={playing ? t.pause : t.play}
+        title={playing ? t.pause : t.play}
+        onClick={() => (playing ? player.pause() : player.play())}
+      >
         <Icon name={playing ? "pause" : "play"} />
       </button>
       <Track player={player} />
@@ -48,7 +59,13 @@ export function ReplayBar({ feed }: { feed: Feed }) {
           {t.meanwhile(words().state[present.state])}
         </span>
       )}
-      <button type="button" class="button" aria-label={t.leaveReplay} title={t.leaveReplay} onClick={() => player.stop()}>
+      <button
+        type="button"
+        class="button"
+        aria-label={t.leaveReplay}
+        title={t.leaveReplay}
+        onClick={() => player.stop()}
+      >
         <Icon name="cross" />
       </button>
     </section>

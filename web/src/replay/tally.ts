@@ -30,11 +30,37 @@ export class Tally {
     this.final = final;
     const blank = { action: null, attention: null, fault: null, http_status: null, target: null, step: null };
     const times = { turn_started: null, seconds: null, ticking: false };
-    const status: Status = { ...blank, ...times, mark: "●", doing: "thinking", todo: null, current_todo: null, recent: [], line: "" };
+    const status: Status = {
+      ...blank,
+      ...times,
+      mark: "●",
+      doing: "thinking",
+      todo: null,
+      current_todo: null,
+      recent: [],
+      line: "",
+    };
     const counts = { turns: 0, tool_calls: 0, tool_failures: 0, unpriced_tokens: 0, unpriced_with_subagents_tokens: 0 };
-    const usage = { tokens: null, tokens_per_second: null, context: null, cost_usd: null, cost_with_subagents_usd: null };
+    const usage = {
+      tokens: null,
+      tokens_per_second: null,
+      context: null,
+      cost_usd: null,
+      cost_with_subagents_usd: null,
+    };
     const present = { pid: null, pane: null, attention: null, queued: [], permission: null, permission_tier: null };
-    this.session = { ...final, ...counts, ...usage, ...present, status, todo: null, state: "working", reason: "turn_open", certainty: "sure", waits_visible: true };
+    this.session = {
+      ...final,
+      ...counts,
+      ...usage,
+      ...present,
+      status,
+      todo: null,
+      state: "working",
+      reason: "turn_open",
+      certainty: "sure",
+      waits_visible: true,
+    };
   }
 
   add(event: Event): void {
@@ -45,12 +71,24 @@ export class Tally {
     session.updated = event.time;
     if (event.kind === "turn_start") {
       Object.assign(session, { state: "working", reason: "turn_open" });
-      Object.assign(status, { mark: "●", step: null, turn_started: event.time, ticking: true, fault: null, http_status: null });
+      Object.assign(status, {
+        mark: "●",
+        step: null,
+        turn_started: event.time,
+        ticking: true,
+        fault: null,
+        http_status: null,
+      });
       this.prompted = this.replying = false;
     } else if (event.kind === "turn_end") {
       const { state, reason, mark, activity } = AT_REST[event.reason];
       Object.assign(session, { state, reason, activity });
-      Object.assign(status, { mark, doing: state, ticking: false, seconds: event.time - (status.turn_started ?? event.time) });
+      Object.assign(status, {
+        mark,
+        doing: state,
+        ticking: false,
+        seconds: event.time - (status.turn_started ?? event.time),
+      });
       this.calls.clear();
     } else if (event.kind === "prompt" && event.author !== "system") {
       session.turns += Number(!this.prompted);
@@ -96,7 +134,10 @@ export class Tally {
     this.session.tool_calls += 1;
     this.replying = false;
     status.fault = status.http_status = null;
-    status.recent = [...status.recent.slice(1 - RECENT_ACTIONS), { id, tool, action, target, started: time, outcome: null, seconds: null }];
+    status.recent = [
+      ...status.recent.slice(1 - RECENT_ACTIONS),
+      { id, tool, action, target, started: time, outcome: null, seconds: null },
+    ];
   }
 
   private result(result: Result): void {
@@ -109,13 +150,20 @@ export class Tally {
     for (const { path, op } of outcome === "ok" ? changes : []) if (op !== "delete") this.edited.add(path);
   }
 
-  private usage({ tokens, side, inherited, model }: Usage): void {
+  private usage({ tokens, side, inherited, model, cost_usd }: Usage): void {
     const { session } = this;
     if (inherited || !this.final.tokens) return;
     const sum = (kind: keyof typeof tokens) => (session.tokens?.[kind] ?? 0) + tokens[kind];
-    session.tokens = { input: sum("input"), output: sum("output"), cache_read: sum("cache_read"), cache_write: sum("cache_write") };
-    if (side) return;
+    session.tokens = {
+      input: sum("input"),
+      output: sum("output"),
+      cache_read: sum("cache_read"),
+      cache_write: sum("cache_write"),
+    };
     const used = tokens.input + tokens.cache_read + tokens.cache_write;
+    if (cost_usd === null) session.unpriced_tokens += used + tokens.output;
+    else session.cost_usd = (session.cost_usd ?? 0) + cost_usd;
+    if (side) return;
     session.model = model ?? session.model;
     if (used) session.context = { used, window: this.final.context?.window ?? null };
     session.status.step = (session.status.step ?? 0) + 1;

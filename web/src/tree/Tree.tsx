@@ -35,7 +35,11 @@ export function Tree({ feed }: { feed: Feed }) {
       clearTimeout(timer);
     };
   }, [listing]);
-  const notice = feed.replaying.value ? t.treeIsToday : files && !files.roots.length ? t.noWorkspace : files?.touched_only && t.touchedOnly;
+  const notice = feed.replaying.value
+    ? t.treeIsToday
+    : files && !files.roots.length
+      ? t.noWorkspace
+      : files?.touched_only && t.touchedOnly;
   return (
     <>
       <PaneBar name="tree" title={t.tree}>
@@ -73,7 +77,10 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
   const scrollTo = (index: number) => {
     const [element, height] = [list.current, rowHeight()];
     if (!element) return;
-    element.scrollTop = Math.min(index * height, Math.max(element.scrollTop, (index + 2) * height - element.clientHeight));
+    element.scrollTop = Math.min(
+      index * height,
+      Math.max(element.scrollTop, (index + 2) * height - element.clientHeight),
+    );
   };
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);
@@ -112,7 +119,10 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
       Home: () => moveTo(0),
       End: () => moveTo(rows.length),
       ArrowRight: () => row.node.kind === "folder" && (row.open ? moveTo(at + 1) : activate(row)),
-      ArrowLeft: () => (row.open ? activate(row) : row.depth && moveTo(rows.findLastIndex((other, index) => index < at && other.depth < row.depth))),
+      ArrowLeft: () =>
+        row.open
+          ? activate(row)
+          : row.depth && moveTo(rows.findLastIndex((other, index) => index < at && other.depth < row.depth)),
       Enter: () => activate(row),
       " ": () => activate(row),
     };
@@ -152,7 +162,18 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
           const row = rows[index];
           if (!row) return null;
           const { ref } = row.node;
-          return <TreeRow key={row.key} id={`${id}-${index}`} row={row} index={index} file={files.get(ref)} below={below.get(ref)} shown={ref === shown} current={index === at} />;
+          return (
+            <TreeRow
+              key={row.key}
+              id={`${id}-${index}`}
+              row={row}
+              index={index}
+              file={files.get(ref)}
+              below={below.get(ref)}
+              shown={ref === shown}
+              current={index === at}
+            />
+          );
         })}
       </div>
       <p class="tree-note tree-facts">{current && factsOf(current, files.get(current.node.ref))}</p>

@@ -44,7 +44,9 @@ export function TreeRow({ id, row, index, file, below, shown, current }: Props) 
     // biome-ignore lint/a11y/useFocusableInteractive: The tree holds the focus, and names its active row.
     <div
       id={id}
-      class={`tree-row ${Object.entries(classes).flatMap(([name, on]) => (on ? [name] : [])).join(" ")}`}
+      class={`tree-row ${Object.entries(classes)
+        .flatMap(([name, on]) => (on ? [name] : []))
+        .join(" ")}`}
       role="treeitem"
       aria-label={facts ? `${node.name}, ${facts}` : node.name}
       aria-level={depth + 1}

@@ -24,7 +24,14 @@ export interface Row {
   remark?: string;
 }
 
-const standIn = (ref: string, name: string, kind: Node["kind"]): Node => ({ ref, name, kind, hidden: false, missing: false, closed: false });
+const standIn = (ref: string, name: string, kind: Node["kind"]): Node => ({
+  ref,
+  name,
+  kind,
+  hidden: false,
+  missing: false,
+  closed: false,
+});
 
 /** The folders of one feed that have been listed, and the rows that they make. */
 export function listingOf(feed: Feed) {
@@ -60,7 +67,8 @@ export function listingOf(feed: Feed) {
         const row: Row = { node, key: `${root ?? ""}/${ref}`, depth, place: index + 1, siblings: nodes.length, open };
         result.push(row);
         if (!open) continue;
-        const listed = ref === ELSEWHERE ? strays.map((file) => standIn(file.ref, file.path, "file")) : folders.value.get(ref);
+        const listed =
+          ref === ELSEWHERE ? strays.map((file) => standIn(file.ref, file.path, "file")) : folders.value.get(ref);
         const children = Array.isArray(listed) ? listed.filter(visible) : [];
         row.remark = typeof listed === "string" ? listed : listed && !children.length ? t.emptyFolder : undefined;
         add(children, depth + 1, root ?? ref);
@@ -83,7 +91,11 @@ export function listingOf(feed: Feed) {
     if (state.again) await load(ref);
   }
 
-  const openRefs = () => rows.peek().filter(({ open }) => open).map(({ node }) => node.ref);
+  const openRefs = () =>
+    rows
+      .peek()
+      .filter(({ open }) => open)
+      .map(({ node }) => node.ref);
 
   return {
     rows,

@@ -1,7 +1,6 @@
 import { syntaxTree } from "@codemirror/language";
-import { type EditorState, Prec, RangeSetBuilder } from "@codemirror/state";
+import { type EditorState, Prec, RangeSetBuilder, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
-import { StateField } from "@codemirror/state";
 
 /** Depth is counted from the top of the file, so colours stop after this many characters. */
 const FURTHEST = 200_000;

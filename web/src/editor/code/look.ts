@@ -51,7 +51,12 @@ const frame = EditorView.theme({
   ".typing": { background: GLOW },
   ".typed": { animation: `typed ${GLOW_MS}ms ease-in` },
   "@keyframes typed": { from: { background: GLOW } },
-  ".caret": { marginRight: "-0.55em", borderLeft: "0.55em solid var(--accent)", color: "var(--accent)", boxShadow: "var(--glow)" },
+  ".caret": {
+    marginRight: "-0.55em",
+    borderLeft: "0.55em solid var(--accent)",
+    color: "var(--accent)",
+    boxShadow: "var(--glow)",
+  },
 });
 
 export const look = [frame, syntaxHighlighting(syntax)];

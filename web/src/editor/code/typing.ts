@@ -40,7 +40,10 @@ export class Typist {
 
   type(all: Span[], caret: boolean): void {
     const spans = all.filter(({ from, to }) => from < to);
-    const total = Math.min(MOST_TYPED, spans.reduce((sum, { from, to }) => sum + to - from, 0));
+    const total = Math.min(
+      MOST_TYPED,
+      spans.reduce((sum, { from, to }) => sum + to - from, 0),
+    );
     const duration = Math.min(LONGEST_MS, Math.max(SHORTEST_MS, total * MS_PER_CHARACTER));
     const started = performance.now();
     const step = () => {
@@ -73,6 +76,9 @@ function partly(spans: Span[], characters: number, caret: boolean): Range<Decora
     const reached = Math.min(to, from + Math.max(0, left));
     const rest = caret && left >= 0 ? UNTYPED_WITH_CARET : UNTYPED;
     left -= to - from;
-    return [...(reached > from ? [TYPING.range(from, reached)] : []), ...(reached < to ? [rest.range(reached, to)] : [])];
+    return [
+      ...(reached > from ? [TYPING.range(from, reached)] : []),
+      ...(reached < to ? [rest.range(reached, to)] : []),
+    ];
   });
 }
