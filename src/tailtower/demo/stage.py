@@ -83,12 +83,20 @@ class Desk:
 
     def edit(self, path: str, old: str, new: str) -> Scene:
         original = self._load(path)
-        self._save(path, original.replace(old, new, 1))
-        yield from self._finish(self.log.edit(path, original, old, new), 1.6)
+        if old in original:
+            yield from self._write(self.log.edit(path, original, old, new), path, original.replace(old, new, 1))
+        else:
+            call = self.log.edit(path, old, old, new)
+            call.output = "String to replace not found in file."
+            yield from self._finish(call, 0.8, exit_code=1)
 
     def create(self, path: str, content: str) -> Scene:
-        self._save(path, content)
-        yield from self._finish(self.log.create(path, content), 1.6)
+        yield from self._write(self.log.create(path, content), path, content)
+
+    def remove(self, path: str, description: str) -> Scene:
+        call = self.log.run(f"rm {path}", description)
+        Path(self.log.cwd, path).unlink()
+        yield from self._finish(call, 0.2)
 
     def run(self, command: str, description: str, output: str, seconds: float, exit_code: int = 0) -> Scene:
         call = self.log.run(command, description)
@@ -98,6 +106,13 @@ class Desk:
     def answer(self, text: str) -> Scene:
         yield 1 + len(text) / 250
         self.log.end(text)
+
+    def _write(self, call: ToolCall, path: str, content: str) -> Scene:
+        """The file changes together with the result, so that the disk and the log always agree."""
+        yield 1.6
+        self._save(path, content)
+        self.log.result(call)
+        yield 1.8
 
     def _finish(self, call: ToolCall, seconds: float, exit_code: int = 0) -> Scene:
         yield seconds

@@ -6,45 +6,9 @@ from pathlib import Path
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.colours import bold, cyan, dim, green, red, yellow
+from tailtower.demo.projects.storefront import COUPONS, FILES, LINE_TAX, OLD_ROUNDING, TESTS, TOTAL
 from tailtower.demo.stage import Desk, Scene, Stage
 
-TOTAL, COUPONS, TESTS = "src/cart/total.ts", "src/cart/coupons.ts", "src/cart/total.test.ts"
-FILES = {
-    TOTAL: """\
-import { discountFor } from "./coupons";
-import type { Cart, Cents } from "./types";
-
-export function total(cart: Cart): Cents {
-  const subtotal = cart.lines.reduce((sum, line) => sum + line.price * line.quantity, 0);
-  const tax = cart.lines
-    .map((line) => Math.round(line.price * line.quantity * cart.taxRate))
-    .reduce((sum, cents) => sum + cents, 0);
-  return subtotal + tax - discountFor(cart.coupon, subtotal);
-}
-""",
-    COUPONS: """\
-import type { Cents, Coupon } from "./types";
-
-export function discountFor(coupon: Coupon | undefined, subtotal: Cents): Cents {
-  if (!coupon || isExpired(coupon)) return 0;
-  if (coupon.kind === "percent") return Math.round((subtotal * coupon.value) / 100);
-  return coupon.value;
-}
-
-function isExpired(coupon: Coupon): boolean {
-  return new Date(coupon.lastDay) < new Date();
-}
-""",
-    TESTS: """\
-import { expect, test } from "vitest";
-import { cart, fixed, line, percent, today } from "./fixtures";
-import { total } from "./total";
-
-test("an empty cart costs nothing", () => {
-  expect(total(cart([]))).toBe(0);
-});
-""",
-}
 FIRST_TEST = 'test("an empty cart'
 REQUESTS = (
     ("GET", "/cart", 200), ("GET", "/api/cart", 200), ("POST", "/api/cart/coupon", 200), ("GET", "/checkout", 200),
@@ -82,8 +46,8 @@ def _fix_rounding(desk: Desk) -> Scene:
     log.todos(todos, 0)
     yield from desk.search(
         r"Math\.round",
-        f"{TOTAL}:7:    .map((line) => Math.round(line.price * line.quantity * cart.taxRate))\n"
-        f'{COUPONS}:5:  if (coupon.kind === "percent") return Math.round((subtotal * coupon.value) / 100);',
+        f"{TOTAL}:22:    .map((line) => Math.round(line.price * line.quantity * cart.taxRate))\n"
+        f'{COUPONS}:17:  if (coupon.kind === "percent") return Math.round((subtotal * coupon.value) / 100);',
     )
     yield from desk.read(TOTAL)
     yield from desk.think(
@@ -97,15 +61,17 @@ def _fix_rounding(desk: Desk) -> Scene:
     log.say("Reproduced: 1620 instead of 1621. The coupon is also taken off after tax, so I'll fix both together.")
     yield from desk.edit(
         TOTAL,
-        FILES[TOTAL][FILES[TOTAL].index("  const tax") : -len("\n}\n")],
+        LINE_TAX,
         "  const taxable = subtotal - discountFor(cart.coupon, subtotal);\n"
         "  // Rounded once for the order, as the payment provider does.\n"
         "  return taxable + Math.round(taxable * cart.taxRate);",
     )
+    yield from desk.remove(OLD_ROUNDING, "Remove the unused per-line rounding")
     log.todos(todos, 2)
     yield from _add_test(desk, "never goes below zero", "cart([line(300)], fixed(500))", 0)
     yield from _test(desk, 24, ("never goes below zero", 0, -216))
     yield from desk.think("A 5.00 coupon on a 3.00 cart makes the total negative. The discount needs a cap.")
+    yield from desk.edit(COUPONS, "  return coupon.amount;", "  return Math.min(coupon.amount, subtotal);")
     yield from desk.edit(COUPONS, "  return coupon.value;", "  return Math.min(coupon.value, subtotal);")
     yield from _test(desk, 25)
     log.todos(todos, 3)

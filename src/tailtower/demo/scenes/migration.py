@@ -1,6 +1,7 @@
 """Waits for permission."""
 
 from tailtower.demo.claude_log import ClaudeLog
+from tailtower.demo.projects.others import BILLING_API
 from tailtower.demo.stage import Desk, Scene, Stage
 
 QUERIES = """\
@@ -44,7 +45,7 @@ def downgrade():
 def scene(stage: Stage) -> Scene:
     folder = stage.workspace("billing-api", "perf/overdue-index")
     log = ClaudeLog(stage.home, folder, model="claude-sonnet-5-6", branch="perf/overdue-index", at=stage.now)
-    desk = Desk(stage.enter(log).attach(), {"billing/queries.py": QUERIES})
+    desk = Desk(stage.enter(log).attach(), BILLING_API | {"billing/queries.py": QUERIES})
     log.context = 61_000
     log.prompt("The overdue invoices page takes three seconds on staging. Make it fast.")
     log.title("Speed up overdue invoices")

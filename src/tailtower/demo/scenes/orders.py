@@ -4,6 +4,7 @@ import itertools
 
 from tailtower.demo.colours import bold, green, red
 from tailtower.demo.dsh_log import FULL_ACCESS, DshLog
+from tailtower.demo.projects.others import ORDER_SERVICE
 from tailtower.demo.stage import Desk, Scene, Stage
 
 EXPORT = "internal/export/orders.go"
@@ -21,6 +22,12 @@ STREAM = """\
 		}"""
 SOURCE = f"""\
 package export
+
+import (
+	"context"
+	"encoding/csv"
+	"io"
+)
 
 const batchSize = 2000
 
@@ -51,7 +58,7 @@ def scene(stage: Stage) -> Scene:
     log = stage.enter(DshLog(stage.home, folder, model="deepseek-v4-pro", at=stage.now)).attach()
     log.context = 148_000
     for round_number in itertools.count():
-        desk = Desk(log, {EXPORT: SOURCE})
+        desk = Desk(log, ORDER_SERVICE | {EXPORT: SOURCE})
         log.prompt("大店铺导出订单时服务会 OOM。改成流式导出，再用一百万条订单压测一下。")
         log.title("订单导出改为流式")
         yield from desk.think("先看导出的实现，再用压测确认内存花在哪里。")

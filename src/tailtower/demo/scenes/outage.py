@@ -1,6 +1,7 @@
 """Fails on a provider's error."""
 
 from tailtower.demo.dsh_log import DshLog
+from tailtower.demo.projects.others import DOCS_SITE
 from tailtower.demo.stage import Desk, Scene, Stage
 
 GUIDE = """\
@@ -21,7 +22,7 @@ docs/webhooks.md:41         ./events.md#retry   no such heading
 
 def scene(stage: Stage) -> Scene:
     log = stage.enter(DshLog(stage.home, stage.workspace("docs-site", "main"), at=stage.now)).attach()
-    desk = Desk(log, {"docs/getting-started.md": GUIDE})
+    desk = Desk(log, DOCS_SITE | {"docs/getting-started.md": GUIDE})
     log.prompt("Find the broken links in the docs and mend them.")
     log.title("Mend broken links in the docs")
     yield 3

@@ -1,0 +1,1 @@
+"""The files that the made-up agents find in their workspaces."""
