@@ -133,7 +133,9 @@ def test_claudes_switch_to_bypass_in_mid_turn_shows_at_the_next_step(rig):
     agent.switch_to_bypass()
     build.finish()
     agent.expect(state="working", activity="thinking", permission_tier="bypass")
-    agent.expect_events("permission", {"tier": "asks"}, {"tier": "bypass", "alert": True})
+    # The CLI may also log a mode that Shift+Tab only passed through.
+    first, *passed, last = [(event["tier"], event["alert"]) for event in agent.events("permission")]
+    assert (first, last, any(alert for _, alert in passed)) == (("asks", False), ("bypass", True), False)
 
 
 def test_a_custom_command_is_a_prompt_and_a_built_in_one_is_not(rig):
