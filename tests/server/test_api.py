@@ -214,3 +214,20 @@ def test_a_jobs_output_is_followed_live(home, encoding):
             output.write("d\n")
             stream.until(lambda update: update["type"] == "job_output" and "half-a-word" in update["output"]["text"])
             assert server.get(f"/api/sessions/{log.id}/jobs/{update['job']}/output")["text"].endswith("word\n")
+
+
+def test_seen_marks_and_the_hiding_of_old_sessions_are_shared(home):
+    for name, days in (("new", 0.5), ("old", 2)):
+        append(claude_path(home, name), claude_prompt("hi", at=time.time() - days * 86400))
+    with Served() as server:
+        assert [session["unseen"] for session in server.sessions()] == [True, True]
+        assert len(server.get("/api/digest")["entries"]) == 1
+        assert server.client.post("/api/seen", json={"sessions": ["new"]}).status_code == 200
+        assert server.get("/api/digest")["entries"] == []
+        assert server.client.post("/api/board", json={"hide_after": "2d"}).status_code == 400
+        assert server.client.post("/api/board", json={"hide_after": "1d"}).status_code == 200
+        assert server.get("/api/info")["hide_after"] == "1d"
+        assert server.get("/api/sessions", active_since=time.time() - 86400)["total"] == 1
+    assert [(one["id"], one["unseen"]) for one in json.loads(run("sessions", "--json").stdout)] == [
+        ("claude:new", False)
+    ]

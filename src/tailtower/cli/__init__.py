@@ -15,6 +15,7 @@ COMMANDS = {
     "rename": "sessions:rename",
     "read": "conversation:read",
     "tail": "conversation:tail",
+    "digest": "digest:digest",
     "export": "export:export",
     "redact": "redact:redact",
     "doctor": "doctor:doctor",

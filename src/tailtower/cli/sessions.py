@@ -8,11 +8,11 @@ from cyclopts import Parameter
 
 from tailtower.cli.local import local_tower
 from tailtower.cli.terminal import print_json
+from tailtower.config.file import load_config
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session, SessionQuery
 from tailtower.model.text import PrivacyLevel
 
-RECENT_DAYS = 7
 SessionRef = Annotated[str, Parameter(name="ID")]
 
 
@@ -28,7 +28,7 @@ async def sessions(
     Parameters
     ----------
     everything
-        Also subagents, and sessions that finished over seven days ago.
+        Also subagents, and sessions that finished longer ago than board.hide_after.
     empty
         Also sessions with no prompt.
     json
@@ -36,8 +36,9 @@ async def sessions(
     redact
         Mask at this privacy level.
     """
-    since = None if everything else time.time() - RECENT_DAYS * 86400
-    async with local_tower(redact) as (tower, door):
+    config = load_config()
+    since = None if everything else config.board.shown_since(time.time())
+    async with local_tower(redact, config) as (tower, door):
         listed = door.show(await tower.query(SessionQuery(empty=empty, subagents=everything, active_since=since)))
         older = (await tower.query(SessionQuery(limit=0, empty=empty, subagents=everything))).total - listed.total
         places = [door.show(place).path for place in await tower.places()]

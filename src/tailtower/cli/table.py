@@ -41,7 +41,13 @@ def print_table(sessions: Sequence[Session]) -> None:
 
 
 def _row(session: Session) -> list[tuple[str, str]]:
-    state = f"needs you: {session.attention.kind}" if session.attention else session.state
+    state = (
+        f"needs you: {session.attention.kind}"
+        if session.attention
+        else "rebooted"
+        if session.reason == "rebooted"
+        else session.state
+    )
     doubt = "?" if session.certainty != "sure" and session.state in ("working", "needs_you", "crashed") else ""
     tier = session.permission_tier or (session.permission.mode if session.permission else "")
     return [
@@ -51,16 +57,15 @@ def _row(session: Session) -> list[tuple[str, str]]:
         ("BYPASS", "bold red") if tier == "bypass" else (plain_line(tier), "none"),
         (plain_line(session.project.name) if session.project else "", "none"),
         (_age(time.time() - session.updated) if session.updated else "", "dim"),
-        (_cost(session), "none"),
+        (cost_words(session.cost_usd, session.unpriced_tokens), "none"),
         ("↳ " * bool(session.parent) + plain_line(session.title or ""), "none"),
     ]
 
 
-def _cost(session: Session) -> str:
-    if session.cost_usd is None:
-        return "unpriced" if session.unpriced_tokens else "no data"
-    amount = "<$0.01" if 0 < session.cost_usd < 0.005 else f"${session.cost_usd:.2f}"
-    return amount + " + unpriced" * bool(session.unpriced_tokens)
+def cost_words(usd: float | None, unpriced_tokens: int) -> str:
+    if usd is None:
+        return "unpriced" if unpriced_tokens else "no data"
+    return ("<$0.01" if 0 < usd < 0.005 else f"${usd:.2f}") + " + unpriced" * bool(unpriced_tokens)
 
 
 def _fit(text: str, width: int) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from tailtower.model.text import PrivacyLevel
+from tailtower.model.text import HideAfter, PrivacyLevel
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,14 @@ class Privacy(Table, frozen=True):
 
 class Watch(Table, frozen=True):
     notifications: bool = True
+
+
+class BoardSettings(Table, frozen=True):
+    hide_after: HideAfter = "7d"
+
+    def shown_since(self, now: float) -> float | None:
+        """Sessions that finished before this are hidden."""
+        return None if self.hide_after == "never" else now - int(self.hide_after.removesuffix("d")) * 86400
 
 
 class FileSettings(Table, frozen=True):
@@ -95,6 +103,7 @@ class Config(Table, frozen=True):
     server: Server = field(default_factory=Server)
     privacy: Privacy = field(default_factory=Privacy)
     watch: Watch = field(default_factory=Watch)
+    board: BoardSettings = field(default_factory=BoardSettings)
     files: FileSettings = field(default_factory=FileSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)

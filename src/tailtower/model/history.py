@@ -1,9 +1,12 @@
 """Summaries of a stretch of a session's events."""
 
+from typing import Annotated, Literal
+
 from msgspec import Struct
 
-from tailtower.model.events import CallAction, Change, EndReason, Tokens
-from tailtower.model.text import Id
+from tailtower.model.events import CallAction, Change, EndReason, Outcome, Tokens
+from tailtower.model.session import Indexing, Session
+from tailtower.model.text import Clip, Id, Label
 
 
 class Edit(Struct):
@@ -45,3 +48,44 @@ class TurnSummary(Struct, kw_only=True):
     tokens: Tokens | None
     cost_usd: float | None
     unpriced_tokens: int
+
+
+class FileChanged(Struct):
+    """`op` is the net effect."""
+
+    ref: Id
+    path: str
+    op: Literal["edit", "create", "delete"]
+    added: int
+    removed: int
+
+
+class Check(Struct):
+    """A test or build command. `outcome` is null if it has no result."""
+
+    command: Label
+    time: float
+    outcome: Outcome | None
+    exit_code: int | None
+
+
+class DigestEntry(Struct, kw_only=True):
+    """What a session and its subagents did after `since`. If `partial`, the oldest of it is left out."""
+
+    session: Session
+    since: float
+    files: list[FileChanged]
+    check: Check | None
+    failures: int
+    cost_usd: float | None
+    unpriced_tokens: int
+    bypass_switches: int
+    last_reply: Annotated[str, Clip(300)] | None
+    partial: bool
+
+
+class Digest(Struct):
+    """In the order of the list of sessions. While `indexing`, some may be missing."""
+
+    entries: list[DigestEntry]
+    indexing: Indexing | None

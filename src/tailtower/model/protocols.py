@@ -27,6 +27,10 @@ class Sessions(Protocol):
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session: ...
 
+    async def mark_seen(self, refs: Sequence[str]) -> None:
+        """Up to each one's newest event."""
+        ...
+
     async def places(self) -> Sequence[Place]: ...
 
     async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:

@@ -14,12 +14,15 @@ Via = Literal["log", "status file", "lock", "process list", "pane title", "daemo
 Reason = Literal[
     "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
     "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
-    "turn_ended", "silent", "aged",
+    "turn_ended", "silent", "aged", "rebooted",
 ]  # fmt: skip
 
 
 class Attention(Struct, kw_only=True):
-    """Why a session needs a person. `detail` is the command, path or question; `request` makes it answerable."""
+    """Why a session needs a person. `detail` is the command, path or question; `request` makes it answerable.
+
+    `call` is the id of the waiting call's event in `session`, which is a subagent if the wait is that one's.
+    """
 
     kind: AttentionKind
     tool: str | None = None
@@ -28,6 +31,8 @@ class Attention(Struct, kw_only=True):
     since: float
     detail: Annotated[str | None, NotOnStream(), Clip(2000)] = None
     request: Id | None = None
+    session: Id | None = None
+    call: Annotated[Id | None, NotOnStream()] = None
 
 
 class Permission(Struct):
@@ -66,13 +71,31 @@ class Subagent(Struct):
     call: Id | None = None
 
 
+class Collision(Struct):
+    """A file that these `others`, all live, have edited within the hour too. `last` is the newest of the edits."""
+
+    ref: Id
+    path: str
+    others: list[Id]
+    last: float
+
+
+class Score(Struct):
+    """`streak` is how many calls in a row have gone well."""
+
+    edits: int
+    commands: int
+    streak: int
+
+
 class Session(Struct, kw_only=True):
     """Counts are the session's own work: not its subagents', not inherited history.
 
     `title` is the nickname, else the agent's title, else the last prompt. `certainty` and `reason` qualify `state`.
     Costs are estimates at API list prices and leave out `unpriced_tokens`. Events with a `seq` below
     `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken. `pane` is
-    the tmux pane of `pid`. A `watch_only` product offers no way to steer it.
+    the tmux pane of `pid`. A `watch_only` product offers no way to steer it. `unseen` means that it has come to
+    rest since `seen_until`, the time of the newest event that a person saw.
     """
 
     id: Id
@@ -106,6 +129,8 @@ class Session(Struct, kw_only=True):
     tool_calls: int
     tool_failures: int
     files_edited: list[str]
+    score: Score
+    collisions: list[Collision]
     tokens: Tokens | None
     tokens_per_second: float | None
     context: Context | None
@@ -119,6 +144,8 @@ class Session(Struct, kw_only=True):
     queued: list[Label]
     started: float | None
     updated: float | None
+    seen_until: float | None
+    unseen: bool
     empty: bool
     inherited_before: int
     unreadable: int

@@ -14,7 +14,7 @@ Activity = Literal["running", "editing", "thinking", "replying", "idle", "done"]
 Mark = Literal["●", "!", "✓", "✗", "■", "◐", "○"]
 Doing = Literal[
     "call", "thinking", "replying", "retrying", "subagents", "background",
-    "needs_you", "crashed", "failed", "interrupted", "ready", "finished",
+    "needs_you", "crashed", "rebooted", "failed", "interrupted", "ready", "finished",
 ]  # fmt: skip
 
 ACTION_WORDS: dict[CallAction, str] = {
@@ -57,6 +57,7 @@ DOING_WORDS: dict[Doing, str] = {
     "background": "IDLE · BG",
     "needs_you": "Needs you",
     "crashed": "Crashed",
+    "rebooted": "Cut off by a reboot",
     "failed": "Failed",
     "interrupted": "Interrupted",
     "ready": "Ready",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 PrivacyLevel = Literal["stream", "secrets", "off"]
+HideAfter = Literal["1d", "3d", "7d", "never"]
 
 
 @dataclass(frozen=True)

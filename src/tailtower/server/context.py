@@ -45,6 +45,10 @@ class Context:
             self._door = reading, door
         return self._door[1]
 
+    @property
+    def settings(self) -> Config:
+        return self._config.current
+
     def config_problem(self) -> str | None:
         now = replace(self._config.current.server, **self._flags)
         waiting = [f"server.{key}" for key in RESTART_KEYS if getattr(now, key) != getattr(self._at_start, key)]

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from tailtower.model.session import Place
-from tailtower.model.text import Id, PrivacyLevel
+from tailtower.model.text import HideAfter, Id, PrivacyLevel
 
 
 class Info(Struct, kw_only=True):
@@ -15,6 +15,7 @@ class Info(Struct, kw_only=True):
     prices_date: Id
     places: list[Place]
     config_problem: str | None
+    hide_after: HideAfter
 
 
 class Failure(Struct):
@@ -25,6 +26,18 @@ class NicknameBody(Struct, forbid_unknown_fields=True):
     """Null or blank takes the nickname away."""
 
     nickname: str | None
+
+
+class SeenBody(Struct, forbid_unknown_fields=True):
+    sessions: list[str]
+
+
+class BoardBody(Struct, forbid_unknown_fields=True):
+    hide_after: HideAfter
+
+
+class Done(Struct):
+    pass
 
 
 class SignInCode(Struct):

@@ -1,9 +1,11 @@
 """Every API route. A handler returns a value, and has no way to answer except through the guard and the door."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from tailtower import __version__
 from tailtower.history.edits import find_edits
@@ -11,12 +13,22 @@ from tailtower.history.turns import summarise_turn
 from tailtower.model.errors import NotFoundError
 from tailtower.model.events import Event
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
-from tailtower.model.history import EditPage, TurnSummary
+from tailtower.model.history import Digest, EditPage, TurnSummary
 from tailtower.model.session import EventPage, JobOutput, Session, SessionList, SessionQuery
 from tailtower.model.updates import Numbered, Update
 from tailtower.server.access import RefusedError, Right
 from tailtower.server.context import Context
-from tailtower.server.messages import Failure, Info, Meters, NicknameBody, SignedIn, SignInCode
+from tailtower.server.messages import (
+    BoardBody,
+    Done,
+    Failure,
+    Info,
+    Meters,
+    NicknameBody,
+    SeenBody,
+    SignedIn,
+    SignInCode,
+)
 
 MOST_EVENTS = 10_000
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
@@ -31,6 +43,11 @@ class ListParameters(Struct):
     offset: Whole = 0
     empty: bool = False
     subagents: bool = False
+    active_since: float | None = None
+
+
+class DigestParameters(Struct):
+    since: Annotated[float, Meta(ge=0)] | None = None
 
 
 class SessionParameters(Struct):
@@ -98,14 +115,13 @@ async def info(asked: Asked) -> Info:
         prices_date=context.prices_date,
         places=list(await context.sessions.places()),
         config_problem=context.config_problem(),
+        hide_after=context.settings.board.hide_after,
     )
 
 
 async def list_sessions(asked: Asked) -> SessionList:
     """Those that need you first, then working, then newest."""
-    given = asked.parameters
-    query = SessionQuery(limit=given.limit, offset=given.offset, empty=given.empty, subagents=given.subagents)
-    return await asked.context.sessions.query(query)
+    return await asked.context.sessions.query(SessionQuery(**asdict(asked.parameters)))
 
 
 async def get_session(asked: Asked) -> Session:
@@ -178,6 +194,27 @@ async def set_nickname(asked: Asked) -> Session:
     return await asked.context.sessions.set_nickname(asked.parameters.id, asked.body.nickname)
 
 
+async def mark_seen(asked: Asked) -> Done:
+    """Notes that a person has seen these sessions as they now stand."""
+    await asked.context.sessions.mark_seen(asked.body.sessions)
+    return Done()
+
+
+async def set_board(asked: Asked) -> Done:
+    """Saves when finished sessions are hidden. It is the one setting that the read token may change."""
+    from tailtower.config.edit import set_value
+
+    await asyncio.to_thread(set_value, ("board", "hide_after"), asked.body.hide_after)
+    return Done()
+
+
+async def get_digest(asked: Asked) -> Digest:
+    """What each session did since `since`, or else since it was last seen, a day ago at most."""
+    from tailtower.history.digest import digest
+
+    return await digest(asked.context.sessions, asked.parameters.since)
+
+
 async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:
     """Server-sent events: changes to any session, and new events of those named. Resumes by Last-Event-ID."""
     return await asked.context.sessions.subscribe(asked.parameters.session, asked.last_event_id)
@@ -220,6 +257,9 @@ ROUTES = (
     Route("GET", "/api/sessions/{id}/file", get_file, FileText, FileParameters),
     Route("GET", "/api/meters", meters, Meters),
     Route("POST", "/api/sessions/{id}/nickname", set_nickname, Session, SessionParameters, NicknameBody),
+    Route("GET", "/api/digest", get_digest, Digest, DigestParameters),
+    Route("POST", "/api/seen", mark_seen, Done, body=SeenBody),
+    Route("POST", "/api/board", set_board, Done, body=BoardBody),
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
     Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),

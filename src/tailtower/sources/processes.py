@@ -73,6 +73,12 @@ def was_last_writer(own_log: str, session_written: float) -> bool:
     return session_written <= found.st_mtime + OUTLIVED_SECONDS and is_local_device(found.st_dev)
 
 
+def boot_time() -> float:
+    import psutil
+
+    return psutil.boot_time()
+
+
 def held_locks() -> dict[int, list[HeldLock]] | None:
     """Every `flock` that is held, by inode. None where the system keeps no such table."""
     if sys.platform != "linux":

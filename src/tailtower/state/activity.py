@@ -55,6 +55,8 @@ def _calling(call: RecentAction) -> Status:
 def _at_rest(turn: Turn | None, verdict: Verdict) -> Status:
     if verdict.reason == "background_job":
         return Status(mark="◐", doing="background", target=verdict.jobs[-1].label if verdict.jobs else None)
+    if verdict.reason == "rebooted":
+        return Status(mark="■", doing="rebooted")
     mark, doing = _AT_REST[verdict.state]
     status = Status(mark=mark, doing=doing)
     if attention := verdict.attention:

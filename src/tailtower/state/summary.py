@@ -51,6 +51,8 @@ class Work(Struct, omit_defaults=True):
     turns: int = 0
     tool_calls: int = 0
     tool_failures: int = 0
+    commands: int = 0
+    streak: int = 0
     files: dict[str, Touch] = {}
     last_prompt: str | None = None
     todo: TodoCount | None = None
@@ -137,6 +139,7 @@ def _call(summary: Summary, event: e.Call) -> None:
     work = summary.work
     action = RecentAction(event.id, event.tool, event.action, event.target[:KEPT_TEXT], event.time)
     work.tool_calls += 1
+    work.commands += event.action == "command"
     work.recent = [*work.recent[1 - RECENT_ACTIONS :], action]
     if turn := work.turn:
         turn.calls[event.id] = action
@@ -153,8 +156,10 @@ def _result(summary: Summary, event: e.Result) -> None:
     for action in work.recent:
         if action.id == event.call:
             action.outcome, action.seconds = event.outcome, event.seconds
+    work.streak += event.outcome == "ok"
     if event.outcome in e.FAILURES:
         work.tool_failures += 1
+        work.streak = 0
         if event.action == "edit" and event.target:
             _touch(work, event.target, event.time).failures += 1
     for change in event.changes if event.outcome == "ok" else ():

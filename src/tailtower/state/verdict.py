@@ -184,7 +184,7 @@ def _own_wait(turn: Turn | None, signal: Signal, subagent_waits: bool) -> Attent
 
 
 def _about(call: RecentAction | None, attention: Attention) -> Attention:
-    return replace(attention, tool=call.tool, detail=call.target or None) if call else attention
+    return replace(attention, tool=call.tool, detail=call.target or None, call=call.id) if call else attention
 
 
 def _account_wait(turn: Turn) -> Attention | None:

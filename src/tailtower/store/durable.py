@@ -13,6 +13,7 @@ MIGRATIONS = (
         "CREATE TABLE identity (id TEXT NOT NULL)",
         "INSERT INTO identity VALUES (lower(hex(randomblob(16))))",
         "CREATE TABLE nicknames (session TEXT PRIMARY KEY, nickname TEXT NOT NULL) WITHOUT ROWID",
+        "CREATE TABLE seen (session TEXT PRIMARY KEY, until REAL NOT NULL) WITHOUT ROWID",
         """CREATE TABLE ledger_sessions (
             key INTEGER PRIMARY KEY, source TEXT NOT NULL, native_id TEXT NOT NULL,
             parent_native_id TEXT, cwd TEXT, decoder INTEGER NOT NULL, UNIQUE (source, native_id))""",

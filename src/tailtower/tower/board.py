@@ -2,7 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from tailtower.model.evidence import Signal
+from tailtower.sources.processes import boot_time
 from tailtower.state.verdict import Verdict, judge, lend_signal
 from tailtower.tower.index import Index
 from tailtower.tower.signals import Signals
@@ -83,6 +86,10 @@ class Board:
             self.verdicts.get(log_id),
             judge(summary, signal, subagents, now, entries[log_id].stamp.modified / 1e9),
         )
+        if verdict.attention and not verdict.attention.session:
+            verdict = replace(verdict, attention=replace(verdict.attention, session=log_id))
+        if verdict.reason == "process_gone" and signal and not signal.died and (summary.updated or 0) < boot_time():
+            verdict = replace(verdict, reason="rebooted")
         # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
         outdated = log_id in self._from_cache
         if log_id not in self._index.backlog:

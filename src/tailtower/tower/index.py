@@ -32,7 +32,7 @@ from tailtower.tower.workers import Job, Outcome
 from tailtower.workspace.refs import Refs
 
 # Raise it when a fold changes, so that every log is read again.
-FOLD_VERSION = 3
+FOLD_VERSION = 4
 INLINE_BYTES = 4 << 20
 KEEP_OPEN_SECONDS = 300
 RETRY_PAUSES = (0.02, 0.1, 0.5, 1, 0)

@@ -6,13 +6,15 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Notes
-from tailtower.model.session import Context, Permission, Project, Session, Subagent
+from tailtower.model.session import Context, Permission, Project, Score, Session, Subagent
 from tailtower.sources.panes import pane_of
 from tailtower.sources.source import Source
 from tailtower.state.activity import activity_of, status_of
 from tailtower.state.spend import dollars
 from tailtower.state.summary import Summary
+from tailtower.store.marks import Marks
 from tailtower.tower.board import Board
+from tailtower.tower.collisions import Collisions
 from tailtower.tower.index import Index
 from tailtower.workspace.projects import Projects
 
@@ -27,10 +29,11 @@ class Portraits:
         board: Board,
         notes: Mapping[str, Notes],
         projects: Projects,
-        nicknames: Mapping[str, str],
+        marks: Marks,
+        collisions: Collisions,
     ) -> None:
         self._sources, self._index, self._board = sources, index, board
-        self._notes, self._projects, self._nicknames = notes, projects, nicknames
+        self._notes, self._projects, self._marks, self._collisions = notes, projects, marks, collisions
 
     def of(self, log_id: str) -> Session:
         source_name, _, native_id = log_id.partition(":")
@@ -45,6 +48,8 @@ class Portraits:
         has_usage = source.logs_usage or summary.has_usage
         pane = pane_of(verdict.pid) if verdict.pid else None
         status = status_of(work, verdict, time.time())
+        seen_until = self._marks.seen.get(log_id)
+        rested_at = (work.turn.ended or summary.updated or 0) if work.turn else 0
         family = [spend, *(self._summary(relative).spend for relative in self._board.descendants(log_id))]
         family_unpriced = sum(member.unpriced for member in family)
         return Session(
@@ -56,7 +61,7 @@ class Portraits:
             parent=parent,
             parent_native_id=parent.partition(":")[2] if parent else facts.parent,
             title=self._title(log_id),
-            nickname=self._nicknames.get(log_id),
+            nickname=self._marks.nicknames.get(log_id),
             last_prompt=work.last_prompt,
             cwd=cwd,
             project=self._project(cwd, facts.branch) if cwd else None,
@@ -78,6 +83,8 @@ class Portraits:
             tool_calls=work.tool_calls,
             tool_failures=work.tool_failures,
             files_edited=work.files_edited(),
+            score=Score(sum(touch.edits for touch in work.files.values()), work.commands, work.streak),
+            collisions=self._collisions.by_id.get(log_id, []),
             tokens=spend.tokens if has_usage else None,
             tokens_per_second=work.tokens_per_second,
             context=self._context(summary, model),
@@ -93,6 +100,8 @@ class Portraits:
             queued=[text for text in facts.queued if text] if verdict.active else [],
             started=work.started,
             updated=summary.updated,
+            seen_until=seen_until,
+            unseen=not verdict.active and not parent and rested_at > (seen_until or 0),
             empty=summary.empty,
             inherited_before=summary.inherited_before,
             unreadable=summary.unreadable,
@@ -113,7 +122,7 @@ class Portraits:
     def _title(self, log_id: str) -> str | None:
         summary = self._summary(log_id)
         noted = self._notes.get(log_id, _NO_NOTES).title
-        return self._nicknames.get(log_id) or noted or summary.facts.title or summary.work.last_prompt
+        return self._marks.nicknames.get(log_id) or noted or summary.facts.title or summary.work.last_prompt
 
     def _project(self, cwd: str, branch: str | None) -> Project:
         project = self._projects.of(cwd)

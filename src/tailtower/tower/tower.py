@@ -2,22 +2,23 @@
 
 import heapq
 import re
-import sqlite3
 import time
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from pathlib import Path
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
-from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
+from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
-from tailtower.model.updates import NewEvent, Numbered, Reset, SessionChanged, SessionGone
+from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.sources.source import Surroundings
-from tailtower.store.nicknames import load_nicknames, save_nickname
+from tailtower.store.marks import Marks
+from tailtower.tower.announcer import Announcer
 from tailtower.tower.board import Board
 from tailtower.tower.catalog import Catalog
+from tailtower.tower.collisions import Collisions
 from tailtower.tower.hub import Hub
 from tailtower.tower.index import Index
 from tailtower.tower.names import resolve
@@ -45,11 +46,12 @@ class Tower:
         self.index = Index(self._sources, self.records, config.prices, self)
         self.signals, self.hub = Signals(self.catalog, self.index), Hub()
         self.board = Board(self.index, self.signals)
-        self._nicknames = load_nicknames(self.records.durable)
+        self._marks, self._collisions = Marks(self.records.durable), Collisions(self.index, self.board)
         projects = Projects(self.index.refs)
         self._portraits = Portraits(
-            self._sources, self.index, self.board, self.signals.notes, projects, self._nicknames
+            self._sources, self.index, self.board, self.signals.notes, projects, self._marks, self._collisions
         )
+        self._announcer = Announcer(self.hub, self.board, self._portraits)
         self.workspaces = Workspaces(self.catalog, self.index, self._portraits, config.files)
         self.index.reconcile(self.catalog.scan())
         for log_id in self.index.entries:
@@ -67,8 +69,10 @@ class Tower:
     async def settle(self) -> None:
         """Returns once every log has been read."""
         await self.index.backlog.wait_for_all()
+        self._announcer.announce(self._collisions.update(time.time()))
 
     async def close(self) -> None:
+        self._announcer.close()
         self.hub.close()
         await self.index.backlog.close()
         await self.records.save()
@@ -77,15 +81,17 @@ class Tower:
     def review(self, log_ids: Iterable[str]) -> None:
         """Reads these sessions' signals again, and announces whatever state has changed."""
         asked = [log_id for log_id in log_ids if log_id in self.index.entries]
-        self._announce(self._judge_anew(asked, every_source=True))
+        self._announcer.announce(self._judge_anew(asked, every_source=True) | self._collisions.update(time.time()))
 
     def sweep(self) -> None:
         """Looks at every log, signal and side file, for what no notification told of."""
         self.index.reconcile(self.catalog.scan())
         self.index.close_idle()
         signalled = self.signals.read(self.index.entries, every_source=True)
-        self._announce(self.signals.read_notes(self.index.entries) | self.board.review(signalled, time.time()))
-        self.reload_nicknames()
+        self._announcer.announce(
+            self.signals.read_notes(self.index.entries) | self.board.review(signalled, time.time())
+        )
+        self._announcer.announce(self._marks.reload())
 
     def log_changed(self, log_id: str, events: list[Event] | None) -> None:
         if events is None or len(events) > LONGEST_BURST or (events and not self.hub.is_wanted(log_id)):
@@ -94,17 +100,22 @@ class Tower:
             for event in {event.seq: event for event in events}.values():
                 self.hub.publish(NewEvent(log_id, event), only_for=log_id)
         changed = {log_id, *self.board.place(log_id)}
-        changed |= self._judge_anew([log_id], every_source=False)
+        # A process that is known to be at work needs no fresh look for each line that it writes.
+        signal, turn = self.signals.by_id.get(log_id), self.index.entries[log_id].summary.work.turn
+        if signal and signal.alive and signal.status in ("busy", None) and turn and turn.ended is None:
+            changed |= self.board.review([log_id], time.time())
+        else:
+            changed |= self._judge_anew([log_id], every_source=False)
         scan = self.index.backlog.progress
         if events is None and scan and scan.logs_total > ANNOUNCED_SCAN:
             changed = {one for one in changed if one in self.board.unsettled or one in self.hub.followed}
-        self._announce(changed)
+        self._announcer.announce(changed)
 
     def log_gone(self, log_id: str) -> None:
         if log_id in self.board.verdicts:
             relatives = self.board.remove(log_id)
             self.hub.publish(SessionGone(log_id))
-            self._announce(self.board.review(relatives, time.time()).union(relatives))
+            self._announcer.announce(self.board.review(relatives, time.time()).union(relatives))
 
     async def query(self, query: SessionQuery) -> SessionList:
         found = [log_id for log_id in self.board.verdicts if self._matches(log_id, query)]
@@ -140,19 +151,16 @@ class Tower:
             raise BadRequestError(f"a nickname can have {LONGEST_NICKNAME} characters at most")
         if re.search(r"[\ud800-\udfff]", nickname or ""):
             raise BadRequestError("the nickname is not valid text")
-        try:
-            save_nickname(self.records.durable, log_id, nickname)
-        except sqlite3.Error as error:
-            raise TailtowerError(f"cannot save the nickname: {error}") from error
-        self.reload_nicknames()
+        self._announcer.announce(self._marks.name(log_id, nickname))
         return self._portraits.of(log_id)
 
-    def reload_nicknames(self) -> None:
-        saved = load_nicknames(self.records.durable)
-        renamed = {log_id for log_id, _ in saved.items() ^ self._nicknames.items()}
-        self._nicknames.clear()
-        self._nicknames.update(saved)
-        self._announce(renamed)
+    async def mark_seen(self, refs: Sequence[str]) -> None:
+        until = {}
+        for log_id in [await self._read(ref) for ref in refs]:
+            family = (self.index.entries[member].summary for member in (log_id, *self.board.descendants(log_id)))
+            turn = self.index.entries[log_id].summary.work.turn
+            until[log_id] = max((turn and turn.ended) or 0, *(summary.updated or 0 for summary in family))
+        self._announcer.announce(self._marks.see(until))
 
     async def places(self) -> Sequence[Place]:
         return self.catalog.places()
@@ -174,7 +182,7 @@ class Tower:
         return ref.partition(":")[0] in self._sources and not any(known.startswith(ref) for known in self.index.logs)
 
     def _resolve(self, ref: str) -> str:
-        return resolve(ref, self.index.logs, self._nicknames)
+        return resolve(ref, self.index.logs, self._marks.nicknames)
 
     def _matches(self, log_id: str, query: SessionQuery) -> bool:
         summary, verdict = self.index.entries[log_id].summary, self.board.verdicts[log_id]
@@ -187,9 +195,3 @@ class Tower:
     def _judge_anew(self, log_ids: list[str], every_source: bool) -> set[str]:
         signalled = self.signals.read(log_ids, every_source)
         return self.signals.read_notes(log_ids) | self.board.review([*log_ids, *signalled], time.time())
-
-    def _announce(self, log_ids: set[str]) -> None:
-        """A parent shows its subagents' states and cost, so it changes with them."""
-        for log_id in log_ids.union(*map(self.board.ancestors, log_ids)):
-            if log_id in self.board.verdicts:
-                self.hub.publish(SessionChanged(self._portraits.of(log_id)))

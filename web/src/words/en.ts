@@ -76,6 +76,7 @@ export const en = {
     done: "done",
   }),
   reason: table<api.Reason>({
+    rebooted: "A turn was open when this machine last shut down.",
     process_gone: "Its process ended in the middle of a turn.",
     waiting: "It cannot go on without a person.",
     subagent_waiting: "One of its subagents cannot go on without a person.",
@@ -128,6 +129,7 @@ export const en = {
     thinking: "Thinking",
     replying: "Replying",
     retrying: "Retrying",
+    rebooted: "Cut off by a reboot",
     subagents: "Subagents at work",
     background: "IDLE · BG",
     needs_you: "Needs you",

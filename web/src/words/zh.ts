@@ -66,6 +66,7 @@ export const zh: Words = {
   },
   activity: { running: "运行", editing: "编辑", thinking: "思考", replying: "回复", idle: "空闲", done: "完成" },
   reason: {
+    rebooted: "本机上次关机时，这一轮还没有结束。",
     process_gone: "进程在一轮进行到一半时退出了。",
     waiting: "没有人处理就无法继续。",
     subagent_waiting: "它的一个子智能体在等人处理。",
@@ -118,6 +119,7 @@ export const zh: Words = {
     thinking: "思考中",
     replying: "回复中",
     retrying: "重试中",
+    rebooted: "因重启而中断",
     subagents: "子智能体工作中",
     background: "空闲 · 后台",
     needs_you: "需要你",
