@@ -44,7 +44,7 @@ def _family(session: Session, known: dict[str, Session]) -> list[Session]:
 
 class _Tally:
     def __init__(self) -> None:
-        self._changes: list[tuple[float, e.Change]] = []
+        self._changes: list[tuple[float, int, e.Change]] = []
         self._checks: list[Check] = []
         self._usages: dict[tuple[str, str], e.Usage] = {}
         self._failures = self._switches = 0
@@ -79,7 +79,9 @@ class _Tally:
 
     def _take_call(self, call: e.Call, results: list[e.Result], job: e.Job | None) -> None:
         self._failures += sum(result.outcome in e.FAILURES for result in results)
-        self._changes += [(result.time, change) for result in results for change in changes_made(call, result)]
+        self._changes += [
+            (result.time, result.seq, change) for result in results for change in changes_made(call, result)
+        ]
         if call.action == "command" and is_check(call.target):
             outcome, exit_code = (results[0].outcome, results[0].exit_code) if results else (None, None)
             if job:  # Its call's result said only that it had started.
@@ -88,7 +90,7 @@ class _Tally:
 
     def entry(self, session: Session, since: float) -> DigestEntry:
         files: dict[str, FileChanged] = {}
-        for _, change in sorted(self._changes[::-1], key=lambda made: made[0]):
+        for *_, change in sorted(self._changes, key=lambda made: made[:2]):
             file = files.setdefault(change.path, FileChanged(change.ref, change.path, change.op, 0, 0))
             file.op = change.op if "delete" in (change.op, file.op) else file.op
             file.added += change.added
