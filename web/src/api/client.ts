@@ -8,13 +8,16 @@ import type {
   Folder,
   Info,
   JobOutput,
+  Meters,
   Session,
   SessionFiles,
   SessionList,
   SignedIn,
+  TurnSummary,
 } from "./types.ts";
 
 const TIMEOUT_MS = 30_000;
+const EXPORT_TIMEOUT_MS = 600_000;
 
 /** Null while signed out. */
 export const token = signal<string | null>(null);
@@ -33,17 +36,17 @@ export class ApiError extends Error {
 export const failedWith = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
-async function request<T>(path: string, body?: object, bearer = token.peek()): Promise<T> {
+async function respond(path: string, body?: object, bearer = token.peek(), limitMs = TIMEOUT_MS): Promise<Response> {
   const response = await fetch(`/api/${path}`, {
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
     body: body && JSON.stringify(body),
     cache: "no-store",
-    signal: AbortSignal.timeout(TIMEOUT_MS),
+    signal: AbortSignal.timeout(limitMs),
   });
   if (response.ok) {
     withheld.value = null;
-    return response.json();
+    return response;
   }
   // A proxy's error page is not JSON.
   const failure: Failure | null = await response.json().catch(() => null);
@@ -51,6 +54,8 @@ async function request<T>(path: string, body?: object, bearer = token.peek()): P
   if (response.status === 503 && failure) withheld.value = failure.error;
   throw new ApiError(response.status, failure?.error ?? `HTTP ${response.status}`);
 }
+
+const request = async <T>(...asked: Parameters<typeof respond>): Promise<T> => (await respond(...asked)).json();
 
 const session = (id: string) => `sessions/${encodeURIComponent(id)}`;
 
@@ -69,5 +74,9 @@ export const api = {
   folder: (id: string, ref: string) => request<Folder>(`${session(id)}/folder?${new URLSearchParams({ ref })}`),
   file: (id: string, ref: string) => request<FileText>(`${session(id)}/file?${new URLSearchParams({ ref })}`),
   jobOutput: (id: string, job: string) => request<JobOutput>(`${session(id)}/jobs/${encodeURIComponent(job)}/output`),
+  turn: (id: string, seq: number) => request<TurnSummary>(`${session(id)}/turns/${seq}`),
+  export: async (id: string) =>
+    (await respond(`${session(id)}/export`, undefined, undefined, EXPORT_TIMEOUT_MS)).blob(),
+  meters: () => request<Meters>("meters"),
   setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),
 };

@@ -1,114 +1,73 @@
-import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import type { Job } from "../api/types.ts";
-import { jobStanding, Outcome, type Standing, stepStanding } from "../conversation/outcome.tsx";
-import { useWhole } from "../conversation/whole.tsx";
-import type { Entry, Step } from "../state/events.ts";
+import { useEffect } from "preact/hooks";
+import type { Event } from "../api/types.ts";
+import { Marker } from "../conversation/Marker.tsx";
+import { PaneBar } from "../layout/Pane.tsx";
 import type { Feed } from "../state/feed.ts";
+import { consoleOnStage } from "../state/settings.ts";
+import { Icon } from "../ui/Icon.tsx";
 import { Scroller } from "../ui/Scroller.tsx";
-import { Terminal } from "../ui/Terminal.tsx";
+import { Switch } from "../ui/Switch.tsx";
+import { useBriefly } from "../ui/useBriefly.ts";
 import { words } from "../words/index.ts";
+import { paneWords } from "../words/panes.ts";
+import { JobBlock, RepeatsBlock } from "./blocks.tsx";
+import { RunningJobs } from "./RunningJobs.tsx";
+import { belongsInConsole, type ConsoleRow, toConsoleRows } from "./rows.ts";
 import "./console.css";
 
-export function Console({ feed }: { feed: Feed }) {
-  const t = words();
-  const rows = feed.entries.value.flatMap((entry) => {
-    if (entry.kind !== "job" && (entry.kind !== "step" || entry.head.action !== "command")) return [];
-    return (
-      <div key={entry.id} class={entry.seq < feed.ownFrom.value ? "inherited" : undefined}>
-        {entry.kind === "job" ? <JobBlock feed={feed} job={entry} /> : <CommandBlock feed={feed} {...entry} />}
-      </div>
-    );
-  });
-  const page = feed.page.value;
-  return (
-    <>
-      <Scroller feed={feed} label={t.console}>
-        {rows}
-        {page && !rows.length && <p class="nothing">{page.more ? t.noRecentCommands : t.noCommands}</p>}
-      </Scroller>
-      <RunningJobs feed={feed} />
-    </>
-  );
-}
-
-function Block({ command, standing, children }: { command: string; standing: Standing; children: ComponentChildren }) {
-  return (
-    <div class="block" data-tone={standing.tone}>
-      <div class="typed">
-        <pre>{command}</pre>
-        <Outcome {...standing} />
-      </div>
-      {children}
-    </div>
-  );
-}
-
-function CommandBlock({ feed, ...step }: Step & { feed: Feed }) {
-  const [head, moreOfCommand] = useWhole(feed, step.head);
-  const [result, moreOfOutput] = useWhole(feed, step.result);
-  if (step.job) return <JobBlock feed={feed} job={step.job} command={head.target} />;
-  const standing = stepStanding(step, feed);
-  const succeeded = result && standing.tone === "plain";
-  return (
-    <Block command={head.target} standing={succeeded ? { ...standing, icon: "check" } : standing}>
-      {head.kind === "call" && moreOfCommand}
-      {result?.output && <Terminal text={result.output} />}
-      {moreOfOutput}
-    </Block>
-  );
-}
-
-/** A job where it started. While it runs, its output is in the dock below instead. */
-function JobBlock({ feed, job, command = job.label }: { feed: Feed; job: Job; command?: string }) {
-  const standing = jobStanding(job, feed);
-  const runs = standing.since !== undefined;
-  const { id, output_path } = job;
-  useEffect(() => {
-    if (output_path && !runs) void feed.loadJobOutput(id);
-  }, [feed, id, output_path, runs]);
-  const output = feed.jobOutput.value[id];
-  return (
-    <Block command={command} standing={standing}>
-      {!runs && output && <Terminal text={output} />}
-    </Block>
-  );
-}
-
-function RunningJobs({ feed }: { feed: Feed }) {
-  const jobs = feed.session.value?.jobs ?? [];
-  if (!jobs.length) return null;
-  return (
-    <div class="jobs">
-      {jobs.map((job) => (
-        <RunningJob key={job.id} feed={feed} job={job} />
-      ))}
-    </div>
-  );
-}
-
-function RunningJob({ feed, job }: { feed: Feed; job: Job }) {
-  const [tall, setTall] = useState(false);
-  const output = feed.jobOutput.value[job.id];
-  return (
-    <div class={tall ? "job tall" : "job"}>
-      <button type="button" class="row" aria-expanded={tall} onClick={() => setTall(!tall)}>
-        <code class="ellipsis">{job.label}</code>
-        <span class="push" />
-        <Outcome {...jobStanding(job, feed)} />
-      </button>
-      {output && (
-        <div class="job-output">
-          <Terminal text={output} />
-        </div>
-      )}
-    </div>
-  );
-}
+const FAILURE_NOTICE_MS = 3000;
 
 /** Whether the console has anything to show. */
 export function hasCommands(feed: Feed): boolean {
-  const isCommand = (entry: Entry) =>
-    entry.kind === "job" || (entry.kind === "step" && entry.head.action === "command");
-  return Boolean(feed.session.value?.jobs.length) || feed.entries.value.some(isCommand);
+  return Boolean(feed.session.value?.jobs.length) || feed.entries.value.some(belongsInConsole);
+}
+
+export function Console({ feed }: { feed: Feed }) {
+  const t = words();
+  const ownFrom = feed.ownFrom.value;
+  const rows = toConsoleRows(feed.entries.value, ownFrom);
+  const page = feed.page.value;
+  const draw = (row: ConsoleRow) => (
+    <div key={row.id} class={row.seq < ownFrom ? "inherited" : undefined}>
+      {row.kind === "repeats" && <RepeatsBlock feed={feed} runs={row.runs} />}
+      {row.kind === "job" && <JobBlock feed={feed} job={row} />}
+      {row.kind === "permission" && <Marker event={row} />}
+    </div>
+  );
+  return (
+    <div class="console-view">
+      <PaneBar name="console" title={t.console}>
+        <FailureNotice feed={feed} />
+        <span class="push stage-switch" title={paneWords().onStageHelp}>
+          <Switch on={consoleOnStage} label={paneWords().onStage} />
+        </span>
+      </PaneBar>
+      <Scroller feed={feed} label={t.console} rows={rows} draw={draw}>
+        {page && !rows.length && <p class="nothing">{page.more ? t.noRecentCommands : t.noCommands}</p>}
+      </Scroller>
+      <RunningJobs feed={feed} />
+    </div>
+  );
+}
+
+function commandFailed(event: Event): boolean {
+  if (event.kind === "job") return event.status === "failed";
+  if (event.kind !== "result" || event.action !== "command") return false;
+  return event.outcome === "failed" || (event.outcome === "ok" && Boolean(event.exit_code));
+}
+
+/** Only a failure that happens now is announced, not one that a page finds when it opens. */
+function FailureNotice({ feed }: { feed: Feed }) {
+  const [failed, announce] = useBriefly(FAILURE_NOTICE_MS);
+  useEffect(() => feed.onEvent((event) => commandFailed(event) && announce()), [feed, announce]);
+  return (
+    <span role="status" class="failure-notice row">
+      {failed && (
+        <span class="chip filled" data-tone="danger">
+          <Icon name="cross" />
+          {paneWords().commandFailed}
+        </span>
+      )}
+    </span>
+  );
 }

@@ -1,74 +1,83 @@
-import type { Entry } from "../state/events.ts";
+import { type Signal, useSignal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { PaneBar } from "../layout/Pane.tsx";
 import type { Feed } from "../state/feed.ts";
 import { showSystem } from "../state/settings.ts";
+import { Icon } from "../ui/Icon.tsx";
 import { Scroller } from "../ui/Scroller.tsx";
+import { Switch } from "../ui/Switch.tsx";
 import { words } from "../words/index.ts";
-import { InheritedMarker, Marker } from "./Marker.tsx";
-import { FoldedText, PromptRow, QueuedPrompt, ReplyRow, TodoRow } from "./messages.tsx";
-import { JobRow, StepRow } from "./StepRow.tsx";
+import { paneWords } from "../words/panes.ts";
+import { drawEntry } from "./drawEntry.tsx";
+import { ExportButton } from "./ExportButton.tsx";
+import { type ChatRow, inChat, toChatRows } from "./groups.ts";
+import { Log } from "./Log.tsx";
+import { InheritedMarker } from "./Marker.tsx";
+import { Ending } from "./messages.tsx";
+import { WorkGroup } from "./WorkGroup.tsx";
 import "./conversation.css";
 
-function isShown(entry: Entry, system: boolean): boolean {
-  switch (entry.kind) {
-    case "turn_start":
-    case "usage":
-    case "inherited":
-      return false;
-    case "turn_end":
-      return entry.reason !== "completed";
-    case "notice":
-      return system;
-    case "prompt":
-      return system || entry.author !== "system";
-    case "step":
-      // The list that it wrote has a row of its own.
-      return system || entry.head.action !== "todo" || entry.result?.outcome !== "ok";
-    default:
-      return true;
-  }
-}
-
-function draw(entry: Entry, feed: Feed) {
-  switch (entry.kind) {
-    case "prompt":
-      return <PromptRow feed={feed} prompt={entry} />;
-    case "reply":
-      return <ReplyRow feed={feed} reply={entry} />;
-    case "thinking":
-    case "notice":
-      return <FoldedText feed={feed} event={entry} />;
-    case "todo":
-      return <TodoRow todos={entry} />;
-    case "step":
-      // Spread, so that a row is drawn again only when one of its events is a new one.
-      return <StepRow feed={feed} {...entry} />;
-    case "job":
-      return <JobRow feed={feed} job={entry} />;
-    default:
-      return <Marker event={entry} />;
-  }
-}
+const VIEWS = { chat: Talk, log: Log };
 
 export function Chat({ feed }: { feed: Feed }) {
-  const t = words();
-  const entries = feed.entries.value.filter((entry) => isShown(entry, showSystem.value));
-  const queued = feed.session.value?.queued ?? [];
-  const ownFrom = feed.ownFrom.value;
-  const lastInherited = entries.findLastIndex(({ seq }) => seq < ownFrom);
+  const p = paneWords();
+  const [view, setView] = useState<keyof typeof VIEWS>("chat");
+  const pinned = useSignal(false);
+  const View = VIEWS[view];
+  const show = (name: typeof view) => {
+    pinned.value &&= name === view;
+    setView(name);
+  };
+  const pin = () => {
+    pinned.value = !pinned.value;
+  };
+  const tabs = (["chat", "log"] as const).map((name) => (
+    <button key={name} type="button" class="label view-tab" aria-pressed={name === view} onClick={() => show(name)}>
+      {p[name]}
+    </button>
+  ));
   return (
-    <Scroller feed={feed} label={t.conversation} fill>
-      {entries.map((entry, place) => (
-        <div key={entry.id} class={entry.seq < ownFrom ? "entry inherited" : "entry"} data-kind={entry.kind}>
-          {draw(entry, feed)}
-          {place === lastInherited && <InheritedMarker />}
-        </div>
-      ))}
-      {queued.map((text, place) => (
-        <div key={place} class="entry" data-kind="prompt">
-          <QueuedPrompt text={text} />
-        </div>
-      ))}
-      {!entries.length && <p class="nothing">{feed.page.value ? t.nothingSaid : t.loading}</p>}
+    <div class="chat-view">
+      <PaneBar name="chat" title={<span class="unseen">{words().conversation}</span>}>
+        {tabs}
+        <span class="push" />
+        {view === "chat" && <Switch on={showSystem} label={words().systemText} />}
+        <button
+          type="button"
+          class="button pin"
+          title={p.pin}
+          aria-label={p.pin}
+          aria-pressed={pinned.value}
+          onClick={pin}
+        >
+          <Icon name="pin" />
+        </button>
+        <ExportButton feed={feed} />
+      </PaneBar>
+      <View feed={feed} pinned={pinned} />
+    </div>
+  );
+}
+
+function Talk({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
+  const ownFrom = feed.ownFrom.value;
+  const system = showSystem.value;
+  const entries = feed.entries.value.filter((entry) => inChat(entry, system));
+  const rows = toChatRows(entries, ownFrom);
+  const lastInherited = rows.findLast(({ seq }) => seq < ownFrom);
+  const draw = (row: ChatRow) => (
+    <div key={row.id} class={row.seq < ownFrom ? "entry inherited" : "entry"} data-kind={row.kind}>
+      {row.kind === "group" ? (
+        <WorkGroup feed={feed} work={row.work} newest={row === rows.at(-1)} />
+      ) : (
+        drawEntry(row, feed)
+      )}
+      {row === lastInherited && <InheritedMarker />}
+    </div>
+  );
+  return (
+    <Scroller feed={feed} label={paneWords().chat} rows={rows} draw={draw} pinned={pinned} fill>
+      <Ending feed={feed} empty={!rows.length} />
     </Scroller>
   );
 }

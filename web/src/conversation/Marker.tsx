@@ -3,6 +3,7 @@ import type { Tone } from "../ui/badges.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
 import { compact } from "../words/numbers.ts";
+import { paneWords } from "../words/panes.ts";
 import { faultWords } from "../words/phrases.ts";
 
 type Look = [tone: Tone, icon: IconName, ...parts: (string | false | null)[]];
@@ -10,6 +11,8 @@ type Look = [tone: Tone, icon: IconName, ...parts: (string | false | null)[]];
 function lookOf(event: Event): Look | null {
   const t = words();
   switch (event.kind) {
+    case "turn_start":
+      return ["plain", "dot", paneWords().turnStart];
     case "turn_end":
       return event.reason === "failed"
         ? ["danger", "cross", t.turnEnd.failed]

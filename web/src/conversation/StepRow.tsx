@@ -1,6 +1,7 @@
 import type { Job } from "../api/types.ts";
 import { changesOf, type Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
+import { focusOf } from "../state/focus.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Diff } from "../ui/Diff.tsx";
@@ -8,10 +9,14 @@ import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { Terminal } from "../ui/Terminal.tsx";
 import { words } from "../words/index.ts";
+import { paneWords } from "../words/panes.ts";
 import { relativeTo } from "../words/phrases.ts";
 import { Fold } from "./Fold.tsx";
 import { jobStanding, Outcome, stepStanding } from "./outcome.tsx";
 import { useWhole } from "./whole.tsx";
+
+/** What a step is known to have changed. */
+export const changesMade = (step: Step) => (step.result?.outcome === "ok" ? changesOf(step) : []);
 
 export function StepRow({ feed, ...step }: Step & { feed: Feed }) {
   const { action, tool, target } = step.head;
@@ -21,15 +26,37 @@ export function StepRow({ feed, ...step }: Step & { feed: Feed }) {
       <Icon name={action} />
       <span class="verb ellipsis">{action === "other" ? tool : words().action[action]}</span>
       <span class="target ellipsis">{relativeTo(feed.cwd.value, target)}</span>
-      <LineCounts changes={changesOf(step)} />
       <span class="push" />
-      <Outcome {...standing} />
+      <Outcome feed={feed} {...standing} />
+    </>
+  );
+  const beside = (
+    <>
+      <EditLink feed={feed} step={step} />
+      {action === "subagent" && <SubagentLink feed={feed} step={step} />}
     </>
   );
   return (
-    <Fold tone={standing.tone} line={line} beside={action === "subagent" && <SubagentLink feed={feed} step={step} />}>
+    <Fold tone={standing.tone} line={line} beside={beside}>
       <StepDetails feed={feed} step={step} />
     </Fold>
+  );
+}
+
+/** Only an edit that went through is in the editor. A proposed one shows its diff when its line is opened. */
+function EditLink({ feed, step }: { feed: Feed; step: Step }) {
+  const { result } = step;
+  const counts = <LineCounts changes={changesOf(step)} />;
+  if (!result || !changesMade(step).some(({ added, removed }) => added || removed)) return counts;
+  return (
+    <button
+      type="button"
+      class="edit-link"
+      title={paneWords().showEdit}
+      onClick={() => focusOf(feed).showEdit(result.seq)}
+    >
+      {counts}
+    </button>
   );
 }
 
@@ -45,7 +72,7 @@ function SubagentLink({ feed, step }: { feed: Feed; step: Step }) {
 
 function StepDetails({ feed, step }: { feed: Feed; step: Step }) {
   const [call, moreOfCall] = useWhole(feed, step.head.kind === "call" ? step.head : undefined);
-  const [result, moreOfResult] = useWhole(feed, step.result);
+  const [result, moreOfResult] = useWhole(feed, step.later ?? step.result);
   const head = call ?? step.head;
   const changes = changesOf({ head, result });
   const Output = head.action === "subagent" ? Markdown : Terminal;
@@ -80,7 +107,7 @@ export function JobRow({ feed, job }: { feed: Feed; job: Job }) {
       <Icon name="job" />
       <span class="target ellipsis">{job.label}</span>
       <span class="push" />
-      <Outcome {...jobStanding(job, feed)} />
+      <Outcome feed={feed} {...jobStanding(job, feed)} />
     </div>
   );
 }

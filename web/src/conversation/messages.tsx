@@ -1,9 +1,12 @@
-import type { Notice, Prompt, Reply, Thinking, Todos } from "../api/types.ts";
+import type { Notice, Prompt, Reply, Thinking, Todos, Usage } from "../api/types.ts";
+import { costWords, totalTokens } from "../session/spend.ts";
 import type { Feed } from "../state/feed.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { Terminal } from "../ui/Terminal.tsx";
 import { words } from "../words/index.ts";
+import { compact } from "../words/numbers.ts";
+import { paneWords } from "../words/panes.ts";
 import { moment } from "../words/phrases.ts";
 import { Fold } from "./Fold.tsx";
 import { useWhole } from "./whole.tsx";
@@ -27,11 +30,35 @@ export function PromptRow({ feed, prompt }: { feed: Feed; prompt: Prompt }) {
   );
 }
 
-export function QueuedPrompt({ text }: { text: string }) {
+/** What follows the last event: prompts that wait their turn, or why there is nothing. */
+export function Ending({ feed, empty }: { feed: Feed; empty: boolean }) {
+  const t = words();
   return (
-    <div class="prompt queued" data-tone="plain">
-      <div class="label">{words().queued}</div>
-      <p class="as-written">{text}</p>
+    <>
+      {feed.session.value?.queued.map((text, place) => (
+        <div key={place} class="entry" data-kind="prompt">
+          <div class="prompt queued" data-tone="plain">
+            <div class="label">{t.queued}</div>
+            <p class="as-written">{text}</p>
+          </div>
+        </div>
+      ))}
+      {empty && <p class="nothing">{feed.page.value ? t.nothingSaid : t.loading}</p>}
+    </>
+  );
+}
+
+export function UsageRow({ usage: { model, tokens, side, inherited, cost_usd } }: { usage: Usage }) {
+  const p = paneWords();
+  const total = totalTokens(tokens);
+  const cost = inherited ? p.paidElsewhere : costWords(cost_usd, cost_usd === null ? total : 0);
+  const parts = [p.inOut(compact(total - tokens.output), compact(tokens.output)), cost, side && p.sideRequest, model];
+  const text = parts.filter(Boolean).join(" · ");
+  return (
+    <div class="fold-line row" title={text}>
+      <Icon name="other" />
+      <span class="verb">{p.usage}</span>
+      <span class="gist ellipsis">{text}</span>
     </div>
   );
 }

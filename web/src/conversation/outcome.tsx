@@ -1,9 +1,10 @@
 import type { Job } from "../api/types.ts";
 import type { Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
-import { Elapsed, Spinner, type Tone } from "../ui/badges.tsx";
+import { Spinner, type Tone } from "../ui/badges.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
+import { clock } from "../words/numbers.ts";
 import { duration } from "../words/phrases.ts";
 
 /** How a call or a job stands. `since` starts a clock. */
@@ -26,8 +27,10 @@ export function jobStanding({ id, status, exit_code, time, ended }: Job, feed: F
   return status === "failed" ? { tone: "danger", icon: "cross", text, seconds } : { tone: "plain", text, seconds };
 }
 
-export function stepStanding({ head, result, approval, job, open, seq }: Step, feed: Feed): Standing {
+export function stepStanding(step: Step, feed: Feed): Standing {
   const t = words();
+  const { head, approval, job, open, seq } = step;
+  const result = step.later ?? step.result;
   if (job) return jobStanding(job, feed);
   if (!result) {
     const state = seq < feed.ownFrom.value ? "finished" : feed.state.value;
@@ -44,13 +47,19 @@ export function stepStanding({ head, result, approval, job, open, seq }: Step, f
   return { tone: "plain", text: approval && t.decision[approval.decision], seconds };
 }
 
-export function Outcome({ tone, icon, text, since, seconds }: Standing) {
+/** A running clock, in a replay too. Only this text is drawn again each second. */
+export function Since({ feed, time }: { feed: Feed; time: number }) {
+  return <>{clock(feed.now.value - time)}</>;
+}
+
+export function Outcome({ feed, tone, icon, text, since, seconds }: Standing & { feed: Feed }) {
   return (
     <span class="outcome toned" data-tone={tone}>
       {since !== undefined && <Spinner />}
       {icon && <Icon name={icon} />}
+      {icon === "check" && <span class="unseen">{words().outcome.ok}</span>}
       {text && <span>{text}</span>}
-      {since !== undefined && <Elapsed since={since} />}
+      {since !== undefined && <Since feed={feed} time={since} />}
       {seconds != null && seconds >= 1 && <span class="took">{duration(seconds)}</span>}
     </span>
   );

@@ -1,67 +1,86 @@
 import type { ComponentChildren } from "preact";
-import type { Context, Permission, Session, Tokens } from "../api/types.ts";
+import { outputOverTime } from "../activity/output.ts";
+import { Sparkline } from "../activity/Sparkline.tsx";
+import type { Context, Permission, Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
-import { Age, TierChip } from "../ui/badges.tsx";
+import type { Feed } from "../state/feed.ts";
+import { sparkline } from "../state/settings.ts";
+import { TierChip } from "../ui/badges.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
-import { compact, dollars, exact } from "../words/numbers.ts";
-import { moment } from "../words/phrases.ts";
+import { compact, exact } from "../words/numbers.ts";
+import { paneWords } from "../words/panes.ts";
+import { duration, moment } from "../words/phrases.ts";
+import { costWords, NOTHING, TOKEN_KINDS, totalTokens } from "./spend.ts";
 
-const TOKEN_KINDS: (keyof Tokens)[] = ["input", "output", "cache_read", "cache_write"];
-const NOTHING = "–";
 const NEARLY_FULL = 0.85;
 
 interface FactProps {
-  name: "permissions" | "model" | "tokens" | "cost" | "context";
-  note?: ComponentChildren;
+  name: string;
+  label: string;
   details: ComponentChildren;
   children: ComponentChildren;
 }
 
-function Fact({ name, note, details, children }: FactProps) {
+function Fact({ name, label, details, children }: FactProps) {
   return (
     <Popover class={`fact fact-${name}`} details={details}>
-      <span class="label">{words()[name]}</span>
-      <span class="value ellipsis">{children}</span>
-      <span class="note aside ellipsis">{note}</span>
+      <span class="label">{label}</span>
+      <span class="value row">{children}</span>
     </Popover>
   );
 }
 
-export function Facts({ session }: { session: Session }) {
-  const t = words();
-  const { tokens, tokens_per_second: rate } = session;
-  const total = tokens && TOKEN_KINDS.reduce((sum, kind) => sum + tokens[kind], 0);
-  const work: [string, string | number | null][] = [
-    [t.model, session.model],
-    [t.provider, session.provider],
-    [t.agentVersion, session.agent_version],
-    [t.folder, session.cwd],
-    [t.process, session.pid],
-    [t.pane, session.pane],
+export function Facts({ feed, session }: { feed: Feed; session: Session }) {
+  const [t, p] = [words(), paneWords()];
+  const { tokens } = session;
+  const work: [string, number][] = [
     [t.turns, session.turns],
     [t.toolCalls, session.tool_calls],
     [t.toolFailures, session.tool_failures],
     [t.filesEdited, session.files_edited.length],
   ];
+  const kinds = tokens && <Pairs pairs={TOKEN_KINDS.map((kind) => [t.tokenKind[kind], exact(tokens[kind])])} />;
   return (
     <div class="facts">
-      <Fact name="model" note={t.callCount(session.tool_calls, session.tool_failures)} details={<Pairs pairs={work} />}>
-        {session.model ?? NOTHING}
-      </Fact>
       <PermissionFact permission={session.permission} />
+      <ContextFact context={session.context} />
       <Fact
-        name="tokens"
-        note={rate !== null && t.speed(rate.toFixed(rate < 10 ? 1 : 0))}
+        name="steps"
+        label={p.steps}
         details={
-          tokens ? <Pairs pairs={TOKEN_KINDS.map((kind) => [t.tokenKind[kind], exact(tokens[kind])])} /> : t.noData
+          <>
+            <p>{p.stepsHelp}</p>
+            <h2 class="label">{t.thisSession}</h2>
+            <Pairs pairs={work} />
+          </>
         }
       >
-        {total === null ? t.noData : compact(total)}
+        {session.status.step ?? NOTHING}
       </Fact>
+      <Fact name="tokens" label={t.tokens} details={kinds ?? t.noData}>
+        {tokens ? compact(totalTokens(tokens)) : t.noData}
+      </Fact>
+      <RateFact feed={feed} rate={session.tokens_per_second} />
       <CostFact session={session} />
-      <ContextFact context={session.context} />
     </div>
+  );
+}
+
+function RateFact({ feed, rate }: { feed: Feed; rate: number | null }) {
+  const p = paneWords();
+  const output = sparkline.value ? outputOverTime(feed.page.value?.events ?? [], feed.ownFrom.value) : null;
+  const details = (
+    <>
+      <p>{p.rateHelp}</p>
+      {output && <p>{p.sparkHelp(duration(output.seconds))}</p>}
+    </>
+  );
+  return (
+    <Fact name="rate" label={p.rate} details={details}>
+      {rate === null ? NOTHING : rate.toFixed(rate < 10 ? 1 : 0)}
+      {output && <Sparkline values={output.slices} />}
+    </Fact>
   );
 }
 
@@ -70,26 +89,18 @@ function PermissionFact({ permission }: { permission: Permission | null }) {
   const details = permission && (
     <>
       <p>{permission.tier ? t.tierHelp[permission.tier] : t.unknownMode}</p>
-      <p>{t.modeAsOf(permission.mode, moment(permission.as_of))}</p>
-    </>
-  );
-  const note = permission && (
-    <>
-      {t.modeBasis[permission.basis]}
-      {permission.mode} · <Age of={permission.as_of} />
+      <p>
+        {permission.basis === "log"
+          ? t.modeAsOf(permission.mode, moment(permission.as_of))
+          : t.modeBasis[permission.basis] + permission.mode}
+      </p>
     </>
   );
   return (
-    <Fact name="permissions" note={note} details={details ?? t.unknown}>
+    <Fact name="permissions" label={t.permissions} details={details ?? t.unknown}>
       {permission ? <TierChip permission={permission} /> : NOTHING}
     </Fact>
   );
-}
-
-/** A sum that leaves out unpriced tokens says so, and no price at all is never shown as zero. */
-function costWords(usd: number | null, unpricedTokens: number): string {
-  if (!unpricedTokens) return usd === null ? NOTHING : dollars(usd);
-  return usd ? `${dollars(usd)} + ${words().unpriced}` : words().unpriced;
 }
 
 function CostFact({ session }: { session: Session }) {
@@ -111,7 +122,7 @@ function CostFact({ session }: { session: Session }) {
     </>
   );
   return (
-    <Fact name="cost" note={family ? t.withSubagentsCost(family) : t.apiPrices} details={details}>
+    <Fact name="cost" label={t.cost} details={details}>
       {own}
     </Fact>
   );
@@ -124,20 +135,19 @@ function ContextFact({ context }: { context: Context | null }) {
     [t.contextUsed, context ? exact(context.used) : t.unknown],
     [t.contextWindow, context?.window ? exact(context.window) : t.unknown],
   ];
-  const note = context?.window && `${compact(context.used)} / ${compact(context.window)}`;
   return (
-    <Fact name="context" note={note} details={<Pairs pairs={pairs} />}>
+    <Fact name="context" label={t.context} details={<Pairs pairs={pairs} />}>
       {share === null ? (
         (context && compact(context.used)) || NOTHING
       ) : (
-        <span class="row">
+        <>
           <span
             class="gauge"
             data-tone={share > NEARLY_FULL ? "warn" : "good"}
             style={{ "--bars": Math.ceil(share * 10) }}
           />
           {Math.round(share * 100)}%
-        </span>
+        </>
       )}
     </Fact>
   );

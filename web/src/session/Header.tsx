@@ -1,38 +1,48 @@
+import { StateReason } from "../activity/StatusLine.tsx";
 import type { Attention, Session } from "../api/types.ts";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { roomForPicker } from "../state/settings.ts";
-import { Elapsed, STATE_LOOKS } from "../ui/badges.tsx";
+import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { Pairs, Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
 import { moment } from "../words/phrases.ts";
 import { Facts } from "./Facts.tsx";
-import { StatusLine } from "./StatusLine.tsx";
 import { Title } from "./Title.tsx";
+import "./header.css";
 
 export function Header({ feed }: { feed: Feed }) {
   const t = words();
   const session = feed.session.value;
-  if (!session) return <header class="session-header waiting" />;
   return (
-    <header class="session-header">
-      <div class="naming">
-        <div class="row">
-          {!roomForPicker.value && (
-            <a class="button back" {...linkTo("/")}>
-              <Icon name="back" />
-              <span class="unseen">{t.allSessions}</span>
-            </a>
-          )}
-          <Title session={session} onRenamed={() => feed.reload()} />
-        </div>
-        <Whereabouts session={session} />
+    <header class={session?.permission_tier === "bypass" ? "session-header bypass" : "session-header"}>
+      <div class="header-row">
+        {session && (
+          <>
+            <div class="naming">
+              <div class="row">
+                {!roomForPicker.value && (
+                  <a class="button back" {...linkTo("/")}>
+                    <Icon name="back" />
+                    <span class="unseen">{t.allSessions}</span>
+                  </a>
+                )}
+                <Popover class="state" details={<StateReason session={session} />}>
+                  <span class="chip" data-tone={STATE_LOOKS[session.state].tone}>
+                    <StateMark state={session.state} background={session.status.doing === "background"} />
+                    {t.state[session.state]}
+                  </span>
+                </Popover>
+                <Title session={session} onRenamed={() => feed.reload()} />
+              </div>
+              <Whereabouts session={session} />
+            </div>
+            <Facts feed={feed} session={session} />
+          </>
+        )}
       </div>
-      <Facts session={session} />
-      <div class="standing" data-tone={STATE_LOOKS[session.state].tone}>
-        <StatusLine session={session} />
-        <div aria-live="polite">{session.attention && <NeedsYou attention={session.attention} />}</div>
-      </div>
+      <div aria-live="polite">{session?.attention && <NeedsYou attention={session.attention} />}</div>
     </header>
   );
 }
@@ -40,6 +50,21 @@ export function Header({ feed }: { feed: Feed }) {
 function Whereabouts({ session }: { session: Session }) {
   const t = words();
   const { parent, project, cwd, unreadable, unknown } = session;
+  const names = [
+    project?.name,
+    project?.worktree,
+    session.source_label,
+    session.model,
+    session.watch_only && t.watchOnly,
+  ];
+  const details: [string, string | number | null][] = [
+    [t.model, session.model],
+    [t.provider, session.provider],
+    [t.agentVersion, session.agent_version],
+    [t.folder, cwd],
+    [t.process, session.pid],
+    [t.pane, session.pane],
+  ];
   return (
     <div class="whereabouts row aside">
       {parent && (
@@ -48,11 +73,7 @@ function Whereabouts({ session }: { session: Session }) {
           {t.parent}
         </a>
       )}
-      <span class="ellipsis" title={cwd ?? undefined}>
-        {[project?.name, project?.worktree, session.source_label, session.watch_only && words().watchOnly]
-          .filter(Boolean)
-          .join(" · ")}
-      </span>
+      <Popover details={<Pairs pairs={details} />}>{names.filter(Boolean).join(" · ")}</Popover>
       {project?.branch && (
         <span class="row branch">
           <Icon name="branch" />
@@ -73,12 +94,12 @@ function Whereabouts({ session }: { session: Session }) {
   );
 }
 
-/** The status line above it says what is wanted. This says since when, how that is known, and the details. */
+/** The status line says what is wanted. This says since when, how that is known, and the details. */
 function NeedsYou({ attention }: { attention: Attention }) {
   const t = words();
   const { tool, since, via, certainty, detail } = attention;
   return (
-    <div class="needs-you">
+    <div class="needs-you" data-tone="warn">
       {detail && <pre>{detail}</pre>}
       <p>
         <strong class="toned">{t.state.needs_you}</strong> {t.since(moment(since))}

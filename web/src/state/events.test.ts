@@ -72,3 +72,11 @@ test("a change without a diff went as proposed", () => {
     { ...proposed, op: "create" },
   ]);
 });
+
+test("a second result of one call is how it ended later, and not another step", () => {
+  const steps = toEntries([call(1), result(2, 1), result(3, 1)]);
+  assert.deepEqual(
+    steps.map((step) => step.kind === "step" && [step.result?.id, step.later?.id]),
+    [["e2", "e3"]],
+  );
+});

@@ -16,6 +16,8 @@ export interface Step {
   seq: number;
   head: Call | Result;
   result?: Result;
+  /** A second result: how a command ended after it had gone to the background. */
+  later?: Result;
   approval?: Approval;
   job?: Job;
   /** No turn has ended since, so a result may still come. */
@@ -38,6 +40,7 @@ export function toEntries(events: readonly Event[]): Entry[] {
       entries.push(started);
     } else if (event.kind === "result") {
       if (step && !step.result) step.result = event;
+      else if (step) step.later = event;
       else entries.push({ kind: "step", id, seq, head: event, result: event, open: false });
     } else if (event.kind === "approval" && step) step.approval = event;
     else if (event.kind === "job" && step) step.job = event;

@@ -1,110 +1,107 @@
+import { type Signal, useSignalEffect } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Feed } from "../state/feed.ts";
+import { focusOf } from "../state/focus.ts";
 import { words } from "../words/index.ts";
 import { Icon } from "./Icon.tsx";
+import { Keeper } from "./keeper.ts";
 
-const AT_END_PX = 24;
-const NEAR_TOP_PX = 400;
+const NEAR_EDGE_PX = 600;
+/** Rows drawn at first, at most, and for each move towards an edge. */
+const FIRST_ROWS = 40;
+const MOST_ROWS = 300;
+const STRIDE = 20;
+/** Beyond this, following would soon drop what was loaded to fill the pane. */
+const MOST_EVENTS_TO_FILL = 400;
 
-/** Keeps a pane at its end or, once someone has scrolled up, keeps the row that they are reading where it is. */
-class Keeper {
-  following = true;
-  private anchors: { row: HTMLElement; top: number }[] = [];
-  private lastTop = 0;
-  private unfolding = false;
-  private readonly pane: HTMLElement;
-  private readonly rows: HTMLElement;
-
-  constructor(pane: HTMLElement, rows: HTMLElement) {
-    this.pane = pane;
-    this.rows = rows;
-  }
-
-  private get atEnd(): boolean {
-    return this.pane.scrollHeight - this.pane.scrollTop - this.pane.clientHeight < AT_END_PX;
-  }
-
-  scrolled(): void {
-    // Only a move upwards is the reader's: the end may have moved on since the pane was put there.
-    if (this.atEnd) this.following = true;
-    else if (this.pane.scrollTop < this.lastTop) this.following = false;
-    this.remember();
-  }
-
-  /** What a click unfolds opens downwards, and stays under the pointer. */
-  clicked(): void {
-    this.unfolding = true;
-    requestAnimationFrame(() =>
-      setTimeout(() => {
-        this.unfolding = false;
-      }),
-    );
-  }
-
-  changed(): void {
-    if (this.pane.scrollTop < this.lastTop && !this.atEnd) this.following = false;
-    if (this.unfolding) this.following = this.atEnd;
-    const anchor = this.anchors.find(({ row }) => row.isConnected);
-    if (this.following) this.pane.scrollTop = this.pane.scrollHeight;
-    else if (anchor && anchor.row.offsetTop !== anchor.top) this.pane.scrollTop += anchor.row.offsetTop - anchor.top;
-    this.remember();
-  }
-
-  follow(): void {
-    this.following = true;
-    this.lastTop = 0;
-    this.changed();
-  }
-
-  private remember(): void {
-    this.lastTop = this.pane.scrollTop;
-    const rows = this.following ? [] : ([...this.rows.children] as HTMLElement[]);
-    const first = rows.findIndex((row) => row.offsetTop + row.offsetHeight > this.lastTop);
-    // A few, since older events can replace the top row with the whole of its call.
-    this.anchors = rows.slice(first, first + 3).map((row) => ({ row, top: row.offsetTop }));
-  }
-}
-
-interface Props {
+interface Props<Row> {
   feed: Feed;
   label: string;
+  rows: readonly Row[];
+  /** One keyed element for each row. */
+  draw: (row: Row) => ComponentChildren;
   /** Load older events unasked, until the pane is full. */
   fill?: boolean;
-  children: ComponentChildren;
+  /** While it is on, the pane stays where it is. */
+  pinned?: Signal<boolean>;
+  /** What comes after the last row. */
+  children?: ComponentChildren;
 }
 
-export function Scroller({ feed, label, fill = false, children }: Props) {
+/** A pane that follows its end. It draws a bounded stretch of its rows, which moves with the reader. */
+export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
+  const { feed, label, rows, draw, fill = false, pinned, children } = props;
   const pane = useRef<HTMLElement>(null);
-  const rows = useRef<HTMLDivElement>(null);
+  const list = useRef<HTMLDivElement>(null);
   const keeper = useRef<Keeper | null>(null);
-  const [following, setFollowing] = useState(true);
-  const after = useMemo(
-    () => (step: "scrolled" | "changed" | "follow") => {
-      if (!keeper.current || !pane.current) return;
-      keeper.current[step]();
-      const reading = !keeper.current.following;
-      setFollowing(!reading);
-      feed.setReading(keeper, reading);
-      const wantsOlder = fill || (reading && step === "scrolled");
-      if (wantsOlder && pane.current.scrollTop < NEAR_TOP_PX) void feed.loadOlder();
-    },
-    [feed, fill],
-  );
+  const [away, setAway] = useState(false);
+  const [, redraw] = useState({});
+
+  /** The `seq` of the first row drawn. */
+  const from = useRef<number | null>(null);
+  const found = rows.findIndex(({ seq }) => seq >= (from.current ?? Number.POSITIVE_INFINITY));
+  const wanted = found < 0 ? rows.length - FIRST_ROWS : found;
+  const start = Math.max(0, wanted, keeper.current?.following === false ? 0 : rows.length - 2 * FIRST_ROWS);
+  const drawnToEnd = start + MOST_ROWS >= rows.length;
+  from.current = rows[start]?.seq ?? null;
+  const moveTo = (place: number) => {
+    from.current = rows[Math.max(0, place)]?.seq ?? null;
+    redraw({});
+  };
+  const older = () => (start > 0 ? moveTo(start - STRIDE) : void feed.loadOlder());
+
+  const after = useRef((_: "scrolled" | "changed") => {});
+  after.current = (step) => {
+    const kept = keeper.current;
+    if (!kept?.laidOut) return;
+    const byHand = step === "scrolled" && kept.moved;
+    kept.drawnToEnd = drawnToEnd;
+    kept[step]();
+    const reading = !kept.following;
+    setAway(reading && !kept.atEnd);
+    feed.setReading(keeper, reading);
+    // Someone who is still scrolling is not taken to the end when the pause would have run out.
+    if (byHand && reading && focusOf(feed).pausedUntil.peek() !== null) focusOf(feed).pause();
+    const fills = fill && (feed.page.peek()?.events.length ?? 0) < MOST_EVENTS_TO_FILL;
+    const wantsOlder = reading ? start > 0 || fill || byHand : start === 0 && fills;
+    if (kept.above < NEAR_EDGE_PX && wantsOlder) older();
+    else if (kept.below < NEAR_EDGE_PX && !drawnToEnd) moveTo(start + STRIDE);
+  };
+  const toEnd = () => {
+    keeper.current?.follow();
+    redraw({});
+  };
 
   useLayoutEffect(() => {
-    if (!pane.current || !rows.current) return;
-    keeper.current = new Keeper(pane.current, rows.current);
-    const observer = new ResizeObserver(() => after("changed"));
+    if (!pane.current || !list.current) return;
+    keeper.current = new Keeper(pane.current, list.current);
+    const observer = new ResizeObserver(() => after.current("changed"));
     observer.observe(pane.current);
-    observer.observe(rows.current);
+    observer.observe(list.current);
     return () => {
       observer.disconnect();
       feed.setReading(keeper, false);
     };
-  }, [feed, after]);
-  useLayoutEffect(() => after("changed"));
+  }, [feed]);
+  useLayoutEffect(() => after.current("changed"));
 
+  const isPinned = pinned?.value ?? false;
+  useLayoutEffect(() => {
+    if (!keeper.current) return;
+    keeper.current.pinned = isPinned;
+    if (!isPinned) return toEnd();
+    keeper.current.following = false;
+    after.current("changed");
+  }, [isPinned]);
+  useSignalEffect(() => {
+    if (focusOf(feed).following.value && !pinned?.peek()) toEnd();
+  });
+
+  const jump = () => {
+    if (pinned) pinned.value = false;
+    toEnd();
+  };
   return (
     <div class="scroller">
       <section
@@ -112,20 +109,25 @@ export function Scroller({ feed, label, fill = false, children }: Props) {
         aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane must take focus to scroll by keyboard
         tabIndex={0}
-        onScroll={() => after("scrolled")}
-        onClickCapture={() => keeper.current?.clicked()}
+        onScroll={() => after.current("scrolled")}
+        onClickCapture={({ target }) => {
+          if (!(target instanceof Element && target.closest("button"))) return;
+          keeper.current?.clicked();
+          focusOf(feed).pause();
+        }}
       >
-        {feed.page.value?.more && (
-          <button type="button" class="button older" onClick={() => feed.loadOlder()}>
+        {(start > 0 || feed.page.value?.more) && (
+          <button type="button" class="button older" onClick={older}>
             {words().older}
           </button>
         )}
-        <div class="rows" ref={rows}>
-          {children}
+        <div class="rows" ref={list}>
+          {rows.slice(start, start + MOST_ROWS).map(draw)}
+          {drawnToEnd && children}
         </div>
       </section>
-      {!following && (
-        <button type="button" class="button to-latest" onClick={() => after("follow")}>
+      {away && (
+        <button type="button" class="button to-latest" onClick={jump}>
           <Icon name="down" />
           {words().toLatest}
         </button>

@@ -38,7 +38,7 @@ export function TierChip({ permission }: { permission: Pick<Permission, "tier" |
   );
 }
 
-export function LineCounts({ changes }: { changes: Change[] }) {
+export function LineCounts({ changes }: { changes: Pick<Change, "added" | "removed">[] }) {
   const sum = (key: "added" | "removed") => changes.reduce((total, change) => total + change[key], 0);
   if (!sum("added") && !sum("removed")) return null;
   return (

@@ -1,26 +1,27 @@
 import type { Session } from "../api/types.ts";
-import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
+import { Since } from "../conversation/outcome.tsx";
+import type { Feed } from "../state/feed.ts";
+import { STATE_LOOKS } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
 import { clock } from "../words/numbers.ts";
 import { duration, headline, relativeTo } from "../words/phrases.ts";
 
-export function StatusLine({ session }: { session: Session }) {
+export function StatusLine({ feed, session }: { feed: Feed; session: Session }) {
   const t = words();
   const { status, state, certainty } = session;
   const { step, ticking, turn_started, seconds, todo } = status;
   const [what, target] = headline(status, session.cwd);
   const counts = [
     step && (ticking ? t.step(step) : t.steps(step)),
-    ticking && turn_started ? <Elapsed since={turn_started} /> : seconds !== null && clock(seconds),
+    ticking && turn_started ? <Since feed={feed} time={turn_started} /> : seconds !== null && clock(seconds),
     todo && t.todo(todo.done, todo.total),
   ];
   return (
     <Popover class="status" details={<StatusDetails session={session} />}>
       <span class="status-line row mono">
         <span class="row">
-          <StateMark state={state} background={status.doing === "background"} />
           <span class="headline ellipsis">
             <strong class="toned">
               {what}
@@ -45,17 +46,24 @@ export function StatusLine({ session }: { session: Session }) {
   );
 }
 
+export function StateReason({ session: { state, certainty, reason } }: { session: Session }) {
+  const t = words();
+  return (
+    <p>
+      <strong class="toned" data-tone={STATE_LOOKS[state].tone}>
+        {t.state[state]}
+      </strong>{" "}
+      ({t.certainty[certainty]}) · {t.reason[reason]}
+    </p>
+  );
+}
+
 function StatusDetails({ session }: { session: Session }) {
   const t = words();
   const { status, state } = session;
   return (
     <>
-      <p>
-        <strong class="toned" data-tone={STATE_LOOKS[state].tone}>
-          {t.state[state]}
-        </strong>{" "}
-        ({t.certainty[session.certainty]}) · {t.reason[session.reason]}
-      </p>
+      <StateReason session={session} />
       {state === "working" && !session.waits_visible && <p>{t.waitsUnseenHelp}</p>}
       {status.current_todo && (
         <div>
