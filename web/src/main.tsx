@@ -4,6 +4,8 @@ import "./styles/base.css";
 import { effect } from "@preact/signals";
 import { options, render } from "preact";
 import { restoreSignIn } from "./api/signIn.ts";
+import { playBoot } from "./effects/flourishes.ts";
+import { zoom } from "./layout/arrangement.ts";
 import { App } from "./shell/App.tsx";
 import { catalog } from "./state/catalog.ts";
 import { motion, strength, theme } from "./state/settings.ts";
@@ -17,10 +19,12 @@ effect(() => {
   document.documentElement.dataset.theme = theme.value;
   document.documentElement.toggleAttribute("data-motion", motion.value);
   document.documentElement.style.setProperty("--strength", String(strength.value / 100));
+  document.documentElement.style.fontSize = `${zoom.value}%`;
   document.documentElement.lang = words().locale;
   document.title = catalog.waiting.value ? `(${catalog.waiting.value}) tailtower` : "tailtower";
 });
 
+playBoot();
 void restoreSignIn();
 startLink();
 catalog.start();

@@ -1,4 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Rain } from "../effects/Rain.tsx";
+import { pickerOpen, roomForPanes } from "../layout/arrangement.ts";
+import { SkeletonLines } from "../layout/Skeleton.tsx";
+import { CommandButton } from "../shell/commands.tsx";
 import { catalog } from "../state/catalog.ts";
 import { showEmpty } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -7,6 +11,7 @@ import { words } from "../words/index.ts";
 import { type Line, matching, toLines } from "./lines.ts";
 import { SessionRow, SubagentRow } from "./rows.tsx";
 import "./picker.css";
+import "./rail.css";
 
 const FIRST_ROWS = 50;
 const NEAR_END_PX = 600;
@@ -15,7 +20,9 @@ const POINTER_AT_REST_MS = 10_000;
 
 export function Picker({ open }: { open: string | null }) {
   const t = words();
-  const [filter, setFilter] = useState("");
+  const [typed, setFilter] = useState("");
+  const rail = roomForPanes.value && !pickerOpen.value;
+  const filter = rail ? "" : typed;
   const [shown, setShown] = useState(FIRST_ROWS);
   const [unfolded, setUnfolded] = useState<string | null>(null);
   const [pointing, pointerEvents] = usePointing();
@@ -36,20 +43,23 @@ export function Picker({ open }: { open: string | null }) {
   const loading = !catalog.loaded.value || (filtering && catalog.unloaded.value > 0);
 
   return (
-    <nav class="picker" aria-label={t.sessions} onKeyDown={moveFocus}>
-      <label class="filter field row">
-        <Icon name="search" />
-        <input
-          type="search"
-          aria-label={t.filter}
-          placeholder={t.filter}
-          spellcheck={false}
-          onInput={(event) => {
-            setFilter(event.currentTarget.value);
-            setShown(FIRST_ROWS);
-          }}
-        />
-      </label>
+    <nav class={rail ? "picker rail" : "picker"} aria-label={t.sessions} onKeyDown={moveFocus}>
+      <div class="picker-head row">
+        <label class="filter field row">
+          <Icon name="search" />
+          <input
+            type="search"
+            aria-label={t.filter}
+            placeholder={t.filter}
+            spellcheck={false}
+            onInput={(event) => {
+              setFilter(event.currentTarget.value);
+              setShown(FIRST_ROWS);
+            }}
+          />
+        </label>
+        {roomForPanes.value && <CommandButton name="picker" icon="sidebar" />}
+      </div>
       <div
         class="picker-list"
         {...pointerEvents}
@@ -58,13 +68,14 @@ export function Picker({ open }: { open: string | null }) {
         }}
       >
         {held.current.lines.map((line) => drawLine(line, open, setUnfolded))}
-        {loading && <p class="nothing">{t.loading}</p>}
+        {loading && <SkeletonLines />}
         {!loading && filtering && !sessions.length && <p class="nothing">{t.noMatch}</p>}
         {more && (
           <button type="button" class="button show-more" onClick={showMore}>
             {t.showMore}
           </button>
         )}
+        <Rain />
       </div>
       <IndexingProgress />
       <footer class="row aside">
@@ -113,7 +124,7 @@ function usePointing() {
   return [pointing, { onPointerMove: point, onPointerDown: point, onPointerLeave: () => setPointing(false) }] as const;
 }
 
-function moveFocus(event: KeyboardEvent) {
+export function moveFocus(event: KeyboardEvent) {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (!step || event.isComposing) return;
   const stops = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("input, a")];
@@ -126,7 +137,7 @@ function IndexingProgress() {
   if (!indexing) return null;
   return (
     <label class="indexing aside" title={words().partialTotals}>
-      {words().indexing(indexing.logs_done, indexing.logs_total)}
+      <span>{words().indexing(indexing.logs_done, indexing.logs_total)}</span>
       <progress value={indexing.bytes_done} max={indexing.bytes_total || 1} />
     </label>
   );

@@ -25,6 +25,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
   return (
     <a
       class="session-row"
+      title={[session.title ?? t.untitled, session.project?.name, t.state[state]].filter(Boolean).join(" · ")}
       data-state={state}
       data-tone={STATE_LOOKS[state].tone}
       aria-current={open ? "page" : undefined}
@@ -32,7 +33,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
     >
       <StateMark state={state} background={session.status.doing === "background"} />
       <span class="title ellipsis">{session.title ?? t.untitled}</span>
-      <span class="row">
+      <span class="row standing-line">
         <span class="doing ellipsis">
           <span class="toned">
             {attention ? t.attention[attention.kind] : t.state[state]}
@@ -46,7 +47,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
           </span>
         )}
       </span>
-      <span class="row aside">
+      <span class="row aside origin">
         <span class="ellipsis">
           {[session.project?.name, session.source_label, session.watch_only && words().watchOnly]
             .filter(Boolean)
@@ -62,7 +63,12 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
 export function SubagentRow({ subagent, open }: { subagent: Subagent; open: boolean }) {
   const t = words();
   return (
-    <a class="subagent-row" aria-current={open ? "page" : undefined} {...linkTo(sessionPath(subagent.id))}>
+    <a
+      class="subagent-row"
+      title={subagent.title ?? t.subagent}
+      aria-current={open ? "page" : undefined}
+      {...linkTo(sessionPath(subagent.id))}
+    >
       <StateMark state={subagent.state} />
       <span class="ellipsis">{subagent.title ?? t.subagent}</span>
       <span class="aside push">{t.state[subagent.state]}</span>

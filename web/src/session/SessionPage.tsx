@@ -1,23 +1,27 @@
-import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { Console } from "../console/Console.tsx";
-import { Chat } from "../conversation/Chat.tsx";
-import "../layout/pane.css";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { ActivityBar } from "../activity/ActivityBar.tsx";
+import { glitchOnFailure } from "../effects/flourishes.ts";
+import { Layout } from "../layout/Layout.tsx";
+import { ReplayBar } from "../replay/ReplayBar.tsx";
+import { openFeed } from "../shell/commands.tsx";
 import { Screen } from "../shell/screens.tsx";
 import { Feed } from "../state/feed.ts";
 import { linkTo } from "../state/route.ts";
-import { roomForConsole, showSystem } from "../state/settings.ts";
-import { Switch } from "../ui/Switch.tsx";
 import { words } from "../words/index.ts";
+import { shellWords } from "../words/shell.ts";
 import { Header } from "./Header.tsx";
-import "./session.css";
-
-const PANES = { conversation: Chat, console: Console };
-const PANE_NAMES = ["conversation", "console"] as const;
 
 export function SessionPage({ sessionRef }: { sessionRef: string }) {
   const t = words();
   const feed = useMemo(() => new Feed(sessionRef), [sessionRef]);
   useLayoutEffect(() => feed.start(), [feed]);
+  useLayoutEffect(() => glitchOnFailure(feed), [feed]);
+  useLayoutEffect(() => {
+    openFeed.value = feed;
+    return () => {
+      if (openFeed.peek() === feed) openFeed.value = null;
+    };
+  }, [feed]);
   if (feed.problem.value) {
     return (
       <Screen title={t.cannotOpen}>
@@ -30,36 +34,19 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
   }
   return (
     <main class="session" tabIndex={-1}>
+      <Progress feed={feed} />
       <Header feed={feed} />
-      <Panes feed={feed} />
+      <ActivityBar feed={feed} />
+      <Layout feed={feed} />
+      <ReplayBar feed={feed} />
     </main>
   );
 }
 
-/** Side by side where there is room, and as tabs where there is not. */
-function Panes({ feed }: { feed: Feed }) {
-  const t = words();
-  const [chosen, choose] = useState<keyof typeof PANES>("conversation");
-  const tabs = PANE_NAMES.map((name) => (
-    <button key={name} type="button" class="label" aria-pressed={name === chosen} onClick={() => choose(name)}>
-      {t[name]}
-    </button>
-  ));
+/** A session loads in two steps: its facts, then its events. */
+function Progress({ feed }: { feed: Feed }) {
+  if (feed.page.value) return null;
   return (
-    <div class="panes">
-      {(roomForConsole.value ? PANE_NAMES : [chosen]).map((name, place) => {
-        const Pane = PANES[name];
-        return (
-          <div class={`pane ${name}`} key={place}>
-            <div class="pane-bar row">
-              {roomForConsole.value ? <h2 class="label">{t[name]}</h2> : tabs}
-              <span class="push" />
-              {name === "conversation" && <Switch on={showSystem} label={t.systemText} />}
-            </div>
-            <Pane feed={feed} />
-          </div>
-        );
-      })}
-    </div>
+    <progress class="loading" aria-label={shellWords().loadingSession} max={3} value={feed.session.value ? 2 : 1} />
   );
 }

@@ -2,14 +2,15 @@ import { computed, useComputed } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { token, withheld } from "../api/client.ts";
 import { signingIn } from "../api/signIn.ts";
+import { roomForPanes } from "../layout/arrangement.ts";
 import { Picker } from "../picker/Picker.tsx";
 import { SessionPage } from "../session/SessionPage.tsx";
 import { catalog } from "../state/catalog.ts";
 import { routedSession } from "../state/route.ts";
-import { roomForPicker } from "../state/settings.ts";
 import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
+import { Dialogs } from "./Dialogs.tsx";
 import { NoSessions, SignIn, Withheld } from "./screens.tsx";
 import { TopBar } from "./TopBar.tsx";
 import "./shell.css";
@@ -22,6 +23,7 @@ export function App() {
     <div class={token.value && link.value === "stale" ? "app stale" : "app"}>
       <TopBar />
       {!token.value ? <SignIn /> : withheld.value ? <Withheld reason={withheld.value} /> : <Workbench />}
+      <Dialogs />
     </div>
   );
 }
@@ -34,17 +36,17 @@ function Workbench() {
     lastFeatured.current = kept && catalog.byId.value.has(kept) ? kept : (catalog.sessions.value[0]?.id ?? null);
     return lastFeatured.current;
   });
-  const open = routedSession.value ?? (roomForPicker.value ? featured.value : null);
+  const open = routedSession.value ?? (roomForPanes.value ? featured.value : null);
   return (
     <>
       <Notices />
-      <div class="workbench">
-        {open && roomForPicker.value && (
+      <div class={roomForPanes.value ? "workbench" : "workbench narrow"}>
+        {open && roomForPanes.value && (
           <button type="button" class="button primary skip" onClick={() => document.querySelector("main")?.focus()}>
             {words().skipToSession}
           </button>
         )}
-        {(roomForPicker.value || !(open || noSessions.value)) && <Picker open={open} />}
+        {(roomForPanes.value || !(open || noSessions.value)) && <Picker open={open} />}
         {open ? <SessionPage key={open} sessionRef={open} /> : noSessions.value && <NoSessions />}
       </div>
     </>

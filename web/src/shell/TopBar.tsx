@@ -1,11 +1,15 @@
 import { token } from "../api/client.ts";
+import { Rain } from "../effects/Rain.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo } from "../state/route.ts";
-import { language, theme } from "../state/settings.ts";
 import { link } from "../stream/link.ts";
-import { Icon, Logo } from "../ui/Icon.tsx";
+import { Icon, type IconName, Logo } from "../ui/Icon.tsx";
 import { Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
+import { shellWords } from "../words/shell.ts";
+import { COMMANDS, CommandButton, hint, keysOf } from "./commands.tsx";
+import { type RosterName, rosterOf } from "./Roster.tsx";
+import "./top-bar.css";
 
 const LINK_LOOKS = {
   connecting: { icon: "ring", tone: "plain" },
@@ -13,14 +17,6 @@ const LINK_LOOKS = {
   polling: { icon: "half", tone: "info" },
   stale: { icon: "cross", tone: "warn" },
 } as const;
-
-function switchLanguage() {
-  language.value = language.value === "en" ? "zh" : "en";
-}
-
-function switchTheme() {
-  theme.value = theme.value === "matrix" ? "paper" : "matrix";
-}
 
 export function TopBar() {
   const t = words();
@@ -37,7 +33,20 @@ export function TopBar() {
           {t.demo}
         </span>
       )}
-      <span class="push" />
+      {token.value && (
+        <>
+          <CommandButton name="jump" icon="search" class="to-jump">
+            <span class="wide" aria-hidden="true">
+              {shellWords().jumpTo}
+            </span>
+            <kbd class="wide push">{keysOf("jump")}</kbd>
+          </CommandButton>
+          <RosterButton name="agents" icon="agents" />
+          <RosterButton name="working" icon="pulse" />
+          <RosterButton name="inbox" icon="inbox" />
+        </>
+      )}
+      <Rain />
       {token.value && info && (
         <Popover class="privacy to-left" details={t.privacyHelp[info.privacy]}>
           <span class="row aside toned" data-tone={info.privacy === "off" ? "danger" : "plain"}>
@@ -49,15 +58,30 @@ export function TopBar() {
       {token.value && (
         <output class="link row aside toned" data-tone={tone} title={link.value === "polling" ? t.pollingHelp : ""}>
           <Icon name={icon} />
-          {t.link[link.value]}
+          <span class="wide">{t.link[link.value]}</span>
         </output>
       )}
-      <button type="button" class="button" title={t.switchLanguage} onClick={switchLanguage}>
+      <button type="button" class="button language" title={hint("language")} onClick={COMMANDS.language.run}>
         {t.otherLanguage}
       </button>
-      <button type="button" class="button" title={t.switchTheme} aria-label={t.switchTheme} onClick={switchTheme}>
-        <Icon name="theme" />
-      </button>
+      <CommandButton name="keys" icon="question" class="to-keys" />
+      <CommandButton name="settings" icon="settings" />
     </header>
+  );
+}
+
+function RosterButton({ name, icon }: { name: RosterName; icon: IconName }) {
+  const count = rosterOf(name).length;
+  return (
+    <CommandButton name={name} icon={icon} class={`to-roster to-${name}`}>
+      <span class="roomy" aria-hidden="true">
+        {name === "agents" ? shellWords().rosterTitle : shellWords().roster[name]}
+      </span>
+      {count > 0 && (
+        <span class="badge" data-tone={name === "inbox" ? "warn" : "plain"}>
+          {count}
+        </span>
+      )}
+    </CommandButton>
   );
 }

@@ -6,8 +6,6 @@ const table = <Key extends string>(words: Record<Key, string>) => words;
 export const en = {
   locale: "en",
   otherLanguage: "中文",
-  switchLanguage: "切换到中文",
-  switchTheme: "Switch between dark and light",
   skipToSession: "Skip to the session",
   demo: "Demo",
   demoHelp: "These agents are made up.",

@@ -3,8 +3,6 @@ import type { Words } from "./en.ts";
 export const zh: Words = {
   locale: "zh-CN",
   otherLanguage: "EN",
-  switchLanguage: "Switch to English",
-  switchTheme: "切换深色或浅色",
   skipToSession: "跳到会话",
   demo: "演示",
   demoHelp: "这些智能体是虚构的。",

@@ -1,0 +1,85 @@
+import { computed, effect, signal, untracked } from "@preact/signals";
+import { hasCommands } from "../console/Console.tsx";
+import type { Feed } from "../state/feed.ts";
+import { focusOf } from "../state/focus.ts";
+import { consoleOnStage } from "../state/settings.ts";
+import { consoleEmpty, isOpen, tab } from "./arrangement.ts";
+import type { PaneName } from "./Pane.tsx";
+
+/** Long enough to read how a command ended, and to bridge the gap to the next one. */
+const LINGER_MS = 4000;
+
+/** Follows a session for its layout: where the work is, whether the console is up, what a closed pane missed. */
+export class Stage {
+  readonly raised = signal(false);
+  readonly unread = signal(0);
+  readonly failures = signal(0);
+  readonly active = computed((): PaneName | null => {
+    const session = this.feed.session.value;
+    if (session?.state !== "working") return null;
+    if (session.activity === "editing") return "editor";
+    return session.status.action === "command" ? "console" : "chat";
+  });
+
+  private readonly feed: Feed;
+  private lastSeq = -1;
+
+  constructor(feed: Feed) {
+    this.feed = feed;
+  }
+
+  start(): () => void {
+    const { feed } = this;
+    const focus = focusOf(feed);
+    const empty = computed(() => consoleOnStage.value && feed.page.value !== null && !hasCommands(feed));
+    let requests = focus.requests.peek();
+    const stops = [
+      effect(() => {
+        consoleEmpty.value = empty.value;
+      }),
+      effect(() => this.moveConsole()),
+      effect(() => {
+        if (focus.requests.value === requests) return;
+        requests = focus.requests.value;
+        tab.value = "editor";
+        this.stepBack();
+      }),
+      effect(() => {
+        if (isOpen("chat")) this.unread.value = 0;
+        if (isOpen("console")) this.failures.value = 0;
+      }),
+      feed.onEvent((event) =>
+        untracked(() => {
+          // An event that replaces an earlier one is no news.
+          if (event.seq <= this.lastSeq && !feed.replaying.value) return;
+          this.lastSeq = event.seq;
+          const said = event.kind === "reply" || (event.kind === "prompt" && event.author !== "system");
+          const failed = event.kind === "result" && event.action === "command" && event.outcome === "failed";
+          if (said && !isOpen("chat")) this.unread.value += 1;
+          if (failed && !isOpen("console")) this.failures.value += 1;
+          if (event.kind === "result" && event.changes.length && focus.following.value) this.stepBack();
+        }),
+      ),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }
+
+  stepBack(): void {
+    this.raised.value = false;
+  }
+
+  /** Nothing moves by itself under someone who is reading. */
+  private moveConsole(): (() => void) | undefined {
+    const active = this.active.value;
+    if (!consoleOnStage.value) this.stepBack();
+    else if (!focusOf(this.feed).following.value) return;
+    else if (active === "console") this.raised.value = true;
+    else if (active === "editor") this.stepBack();
+    else {
+      const timer = setTimeout(() => this.stepBack(), LINGER_MS);
+      return () => clearTimeout(timer);
+    }
+  }
+}

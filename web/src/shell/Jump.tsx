@@ -1,0 +1,172 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { matching } from "../picker/lines.ts";
+import { catalog } from "../state/catalog.ts";
+import { focusOf } from "../state/focus.ts";
+import { navigate, sessionPath } from "../state/route.ts";
+import { THEMES, theme } from "../state/settings.ts";
+import { StateMark, TierChip } from "../ui/badges.tsx";
+import { Dialog } from "../ui/Dialog.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { words } from "../words/index.ts";
+import { relativeTo } from "../words/phrases.ts";
+import { shellWords } from "../words/shell.ts";
+import { COMMAND_NAMES, COMMANDS, canRun, keysOf, openFeed } from "./commands.tsx";
+
+const SHOWN_UNASKED = 5;
+const SHOWN_FOUND = 20;
+
+interface Target {
+  id: string;
+  mark: ComponentChildren;
+  name: string;
+  note?: ComponentChildren;
+  go: () => void;
+}
+
+function findTargets(query: string) {
+  const t = shellWords();
+  const wanted = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const fits = (...texts: string[]) => wanted.every((word) => texts.join("\n").toLowerCase().includes(word));
+  const most = wanted.length ? SHOWN_FOUND : SHOWN_UNASKED;
+  const feed = openFeed.value;
+
+  const sessions = matching(catalog.sessions.value, query, words().state)
+    .slice(0, most)
+    .map(({ id, state, title, project, permission }) => ({
+      id,
+      mark: <StateMark state={state} />,
+      name: title ?? words().untitled,
+      note: (
+        <>
+          {permission?.tier === "bypass" && <TierChip permission={permission} />}
+          <span class="ellipsis">{[project?.name, words().state[state]].filter(Boolean).join(" · ")}</span>
+        </>
+      ),
+      go: () => navigate(sessionPath(id)),
+    }));
+  const files = (feed ? focusOf(feed).touched.value : [])
+    .toSorted((a, b) => b.last - a.last)
+    .map(({ ref, path }) => ({
+      id: ref,
+      mark: <Icon name="read" />,
+      name: relativeTo(feed?.cwd.value ?? null, path),
+      go: () => feed && focusOf(feed).openFile(ref),
+    }))
+    .filter(({ name }) => fits(name))
+    .slice(0, most);
+  const commands = COMMAND_NAMES.filter((id) => id !== "jump" && canRun(id) && fits(t.command[id], id)).map((id) => ({
+    id,
+    mark: <Icon name="command" />,
+    name: t.command[id],
+    note: keysOf(id) && <kbd>{keysOf(id)}</kbd>,
+    go: COMMANDS[id].run,
+  }));
+  const themes = THEMES.filter((id) => fits(t.theme, t.themes[id], id)).map((id) => ({
+    id,
+    mark: <span class="theme-dot" data-theme={id} />,
+    name: t.themes[id],
+    note: id === theme.value && t.current,
+    go: () => {
+      theme.value = id;
+    },
+  }));
+  const groups: [string, Target[]][] = [
+    [t.jumpGroup.sessions, sessions],
+    [t.jumpGroup.files, files],
+    [t.jumpGroup.commands, commands],
+    [t.jumpGroup.themes, themes],
+  ];
+  // A session also matches by its folder, model and id. What is named as typed comes before that.
+  const named = ([, targets]: [string, Target[]]) => Number(targets.some(({ name }) => fits(name)));
+  return groups.filter(([, targets]) => targets.length).sort((a, b) => named(b) - named(a));
+}
+
+export function Jump({ close }: { close: () => void }) {
+  const t = shellWords();
+  const [query, setQuery] = useState("");
+  // By id, since sessions change places while the list is open.
+  const [picked, pick] = useState<string | null>(null);
+  const groups = findTargets(query);
+  const targets = groups.flatMap(([, some]) => some);
+  const current = targets.find(({ id }) => id === picked) ?? targets[0];
+  const optionId = (target: Target) => `jump-${targets.indexOf(target)}`;
+  const currentId = current && optionId(current);
+  const searching = query !== "";
+  useEffect(() => {
+    if (searching) catalog.want(catalog.total.peek());
+  }, [searching]);
+  useLayoutEffect(() => document.getElementById(currentId ?? "")?.scrollIntoView({ block: "nearest" }), [currentId]);
+
+  const go = (target: Target) => {
+    close();
+    target.go();
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    // Safari ends a composition before the Enter that ends it, which then has this code.
+    if (event.isComposing || event.keyCode === 229 || !current) return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) pick(targets.at((targets.indexOf(current) + step) % targets.length)?.id ?? null);
+    else if (event.key === "Enter") {
+      // Keys can come faster than the list is drawn.
+      const typed = (event.currentTarget as HTMLInputElement).value;
+      const target = typed === query ? current : findTargets(typed)[0]?.[1][0];
+      if (target) go(target);
+    } else return;
+    event.preventDefault();
+  };
+  const field = (
+    <>
+      <Icon name="search" />
+      <input
+        role="combobox"
+        aria-label={t.command.jump}
+        aria-expanded={targets.length > 0}
+        aria-controls="jump-list"
+        aria-activedescendant={currentId}
+        placeholder={t.jumpHint}
+        spellcheck={false}
+        onKeyDown={onKeyDown}
+        onInput={(event) => {
+          setQuery(event.currentTarget.value);
+          pick(null);
+        }}
+      />
+    </>
+  );
+  return (
+    <Dialog class="jump" title={t.command.jump} head={field} onClose={close}>
+      <div class="dialog-body" id="jump-list" role="listbox" aria-label={t.jumpHint} hidden={!current}>
+        {groups.map(([title, some]) => (
+          // biome-ignore lint/a11y/useSemanticElements: a list box holds groups, not field sets
+          <div key={title} role="group" aria-label={title}>
+            <p class="label" aria-hidden="true">
+              {title}
+            </p>
+            {some.map((target) => (
+              // biome-ignore lint/a11y/useKeyWithClickEvents: the field takes the keys
+              <div
+                key={target.id}
+                id={optionId(target)}
+                class="menu-row row"
+                role="option"
+                tabIndex={-1}
+                aria-selected={target === current}
+                onPointerMove={() => pick(target.id)}
+                onClick={() => go(target)}
+              >
+                {target.mark}
+                <span class="ellipsis">{target.name}</span>
+                <span class="row aside push">{target.note}</span>
+              </div>
+            ))}
+          </div>
+        ))}
+      </div>
+      {!current && <p class="nothing">{t.nothingMatches}</p>}
+      <p class="jump-keys row aside">
+        <kbd>↑ ↓</kbd> {t.jumpKeys.move} <kbd>Enter</kbd> {t.jumpKeys.open} <kbd>Esc</kbd> {t.jumpKeys.close}
+      </p>
+    </Dialog>
+  );
+}
