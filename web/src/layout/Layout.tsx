@@ -4,6 +4,7 @@ import { Chat } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import type { Feed } from "../state/feed.ts";
 import { Tree } from "../tree/Tree.tsx";
+import { Icon } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
 import { bottomOpen, chatDock, isOpen, roomForPanes, shares, toggle, toggleBottom } from "./arrangement.ts";
 import { BarControls, Strip, Tabs } from "./controls.tsx";
@@ -53,6 +54,7 @@ export function Layout({ feed }: { feed: Feed }) {
 
 function Slot({ name, feed, stage }: { name: PaneName; feed: Feed; stage: Stage }) {
   const open = isOpen(name);
+  const active = stage.active.value === name;
   const View = VIEWS[name];
   const view = useMemo(() => <View feed={feed} />, [View, feed]);
   const element = useFocusKept(open);
@@ -63,9 +65,15 @@ function Slot({ name, feed, stage }: { name: PaneName; feed: Feed; stage: Stage 
       ? chatDock.value === "right" || (sharesBottom && isOpen("console"))
       : sharesBottom && isOpen("chat"));
   return (
-    <div ref={element} class={`pane pane-${name}`} data-active={stage.active.value === name || undefined}>
+    <div ref={element} class={`pane pane-${name}`} data-active={active || undefined}>
       {open ? view : <Strip name={name} feed={feed} stage={stage} upright={upright} />}
       {open && <Skeleton feed={feed} />}
+      {open && active && roomForPanes.value && (
+        <span class="active-mark active-tag row">
+          <Icon name="dot" />
+          {shellWords().active}
+        </span>
+      )}
       {open && roomForPanes.value && <Splitters name={name} stage={stage} />}
     </div>
   );

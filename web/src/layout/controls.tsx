@@ -3,9 +3,7 @@ import { ReplayButton } from "../replay/ReplayButton.tsx";
 import { CommandButton, hint } from "../shell/commands.tsx";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
-import { consoleOnStage } from "../state/settings.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
-import { Switch } from "../ui/Switch.tsx";
 import { shellWords } from "../words/shell.ts";
 import { chatDock, consoleEmpty, roomForPanes, tab, toggle } from "./arrangement.ts";
 import type { PaneName } from "./Pane.tsx";
@@ -20,7 +18,7 @@ interface Props {
   stage: Stage;
 }
 
-export function BarControls({ name, feed, stage }: Props) {
+export function BarControls({ name, feed }: Omit<Props, "stage">) {
   const t = shellWords();
   const command = COMMANDS[name];
   const following = name === "editor" && (
@@ -32,14 +30,7 @@ export function BarControls({ name, feed, stage }: Props) {
   if (!roomForPanes.value) return <div class="pane-controls row">{following}</div>;
   return (
     <div class="pane-controls row">
-      {stage.active.value === name && (
-        <span class="active-mark row">
-          <Icon name="dot" />
-          {t.active}
-        </span>
-      )}
       {following}
-      {name === "console" && <Switch on={consoleOnStage} label={t.rises} />}
       {name === "chat" && <CommandButton name="dock" icon={chatDock.value === "right" ? "dockBelow" : "dockRight"} />}
       {command && (
         <button

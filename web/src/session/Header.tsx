@@ -1,8 +1,8 @@
 import { StateReason } from "../activity/StatusLine.tsx";
 import type { Attention, Session } from "../api/types.ts";
+import { roomForPanes } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
-import { roomForPicker } from "../state/settings.ts";
 import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
@@ -22,7 +22,7 @@ export function Header({ feed }: { feed: Feed }) {
           <>
             <div class="naming">
               <div class="row">
-                {!roomForPicker.value && (
+                {!roomForPanes.value && (
                   <a class="button back" {...linkTo("/")}>
                     <Icon name="back" />
                     <span class="unseen">{t.allSessions}</span>

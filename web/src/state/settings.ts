@@ -62,7 +62,3 @@ document.addEventListener("visibilitychange", () => {
 });
 /** Whether anything may move for show. Style sheets read it as `:root[data-motion]`. */
 export const motion = computed(() => strength.value > 0 && !reducedMotion.value && !tabHidden.value);
-
-/** Room for the picker beside a session, and for the console beside the conversation. */
-export const roomForPicker = matches("(min-width: 760px)");
-export const roomForConsole = matches("(min-width: 1200px)");
