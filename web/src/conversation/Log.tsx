@@ -23,7 +23,7 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
   const version = (entry: Entry) => (entry === edge ? newest : entry.seq);
   const draw = (entry: Entry) => (
     <div key={entry.id} class={entry.seq < ownFrom ? "entry logged inherited" : "entry logged"} data-kind={entry.kind}>
-      <Stamp time={entry.kind === "step" ? entry.head.time : entry.time} />
+      {entry.kind !== "turn_end" && <Stamp time={entry.kind === "step" ? entry.head.time : entry.time} />}
       <div>
         {entry.kind === "turn_end" ? (
           <TurnCard feed={feed} seq={entry.seq} version={version(entry)} reason={entry.reason} />
@@ -38,7 +38,6 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
     <Scroller feed={feed} label={paneWords().log} rows={entries} draw={draw} pinned={pinned} fill>
       {underWay && (
         <div class="entry logged" data-kind="turn_end" key={`from ${edge?.seq}`}>
-          <span />
           <TurnCard feed={feed} seq={newest} version={newest} reason={null} />
         </div>
       )}

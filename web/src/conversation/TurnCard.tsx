@@ -1,4 +1,4 @@
-import type { ComponentChildren } from "preact";
+import { type ComponentChildren, h } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, messageOf } from "../api/client.ts";
 import type { EndReason, TurnSummary } from "../api/types.ts";
@@ -72,6 +72,10 @@ function Sums({ feed, summary }: { feed: Feed; summary: TurnSummary }) {
   const names = files.slice(0, MOST_FILES).map((path) => relativeTo(feed.cwd.value, path));
   if (files.length > MOST_FILES) names.push(p.moreFiles(files.length - MOST_FILES));
   const copied = summary.first_seq < feed.ownFrom.value && !tokens;
+  const tools = actions.map(({ action, calls }) => `${t.action[action]} ${calls}`);
+  // A line breaks between parts rather than inside one.
+  const list = (parts: string[], mark: string) =>
+    parts.length ? parts.map((part, place) => [place > 0 && `${mark} `, h("span", { class: "part" }, part)]) : p.none;
   const sum = (name: string, value: ComponentChildren, wide = false) => (
     <div class={wide ? "wide" : undefined}>
       <dt>{name}</dt> <dd>{value}</dd>
@@ -80,8 +84,8 @@ function Sums({ feed, summary }: { feed: Feed; summary: TurnSummary }) {
   return (
     <dl>
       {sum(t.model, models.join(", ") || "–", true)}
-      {sum(p.tools, actions.map(({ action, calls }) => `${t.action[action]} ${calls}`).join(" · ") || p.none, true)}
-      {sum(p.files, [names.join(", ") || p.none, " ", <LineCounts key="counts" changes={[summary]} />], true)}
+      {sum(p.tools, list(tools, " ·"), true)}
+      {sum(p.files, [list(names, ","), " ", <LineCounts key="counts" changes={[summary]} />], true)}
       {sum(p.failures, <span class={failures ? "removed" : undefined}>{failures}</span>)}
       {sum(t.tokens, tokens ? compact(totalTokens(tokens)) : copied ? p.paidElsewhere : t.noData)}
       {sum(t.cost, costWords(summary.cost_usd, summary.unpriced_tokens))}

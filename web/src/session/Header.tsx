@@ -7,6 +7,7 @@ import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
+import { paneWords } from "../words/panes.ts";
 import { moment } from "../words/phrases.ts";
 import { Facts } from "./Facts.tsx";
 import { Title } from "./Title.tsx";
@@ -62,6 +63,7 @@ function Whereabouts({ session }: { session: Session }) {
     [t.provider, session.provider],
     [t.agentVersion, session.agent_version],
     [t.folder, cwd],
+    [paneWords().branch, project?.branch ?? null],
     [t.process, session.pid],
     [t.pane, session.pane],
   ];

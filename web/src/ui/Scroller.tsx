@@ -91,7 +91,7 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
     if (!keeper.current) return;
     keeper.current.pinned = isPinned;
     if (!isPinned) return toEnd();
-    keeper.current.following = false;
+    keeper.current.hold();
     after.current("changed");
   }, [isPinned]);
   useSignalEffect(() => {
@@ -112,7 +112,7 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
         onScroll={() => after.current("scrolled")}
         onClickCapture={({ target }) => {
           if (!(target instanceof Element && target.closest("button"))) return;
-          keeper.current?.clicked();
+          keeper.current?.hold();
           focusOf(feed).pause();
         }}
       >

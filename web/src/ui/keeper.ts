@@ -9,7 +9,6 @@ export class Keeper {
   drawnToEnd = true;
   private anchors: { row: HTMLElement; top: number }[] = [];
   private lastTop = 0;
-  private unfolding = false;
   private readonly pane: HTMLElement;
   private readonly rows: HTMLElement;
 
@@ -42,24 +41,19 @@ export class Keeper {
 
   scrolled(): void {
     // Only a move upwards is the reader's: the end may have moved on since the pane was put there.
-    if (this.atEnd) this.following = !this.pinned;
+    if (this.atEnd) this.following ||= this.moved && !this.pinned;
     else if (this.pane.scrollTop < this.lastTop) this.following = false;
     this.remember();
   }
 
-  /** What a click unfolds opens downwards, and stays under the pointer. */
-  clicked(): void {
-    this.unfolding = true;
-    requestAnimationFrame(() =>
-      setTimeout(() => {
-        this.unfolding = false;
-      }),
-    );
+  /** Stays where it is now, so that what a click unfolds opens downwards and stays under the pointer. */
+  hold(): void {
+    this.following = false;
+    this.remember();
   }
 
   changed(): void {
     if (this.pane.scrollTop < this.lastTop && !this.atEnd) this.following = false;
-    if (this.unfolding) this.following = this.atEnd && !this.pinned;
     const anchor = this.anchors.find(({ row }) => row.isConnected);
     if (this.following) this.pane.scrollTop = this.pane.scrollHeight;
     else if (anchor && anchor.row.offsetTop !== anchor.top) {
@@ -72,7 +66,6 @@ export class Keeper {
 
   follow(): void {
     this.following = true;
-    this.unfolding = false;
     this.lastTop = 0;
   }
 

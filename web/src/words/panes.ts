@@ -37,6 +37,7 @@ const en = {
   onStageHelp: "Rise over the editor while a command runs. Off keeps the console docked.",
 
   completed: "Completed",
+  branch: "Branch",
   steps: "Steps",
   stepsHelp: "Requests to the model in the latest turn.",
   rate: "Tok/s",
@@ -85,6 +86,7 @@ const zh: typeof en = {
   onStageHelp: "命令运行时升到编辑器上方。关闭后控制台保持停靠。",
 
   completed: "已完成",
+  branch: "分支",
   steps: "步数",
   stepsHelp: "最近一轮中向模型发出的请求数。",
   rate: "Tok/s",
