@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Self
 
@@ -55,7 +56,10 @@ class ClaudeLog(AgentLog):
 
     def edit(self, path: str, original: str, old: str, new: str) -> ToolCall:
         path, (start, before, after) = self._absolute(path), hunk(original, old, new)
-        lines = list(difflib.unified_diff(before, after, n=len(before)))[3:]
+        # Left to itself, difflib may start an added block at the closing bracket above it.
+        same = len(list(takewhile(bool, map(str.__eq__, before, after))))
+        rest = list(difflib.unified_diff(before[same:], after[same:], n=len(before)))[3:]
+        lines = [f" {line}" for line in before[:same]] + rest
         patch = {"oldStart": start, "oldLines": len(before), "newStart": start, "newLines": len(after), "lines": lines}
         details = {"filePath": path, "oldString": old, "newString": new, "originalFile": original}
         arguments = {"file_path": path, "old_string": old, "new_string": new}

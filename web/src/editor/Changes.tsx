@@ -68,9 +68,13 @@ function ChangedFile({ feed, edits, openAtFirst }: { feed: Feed; edits: Edit[]; 
   const { path = "", ref = "", op: lastOp = "edit" } = changes.at(-1) ?? {};
   const op = lastOp === "edit" && changes[0]?.op === "create" ? "create" : lastOp;
   const sheet = useMemo(() => {
-    const diffs = open ? changes.map((change) => diffSheet(change).lines).filter(({ length }) => length) : [];
-    return { path, lines: diffs.flatMap((lines): Line[] => [{ text: "", kind: "gap" }, ...lines]).slice(1), typed: [] };
-  }, [open, edits.length]);
+    const lines = (open ? edits : []).flatMap(({ change, time }, index): Line[] => {
+      const { lines } = diffSheet(change);
+      const caption = `${t.editOf(index + 1, edits.length)} · ${moment(time)}`;
+      return edits.length > 1 && lines.length ? [{ text: "", kind: "gap", caption }, ...lines] : lines;
+    });
+    return { path, lines, typed: [] };
+  }, [open, edits.length, t]);
   return (
     <div class="changed-file">
       <div class="row">

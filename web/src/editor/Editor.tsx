@@ -17,7 +17,7 @@ export function Editor({ feed }: { feed: Feed }) {
   const pause = () => focus.pause();
   return (
     <>
-      <PaneBar name="editor" title={t.editor}>
+      <PaneBar name="editor" title={<span class="unseen">{t.editor}</span>}>
         <Views feed={feed} />
       </PaneBar>
       <div
@@ -76,13 +76,13 @@ function Views({ feed }: { feed: Feed }) {
   const toDiff = () => kind !== "edit" && seq != null && focus.showEdit(seq);
   return (
     <div class="editor-views row">
-      <button type="button" class="button" aria-pressed={kind === "file"} onClick={toFile}>
+      <button type="button" class="label" aria-pressed={kind === "file"} onClick={toFile}>
         {t.file}
       </button>
-      <button type="button" class="button" aria-pressed={kind === "edit"} disabled={seq == null} onClick={toDiff}>
+      <button type="button" class="label" aria-pressed={kind === "edit"} disabled={seq == null} onClick={toDiff}>
         {t.diff}
       </button>
-      <button type="button" class="button" aria-pressed={kind === "changes"} onClick={() => focus.showChanges()}>
+      <button type="button" class="label" aria-pressed={kind === "changes"} onClick={() => focus.showChanges()}>
         {t.changes}
       </button>
     </div>

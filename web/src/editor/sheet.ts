@@ -5,6 +5,8 @@ import type { Piece } from "./rebuild.ts";
 export interface Line {
   text: string;
   number?: number;
+  /** Written across a gap. */
+  caption?: string;
   /** `fresh` lines came with the latest edit, and `cut` follows where it only removed. A `gap` stands for unknown lines. */
   kind?: "added" | "removed" | "fresh" | "cut" | "gap";
 }

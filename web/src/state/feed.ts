@@ -27,6 +27,7 @@ export interface Moment {
 /** One session and a window on its events, kept in step with the server. Any number of panes can draw from it. */
 export class Feed implements Follower {
   watched: string | null = null;
+  stopped = false;
   /** The session as it is, even during a replay. */
   readonly present = signal<Session | null>(null);
   private readonly latest = signal<EventPage | null>(null);
@@ -68,6 +69,7 @@ export class Feed implements Follower {
     const unfollow = follow(this);
     this.reload();
     return () => {
+      this.stopped = true;
       this.loader.stop();
       unfollow();
     };
@@ -110,7 +112,8 @@ export class Feed implements Follower {
   }
 
   async loadOlder(): Promise<void> {
-    if (this.replaying.peek()) return this.moment.peek()?.showOlder(PAGE);
+    const moment = this.moment.peek();
+    if (moment) return moment.page.more ? moment.showOlder(PAGE) : undefined;
     const { watched } = this;
     const loads = this.loads.peek();
     const first = this.latest.peek()?.events[0];

@@ -40,6 +40,7 @@ export class Focus {
   });
 
   private readonly feed: Feed;
+  private caughtUpTo: number | null | undefined;
   private timer: ReturnType<typeof setTimeout> | undefined;
 
   // No effect here may hang on a signal that outlives the feed: it would keep the feed in memory.
@@ -48,7 +49,7 @@ export class Focus {
     const loader = new Loader(
       async () => {
         const id = feed.present.peek()?.id;
-        return id ? await api.files(id) : null;
+        return id && !feed.stopped ? await api.files(id) : null;
       },
       (files) => {
         if (JSON.stringify(files) !== JSON.stringify(this.files.peek())) this.files.value = files;
@@ -97,8 +98,6 @@ export class Focus {
   showChanges(turn?: Turn): void {
     this.ask({ kind: "changes", turn });
   }
-
-  private caughtUpTo: number | null | undefined;
 
   private ask(view: View): void {
     batch(() => {

@@ -13,7 +13,7 @@ const en = {
   changes: "Changes",
   code: (path: string) => `${path}, read-only`,
   noEdits: "No edits yet",
-  noEditsHelp: "The agent's edits will be typed here as they happen. Meanwhile, open any file from the tree.",
+  noEditsHelp: "The agent's edits will be typed here as they happen.",
   hindrance: {
     missing: "This file is not on disk.",
     deleted: "The agent deleted this file.",
@@ -35,6 +35,7 @@ const en = {
   noChanges: "No file was changed.",
   fileCount: (n: number) => count(n, "file"),
   editCount: (n: number) => count(n, "edit"),
+  editOf: (n: number, total: number) => `Edit ${n} of ${total}`,
   failureCount: (n: number) => count(n, "failure"),
   openFile: "Open file",
 
@@ -75,7 +76,7 @@ const zh: typeof en = {
   changes: "全部改动",
   code: (path) => `${path}，只读`,
   noEdits: "还没有编辑",
-  noEditsHelp: "智能体一改文件，这里就会逐字显示。现在也可以从文件树打开任意文件。",
+  noEditsHelp: "智能体一改文件，这里就会逐字显示。",
   hindrance: {
     missing: "磁盘上没有这个文件。",
     deleted: "智能体删除了这个文件。",
@@ -97,6 +98,7 @@ const zh: typeof en = {
   noChanges: "没有文件被改动。",
   fileCount: (n) => `${n} 个文件`,
   editCount: (n) => `${n} 次编辑`,
+  editOf: (n, total) => `第 ${n} 次编辑，共 ${total} 次`,
   failureCount: (n) => `${n} 次失败`,
   openFile: "打开文件",
 

@@ -45,6 +45,8 @@ const frame = EditorView.theme({
   ".line-cut, .margin-cut": { boxShadow: "inset 0 1px var(--removed)" },
   ".margin-cut": { color: "var(--removed)" },
   ".line-gap": { background: "linear-gradient(var(--line-strong) 0 0) center / 100% 1px no-repeat" },
+  ".line-gap[data-caption]": { background: "none", color: "var(--faint)" },
+  ".line-gap[data-caption]::before": { content: "attr(data-caption)", font: "var(--size-small) var(--sans)" },
   ".bracket-1": { color: "var(--bracket-1)" },
   ".bracket-2": { color: "var(--bracket-2)" },
   ".bracket-3": { color: "var(--bracket-3)" },

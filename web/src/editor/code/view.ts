@@ -31,8 +31,8 @@ class Margin extends GutterMarker {
   }
 
   override toDOM(): Node {
-    const { number, kind } = this.line;
-    return document.createTextNode(`${number ?? ""} ${kind ? SIGNS[kind] : " "}`);
+    const { number, kind, caption } = this.line;
+    return document.createTextNode(`${number ?? ""} ${kind && !caption ? SIGNS[kind] : " "}`);
   }
 }
 
@@ -40,8 +40,13 @@ class Margin extends GutterMarker {
 function lineMarks({ lines }: Sheet): Extension {
   const marks: Range<Decoration>[] = [];
   let [at, highest] = [0, 0];
-  for (const { text, kind, number } of lines) {
-    if (kind) marks.push(Decoration.line({ class: `line-${kind}` }).range(at));
+  for (const { text, kind, number, caption } of lines) {
+    if (kind)
+      marks.push(
+        Decoration.line({ class: `line-${kind}`, attributes: caption ? { "data-caption": caption } : undefined }).range(
+          at,
+        ),
+      );
     at += text.length + 1;
     highest = Math.max(highest, number ?? 0);
   }
