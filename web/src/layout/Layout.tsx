@@ -22,10 +22,7 @@ const RAISED_PERCENT = 62;
 export function Layout({ feed }: { feed: Feed }) {
   const stage = useMemo(() => new Stage(feed), [feed]);
   useLayoutEffect(() => stage.start(), [stage]);
-  const controls = useMemo(
-    () => (name: PaneName) => <BarControls name={name} feed={feed} stage={stage} />,
-    [feed, stage],
-  );
+  const controls = useMemo(() => (name: PaneName) => <BarControls name={name} feed={feed} />, [feed]);
   const dock = chatDock.value;
   const raised = stage.raised.value && isOpen("console");
   const bottom = Math.max(shares.bottom.percent.value, raised ? RAISED_PERCENT : 0);

@@ -46,7 +46,7 @@ function findTargets(query: string) {
       go: () => navigate(sessionPath(id)),
     }));
   const files = (feed ? focusOf(feed).touched.value : [])
-    .toSorted((a, b) => b.last - a.last)
+    .toSorted((a, b) => b.last - a.last || (b.seq ?? 0) - (a.seq ?? 0))
     .map(({ ref, path }) => ({
       id: ref,
       mark: <Icon name="read" />,
