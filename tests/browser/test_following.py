@@ -10,7 +10,7 @@ from tailtower.demo.dsh_log import DshLog
 pytestmark = pytest.mark.browser
 
 FIRST_VISIBLE_REPLY = """() => {
-  const top = document.querySelector(".conversation section").getBoundingClientRect().top;
+  const top = document.querySelector(".chat-view section").getBoundingClientRect().top;
   const reply = [...document.querySelectorAll(".markdown")].find((one) => one.getBoundingClientRect().top >= top);
   return [reply.textContent, Math.round(reply.getBoundingClientRect().top)];
 }"""
@@ -27,7 +27,7 @@ def replies(numbers):
 
 
 def scroll_to(page, top):
-    page.locator(".conversation section").evaluate("(pane, top) => { pane.scrollTop = top }", top)
+    page.locator(".chat-view section").evaluate("(pane, top) => { pane.scrollTop = top }", top)
 
 
 @pytest.mark.parametrize("writer", [ClaudeLog, DshLog])
@@ -35,7 +35,7 @@ def test_a_live_session_is_followed(writer, home, page, show):
     with writer(home, "/work/shop").attach() as log:
         log.prompt("Fix the checkout total")
         show(log)
-        status, row, console = page.locator(".status-line"), page.locator(".session-row"), page.locator(".console")
+        status, row, console = page.locator(".status-line"), page.locator(".session-row"), page.locator(".console-view")
 
         call = log.run("pnpm test")
         expect(status).to_contain_text("Run: pnpm test")
@@ -50,8 +50,8 @@ def test_a_live_session_is_followed(writer, home, page, show):
         expect(console.locator(".terminal")).to_have_text("FAIL cart\n100%")
 
         log.result(log.edit("cart.py", "a\nb\nc\n", "b", "x\ny"))
-        page.get_by_role("button", name="Edit cart.py +2 −1").click()
-        expect(page.locator(".diff pre .added")).to_have_text(["+x", "+y"])
+        page.get_by_role("button", name="Edit cart.py").click()
+        expect(page.locator(".chat-view .diff pre .added")).to_have_text(["+x", "+y"])
 
         call = log.run("rm -r build")
         log.ask_permission(call)
@@ -140,7 +140,7 @@ def test_a_reader_further_up_is_not_moved(log, server, start_again, page, show):
     say(log, range(120))
     show(log)
     expect(page.get_by_text("reply 119")).to_be_in_viewport()
-    scroll_to(page, 900)
+    scroll_to(page, 300)
     expect(page.get_by_role("button", name="Jump to latest")).to_be_visible()
     place = page.evaluate(FIRST_VISIBLE_REPLY)
 
@@ -163,11 +163,14 @@ def test_older_events_load_above_what_is_being_read(log, page, show):
     say(log, range(70))
     show(log)
     expect(page.get_by_text("reply 0", exact=True)).to_have_count(0)
-    place = page.evaluate(
-        f"() => {{ document.querySelector('.conversation section').scrollTop = 100; return ({FIRST_VISIBLE_REPLY})() }}"
+    move_up = (
+        f"() => {{ document.querySelector('.chat-view section').scrollTop = 100; return ({FIRST_VISIBLE_REPLY})() }}"
     )
+    while (first := page.locator(".markdown").first.text_content()) != "reply 0":
+        place = page.evaluate(move_up)
+        expect(page.locator(".markdown").first).not_to_have_text(first)
+        assert page.evaluate(FIRST_VISIBLE_REPLY) == place
     expect(page.locator(".markdown")).to_have_text(replies(range(70)))
-    assert page.evaluate(FIRST_VISIBLE_REPLY) == place
 
 
 def test_following_holds_only_the_newest_events(log, page, show):
@@ -175,6 +178,11 @@ def test_following_holds_only_the_newest_events(log, page, show):
     for start in range(0, 400, 50):
         say(log, range(start, start + 50))
         expect(page.get_by_text(f"reply {start + 49}")).to_be_in_viewport()
+    # Only when all that the page holds is drawn does it ask for more.
+    asked = []
+    page.route("**/events?*before=*", lambda route: asked.append(route))
+    while not asked:
+        scroll_to(page, 0)
     held = page.locator(".markdown").all_text_contents()
-    assert 50 < len(held) < 200
+    assert 90 < len(held) <= 150
     assert held == replies(range(400 - len(held), 400))

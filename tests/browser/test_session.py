@@ -44,6 +44,7 @@ def test_text_from_a_log_stays_text(log, page, show):
     log.end(">" * 7000 + " deep")
     show(log)
     expect(page.get_by_text("deep")).to_be_attached()
+    page.locator(".group-line").click()
     for fold in page.locator("button.fold-line").all():
         fold.click()
     expect(page.locator("[data-kind=reply]").first).to_contain_text("[image: a chart] <b>bold</b> <i> docs")
@@ -56,9 +57,10 @@ def test_text_from_a_log_stays_text(log, page, show):
 def test_clipped_output_comes_whole_on_request(log, page, show):
     log.result(log.run("seq 3000"), "\n".join(f"line {number}" for number in range(3000)))
     show(log)
-    console = page.locator(".console")
+    console = page.locator(".console-view")
     expect(console).to_contain_text("line 2999")
     expect(console).not_to_contain_text("line 1500")
+    console.locator(".unfold").click()
     console.get_by_role("button", name="Show all").click()
     expect(console).to_contain_text("line 1500")
 
@@ -72,9 +74,9 @@ def test_what_happens_to_a_session_is_marked(log, page, show):
         file.write(b"{not json\n")
     log.fail(429)
     marks = ["Switched to BYPASS", re.compile(r"compacted · [\d.]+K → 19.3K"), "malformed", "rate limited (HTTP 429)"]
-    expect(page.locator(".marker")).to_contain_text(marks)
+    expect(page.locator(".chat-view .marker")).to_contain_text(marks)
     expect(page.locator(".session-header")).to_contain_text("1 unreadable line")
-    expect(page.locator(".fact-permissions")).to_contain_text("BYPASSbypassPermissions")
+    expect(page.locator(".fact-permissions")).to_contain_text(re.compile("BYPASS.*bypassPermissions"))
 
 
 def test_a_forks_copied_history_is_set_apart(log, page, show):
