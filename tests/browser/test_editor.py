@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -6,6 +7,8 @@ from playwright.sync_api import expect
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tests.browser.workspace import Agent, item, watch
+from tests.needs import ROOT
+from tests.support.server import Served
 
 pytestmark = pytest.mark.browser
 
@@ -14,6 +17,10 @@ FILES = {
     "cart.ts": f'// (top\n{FILLER}export const total = sum([price("(")]);\n',
     "tax.py": "RATE = 1\n",
 }
+RECORDINGS = [
+    "antigravity/cli-typed-results", "claude/basic-tools", "codex/basic", "dsh/plain", "gemini/basic",
+    "opencode/basic", "qoder/cli-credits-only", "qwen/basic",
+]  # fmt: skip
 # Keeps each state of the code that the editor draws, since typing is over too soon to be polled.
 RECORD = """(code) => {
   window.drawn = [];
@@ -82,6 +89,10 @@ def test_the_diffs_stand_in_for_a_file_that_cannot(writer, home, page, server):
     expect(code).to_have_text("logged = 1")
     expect(notice).to_contain_text("outside what tailtower may read")
 
+    agent.remove("cart.ts")
+    expect(item(page, "cart.ts")).to_have_attribute("title", re.compile("deleted"))
+    expect(code).to_have_text("logged = 1")
+
     agent.create("brief.py", "brief = 1\n")
     agent.remove("brief.py")
     expect(notice).to_contain_text("The agent deleted this file.")
@@ -148,3 +159,17 @@ def test_a_click_pauses_following_for_thirty_seconds(home, page, server):
     expect(path).to_have_text("new.py")
     badge.click()
     expect(path).to_have_text("later.py")
+
+
+def test_every_source_fills_the_editor_from_its_log_alone(home, page):
+    for recording in RECORDINGS:
+        shutil.copytree(ROOT / "tests/recordings" / recording / "home", home, dirs_exist_ok=True)
+    with Served() as server:
+        editors = {session["source"]: session["id"] for session in server.sessions() if session["files_edited"]}
+        assert len(editors) == len(RECORDINGS)
+        for session_id in editors.values():
+            watch(page, server, session_id)
+            newest = server.get(f"/api/sessions/{session_id}/edits")["edits"][-1]["change"]["diff"]
+            added = next(line[1:] for line in newest.split("\n") if line.startswith("+"))
+            expect(page.locator(".editor .line-fresh").first).to_have_text(added)
+            expect(page.locator(".editor-notice")).to_contain_text("not on disk")

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.model.files import LARGEST_SHOWN_FILE
 from tests.browser.workspace import Agent, item, watch
+from tests.support.server import Served, run
 
 pytestmark = pytest.mark.browser
 
@@ -71,3 +72,19 @@ def test_a_large_folder_loads_when_opened_and_works_by_keyboard(home, page, serv
     tree.press("ArrowLeft")
     tree.press("ArrowLeft")
     expect(page.get_by_role("treeitem")).to_have_text(["shop", "many"])
+
+
+def test_roots_and_ignored_names_come_from_config_and_masked_names_open(home, page):
+    agent = Agent(ClaudeLog(home, home / "shop"), {"debug.log": "", "../library/ada@lovelace.dev": "opened"})
+    run("config", "set", "files.ignore", '["*.log"]')
+    run("config", "set", "files.roots.shared", home / "library")
+    with Served() as server:
+        watch(page, server, agent.log.id)
+        expect(item(page, "shop")).to_contain_text("Nothing to show")
+        item(page, "shared").click()
+        masked = page.get_by_role("treeitem", level=2)
+        masked.click()
+        expect(page.locator(".editor .cm-content")).to_have_text("opened")
+        expect(masked).not_to_contain_text("lovelace")
+        page.get_by_role("switch", name="Hidden").click()
+        expect(item(page, "debug.log")).to_be_visible()

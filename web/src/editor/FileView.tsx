@@ -14,6 +14,8 @@ import { useLoaded } from "./useLoaded.ts";
 
 /** An edit that is drawn later than this after it arrived is no longer typed. */
 const FRESH_MS = 3000;
+/** A larger file is read again after an edit, but not after every command. */
+const LARGEST_REREAD = 200_000;
 
 interface Props {
   feed: Feed;
@@ -33,12 +35,14 @@ export function FileView({ feed, id, file, onDisk, children }: Props) {
   const arrived = useRef({ seq: -1, at: 0 });
   // A command may change a file without a word in the log.
   const [commands, setCommands] = useState(0);
+  const large = useRef(false);
   useEffect(
     () =>
       feed.onEvent((event) => {
         if (event.kind !== "result") return;
         if (event.changes.length) arrived.current = { seq: event.seq, at: performance.now() };
-        else if (event.action === "command" && !feed.replaying.peek()) setCommands((count) => count + 1);
+        else if (event.action === "command" && !feed.replaying.peek() && !large.current)
+          setCommands((count) => count + 1);
       }),
     [feed],
   );
@@ -46,6 +50,7 @@ export function FileView({ feed, id, file, onDisk, children }: Props) {
     async () => (file ? { replaying, ...(await loadFile(id, { ref: file, touched, from })) } : null),
     [id, file, touched?.seq, from, commands, onDisk && focus.requests.value],
   );
+  large.current = (value?.size ?? 0) > LARGEST_REREAD;
   if (!file) return <>{children}</>;
   if (problem && value?.ref !== file) return <p class="nothing">{problem}</p>;
   // What was loaded for today must not stand, even briefly, for a replayed moment.

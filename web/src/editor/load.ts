@@ -45,7 +45,7 @@ export async function loadFile(id: string, { ref, touched, from }: Wanted): Prom
   if (disk?.text != null) {
     const whole = wholeFile(path, disk.text);
     const sheet = edit && edit.change.op !== "delete" ? marked(whole, edit.change) : whole;
-    if (sheet || from === "disk") return { ref, path, sheet: sheet ?? whole, edit };
+    if (sheet || from === "disk") return { ref, path, sheet: sheet ?? whole, edit, size: disk.size };
   }
   const sheet = fromDiffs(path, await history(MOST_EDITS_REBUILT));
   return { ref, path, sheet, edit, hindrance: hindranceOf(disk, touched, from), size: disk?.size };

@@ -17,7 +17,8 @@ export const jobAt = (job: Job, time: number): Job =>
 /** A session as far as some of its events tell. What only the present knows, such as its process, is left out. */
 export class Tally {
   count = 0;
-  work: readonly Result[] = [];
+  private readonly results: Result[] = [];
+  private snapshot: readonly Result[] = [];
   private session: Session;
   private readonly final: Session;
   private readonly calls = new Map<string | null, Call>();
@@ -61,6 +62,12 @@ export class Tally {
       certainty: "sure",
       waits_visible: true,
     };
+  }
+
+  /** The same list for as long as it has not grown, so that nothing is drawn again for nothing. */
+  get work(): readonly Result[] {
+    if (this.snapshot.length < this.results.length) this.snapshot = [...this.results];
+    return this.snapshot;
   }
 
   add(event: Event): void {
@@ -146,7 +153,7 @@ export class Tally {
     this.calls.delete(call);
     this.session.tool_failures += Number(failed(result));
     status.recent = status.recent.map((action) => (action.id === call ? { ...action, outcome, seconds } : action));
-    if (touchesFiles(result)) this.work = [...this.work, result];
+    if (touchesFiles(result)) this.results.push(result);
     for (const { path, op } of outcome === "ok" ? changes : []) if (op !== "delete") this.edited.add(path);
   }
 

@@ -12,6 +12,12 @@ const PAUSE_MS = 30_000;
 export type Turn = { since: number; before: number };
 export type View = { kind: "file"; ref: string } | { kind: "edit"; seq: number } | { kind: "changes"; turn?: Turn };
 
+/** Within one step, a file that is still there comes before one that was deleted. */
+function lastChanged(files: TouchedFile[]): TouchedFile | undefined {
+  const rank = (file?: TouchedFile) => (file?.seq == null ? -1 : file.seq * 2 + Number(!file.deleted));
+  return files.reduce<TouchedFile | undefined>((a, b) => (rank(b) > rank(a) ? b : a), undefined);
+}
+
 /** Where the panes of one feed look: at the agent's latest edit, or at what a person asked for. */
 export class Focus {
   /** When following resumes, on the scale of `Date.now()`. Null unless it is paused. */
@@ -26,11 +32,7 @@ export class Focus {
     const today = this.files.value?.touched ?? [];
     return this.replayed.value ? touchedBy(this.replayed.value, today) : today;
   });
-  /** The file last edited. A deleted one has less to show, so it comes second within one step. */
-  readonly latest = computed(() => {
-    const rank = (file?: TouchedFile) => (file?.seq == null ? -1 : file.seq * 2 + Number(!file.deleted));
-    return this.touched.value.reduce<TouchedFile | undefined>((a, b) => (rank(b) > rank(a) ? b : a), undefined);
-  });
+  readonly latest = computed(() => lastChanged(this.touched.value));
   /** The ref of the file that following last led to. */
   readonly followed = signal<string | null>(null);
   /** The ref of the file in the editor, if it shows one. */
@@ -114,7 +116,9 @@ export class Focus {
   }
 
   private moveOn(): void {
-    this.followed.value = this.latest.peek()?.ref ?? null;
+    // The log holds no text of a file that was only deleted.
+    const edited = lastChanged(this.touched.peek().filter(({ edits }) => edits));
+    this.followed.value = (edited ?? this.latest.peek())?.ref ?? null;
   }
 }
 

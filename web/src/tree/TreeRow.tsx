@@ -54,7 +54,7 @@ export function TreeRow({ id, row, index, file, below, shown, current }: Props) 
       aria-setsize={row.siblings}
       aria-expanded={isFolder ? open : undefined}
       aria-selected={shown}
-      title={facts ? `${node.name}\n${facts}` : node.name}
+      title={`${file?.path ?? node.name}\n${facts}`.trim()}
       data-index={index}
       style={{ "--index": index, "--depth": depth, "--heat": warmth }}
     >

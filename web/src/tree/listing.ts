@@ -68,7 +68,9 @@ export function listingOf(feed: Feed) {
         result.push(row);
         if (!open) continue;
         const listed =
-          ref === ELSEWHERE ? strays.map((file) => standIn(file.ref, file.path, "file")) : folders.value.get(ref);
+          ref === ELSEWHERE
+            ? strays.map((file) => standIn(file.ref, file.path.replace(/^.*[/\\]/s, ""), "file"))
+            : folders.value.get(ref);
         const children = Array.isArray(listed) ? listed.filter(visible) : [];
         row.remark = typeof listed === "string" ? listed : listed && !children.length ? t.emptyFolder : undefined;
         add(children, depth + 1, root ?? ref);

@@ -66,7 +66,12 @@ export class Typist {
   }
 
   private draw(marks: Range<Decoration>[]): void {
-    this.view.dispatch({ effects: draw.of(Decoration.set(marks, true)) });
+    // A mark must not end between the two halves of one character.
+    const whole = (at: number) => at - Number(/[\udc00-\udfff]/.test(this.view.state.sliceDoc(at, at + 1)));
+    const ranges = marks.flatMap(({ from, to, value }) =>
+      whole(from) < whole(to) ? value.range(whole(from), whole(to)) : [],
+    );
+    this.view.dispatch({ effects: draw.of(Decoration.set(ranges, true)) });
   }
 }
 
