@@ -180,7 +180,7 @@ def test_following_holds_only_the_newest_events(log, page, show):
         expect(page.get_by_text(f"reply {start + 49}")).to_be_in_viewport()
     # Only when all that the page holds is drawn does it ask for more.
     asked = []
-    page.route("**/events?*before=*", lambda route: asked.append(route))
+    page.route("**/events?*before=*", lambda route: asked.append(route.request.url))
     while not asked:
         scroll_to(page, 0)
     held = page.locator(".markdown").all_text_contents()
