@@ -1,8 +1,10 @@
 import type { Signal } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import type { Entry } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { Scroller } from "../ui/Scroller.tsx";
 import { paneWords } from "../words/panes.ts";
+import { moment } from "../words/phrases.ts";
 import { drawEntry } from "./drawEntry.tsx";
 import { InheritedMarker } from "./Marker.tsx";
 import { Ending } from "./messages.tsx";
@@ -47,6 +49,6 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
 }
 
 function Stamp({ time }: { time: number }) {
-  const date = new Date(time * 1000);
-  return time > 0 ? <time title={date.toString()}>{date.toTimeString().slice(0, 8)}</time> : <span />;
+  const stamp = () => <time title={moment(time)}>{new Date(time * 1000).toTimeString().slice(0, 8)}</time>;
+  return useMemo(() => (time > 0 ? stamp() : <span />), [time]);
 }

@@ -8,10 +8,10 @@ import { Icon } from "./Icon.tsx";
 import { Keeper } from "./keeper.ts";
 
 const NEAR_EDGE_PX = 600;
-/** Rows drawn at first, at most, and for each move towards an edge. */
-const FIRST_ROWS = 40;
+/** Rows drawn at first, and for each move towards an edge. */
+const STRIDE = 12;
+const MOST_ROWS_FOLLOWING = 100;
 const MOST_ROWS = 300;
-const STRIDE = 20;
 /** Beyond this, following would soon drop what was loaded to fill the pane. */
 const MOST_EVENTS_TO_FILL = 400;
 
@@ -41,8 +41,8 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
   /** The `seq` of the first row drawn. */
   const from = useRef<number | null>(null);
   const found = rows.findIndex(({ seq }) => seq >= (from.current ?? Number.POSITIVE_INFINITY));
-  const wanted = found < 0 ? rows.length - FIRST_ROWS : found;
-  const start = Math.max(0, wanted, keeper.current?.following === false ? 0 : rows.length - 2 * FIRST_ROWS);
+  const wanted = found < 0 ? rows.length - STRIDE : found;
+  const start = Math.max(0, wanted, keeper.current?.following === false ? 0 : rows.length - MOST_ROWS_FOLLOWING);
   const drawnToEnd = start + MOST_ROWS >= rows.length;
   from.current = rows[start]?.seq ?? null;
   const moveTo = (place: number) => {
@@ -64,7 +64,8 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
     // Someone who is still scrolling is not taken to the end when the pause would have run out.
     if (byHand && reading && focusOf(feed).pausedUntil.peek() !== null) focusOf(feed).pause();
     const fills = fill && (feed.page.peek()?.events.length ?? 0) < MOST_EVENTS_TO_FILL;
-    const wantsOlder = reading ? start > 0 || fill || byHand : start === 0 && fills;
+    const canDrawMore = start > 0 && (reading || rows.length - start < MOST_ROWS_FOLLOWING);
+    const wantsOlder = canDrawMore || (reading ? fill || byHand : start === 0 && fills);
     if (kept.above < NEAR_EDGE_PX && wantsOlder) older();
     else if (kept.below < NEAR_EDGE_PX && !drawnToEnd) moveTo(start + STRIDE);
   };
