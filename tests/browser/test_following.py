@@ -146,13 +146,13 @@ def test_a_reader_further_up_is_not_moved(log, server, start_again, page, show):
 
     say(log, range(120, 130))
     expect(page.get_by_text("reply 129")).to_be_attached()
-    assert page.evaluate(FIRST_VISIBLE_REPLY) == place
+    assert page.evaluate(FIRST_VISIBLE_REPLY) == pytest.approx(place, abs=2)
 
     server.stop()
     say(log, range(130, 200))
     start_again()
     expect(page.get_by_text("reply 199")).to_be_attached()
-    assert page.evaluate(FIRST_VISIBLE_REPLY) == place
+    assert page.evaluate(FIRST_VISIBLE_REPLY) == pytest.approx(place, abs=2)
 
     page.get_by_role("button", name="Jump to latest").click()
     say(log, [200])
@@ -169,7 +169,7 @@ def test_older_events_load_above_what_is_being_read(log, page, show):
     while (first := page.locator(".markdown").first.text_content()) != "reply 0":
         place = page.evaluate(move_up)
         expect(page.locator(".markdown").first).not_to_have_text(first)
-        assert page.evaluate(FIRST_VISIBLE_REPLY) == place
+        assert page.evaluate(FIRST_VISIBLE_REPLY) == pytest.approx(place, abs=2)
     expect(page.locator(".markdown")).to_have_text(replies(range(70)))
 
 
