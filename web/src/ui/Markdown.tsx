@@ -35,7 +35,8 @@ function drawToken(token: MarkedToken): ComponentChildren {
     case "paragraph":
       return <p>{draw(token.tokens)}</p>;
     case "heading":
-      return h(`h${Math.min(token.depth + 2, 6)}`, null, draw(token.tokens));
+      // One level for all: a reply may begin at any depth, and the page's outline must have no gaps.
+      return <h3 data-depth={token.depth}>{draw(token.tokens)}</h3>;
     case "strong":
     case "em":
     case "blockquote":
