@@ -148,9 +148,19 @@ def test_on_a_phone_the_panes_are_tabs_and_an_edit_brings_the_editor_forward(log
     expect(page.get_by_text("Done", exact=True).last).to_be_visible()
 
 
+def test_a_narrow_page_with_only_talk_gives_the_chat_the_room(log, page, show):
+    page.set_viewport_size({"width": 900, "height": 800})
+    show(log)
+    box = page.locator(".layout").bounding_box()
+    becomes(page, "chat", box["height"] * 0.62, "height")
+    assert size(page, "chat") > box["width"] * 0.9
+    log.result(log.run("make"))
+    becomes(page, "chat", 420)
+
+
 def test_skeletons_and_progress_show_until_the_events_come(log, server, page):
     held = []
-    page.route("**/events?*", lambda route: held.append(route))
+    page.route("**/events?*", lambda route: held.append(route))  # noqa: PLW0108  (Playwright cannot wrap a builtin)
     page.goto(f"{server.address}/sessions/{log.id}#token={server.token}")
     expect(page.get_by_role("progressbar", name="Loading the session")).to_have_attribute("value", "2")
     expect(page.locator(".pane > .skeleton")).to_have_count(4)

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tailtower.demo.claude_log import ClaudeLog
-from tests.needs import ROOT
+from tests.needs import ROOT, missing
 from tests.support.server import wait_until
 
 pytestmark = pytest.mark.browser
@@ -36,14 +36,16 @@ LEAST_CONTRAST = """() => {
     .sort((a, b) => a[0] - b[0])[0];
 }"""
 WITH_TEXT = """
-const within = (root) => [...root.querySelectorAll("*")].flatMap((e) => [e, ...(e.shadowRoot ? within(e.shadowRoot) : [])]);
+const within = (root) =>
+  [...root.querySelectorAll("*")].flatMap((e) => [e, ...(e.shadowRoot ? within(e.shadowRoot) : [])]);
 window.withText = () =>
   within(document.body).filter((e) => e.checkVisibility() && [...e.childNodes].some((node) => node.data?.trim()));
 """
 CUT_OFF = """() => [...document.querySelectorAll(":is(.top-bar, .session-header, .pane-bar, .pane-tabs) button")]
   .filter((e) => e.checkVisibility())
-  .filter((e) => e.getBoundingClientRect().right > (e.closest(".pane-tools, .pane") ?? document.body).getBoundingClientRect().right + 1)
-  .map((e) => e.outerHTML)"""
+  .map((e) => [e, e.closest(".pane-tools, .pane") ?? document.body])
+  .filter(([e, room]) => e.getBoundingClientRect().right > room.getBoundingClientRect().right + 1)
+  .map(([e]) => e.outerHTML)"""
 
 
 @pytest.fixture
@@ -70,6 +72,12 @@ def busy(home, page, show):
         yield log
 
 
+def add_axe(page):
+    if not AXE.exists():
+        missing("axe-core is not installed: run `uv run npm --prefix web ci`")
+    page.evaluate(AXE.read_text(encoding="utf-8"))
+
+
 def choose(page, name, value):
     """As another tab would."""
     page.evaluate(
@@ -80,7 +88,7 @@ def choose(page, name, value):
 
 
 def test_every_theme_passes_axe_and_colours_the_code_its_own_way(busy, page):
-    page.evaluate(AXE.read_text(encoding="utf-8"))
+    add_axe(page)
     looks = set()
     for theme in THEMES:
         choose(page, "theme", theme)
@@ -95,7 +103,7 @@ def test_every_theme_passes_axe_and_colours_the_code_its_own_way(busy, page):
 
 
 def test_the_dialogs_the_strips_and_the_tabs_pass_axe(busy, page):
-    page.evaluate(AXE.read_text(encoding="utf-8"))
+    add_axe(page)
     for theme, name in zip(
         THEMES[3:], ("Settings", "Jump to anything", "All agents", "Keyboard shortcuts"), strict=True
     ):

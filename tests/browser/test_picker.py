@@ -7,6 +7,8 @@ from tailtower.demo.claude_log import ClaudeLog
 
 pytestmark = pytest.mark.browser
 
+WIDEN = "Widen or narrow the session list"
+
 
 def finished(home, prompt, hours_ago):
     log = ClaudeLog(home, "/work/archive", at=time.time() - hours_ago * 3600)
@@ -42,6 +44,7 @@ def test_every_session_can_be_reached_by_scrolling_and_by_the_filter(home, reque
     request.getfixturevalue("show")(logs[0])
     expect(page.locator(".picker footer")).to_contain_text("260 sessions")
     titles = page.locator(".session-row .title")
+    page.get_by_role("button", name=WIDEN).click()
 
     page.get_by_label("Filter sessions").fill("ARCHIVE task 259")
     expect(titles).to_contain_text(["Task 259"])
@@ -56,6 +59,7 @@ def test_empty_sessions_are_behind_a_switch(home, log, page, show):
     ClaudeLog(home, "/work/shop", at=time.time() - 3600).set_mode("default")
     show(log)
     expect(page.locator(".session-row")).to_have_count(1)
+    page.get_by_role("button", name=WIDEN).click()
     page.get_by_role("switch", name="Show empty").click()
     expect(page.locator(".session-row")).to_contain_text(["Fix the checkout total", "Untitled session"])
 
@@ -75,7 +79,8 @@ def test_the_keyboard_reaches_a_session(home, log, page, show):
     finished(home, "An older task", 2)
     show(log)
     expect(page.locator(".session-row")).to_have_count(2)
-    page.get_by_label("Filter sessions").focus()
+    page.get_by_role("button", name=WIDEN).press("Enter")
+    page.get_by_label("Filter sessions").click()
     for key in ("ArrowDown", "ArrowDown", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", name="An older task")).to_be_visible()

@@ -1,4 +1,3 @@
-import gzip
 import re
 import shutil
 
@@ -14,24 +13,6 @@ MARKUP = """<img src=x onerror="window.ran = 1"><script>window.ran = 1</script>
 
 [one](javascript:window.ran=1) [two](JaVaScRiPt&#58;window.ran=1) <javascript:window.ran=1> [three](data:text/html,x)
 ![a chart](https://example.com/chart.png) <b>bold</b> &lt;i&gt; [docs](https://example.com/docs)"""
-
-# The least contrast of any visible text, against the backgrounds of its ancestors painted in order.
-LEAST_CONTRAST = """() => {
-  const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  const paint = (colour) => {
-    canvas.fillStyle = colour;
-    canvas.fillRect(0, 0, 1, 1);
-    const linear = (v) => (v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
-    const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map((v) => linear(v / 255));
-    return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
-  };
-  const behind = (e) => (e.parentElement && behind(e.parentElement), paint(getComputedStyle(e).backgroundColor));
-  return [...document.body.querySelectorAll("*")]
-    .filter((e) => e.checkVisibility() && [...e.childNodes].some((node) => node.data?.trim()))
-    .map((e) => [behind(e) / paint(getComputedStyle(e).color), e.textContent])
-    .map(([ratio, text]) => [Math.max(ratio, 1 / ratio), text])
-    .sort((a, b) => a[0] - b[0])[0];
-}"""
 
 
 def test_text_from_a_log_stays_text(log, page, show):
@@ -162,28 +143,3 @@ def test_the_status_line_is_the_servers_in_the_pages_words(recording, home, requ
     for session in server.get("/api/sessions")["sessions"]:
         page.locator(f"a[href$='{session['native_id']}']").click()
         expect(page.locator(".status-line")).to_contain_text(session["status"]["line"][2:])
-
-
-def test_every_width_fits_and_every_theme_can_be_read(log, page, show):
-    log.title("A title that goes on " * 8)
-    log.result(log.run("make"), "".join(f"\x1b[{code}mcolour {code}\n" for code in range(30, 38)), exit_code=1)
-    log.result(log.edit("a.py", "a\nb\n", "b", "c"))
-    log.set_mode("bypassPermissions")
-    log.ask_permission(log.run("echo " + "long" * 100))
-    show(log)
-    expect(page.locator(".needs-you")).to_be_visible()
-    page.get_by_role("button", name="Edit a.py").click()
-    for _ in ("matrix", "paper"):
-        ratio, text = page.evaluate(LEAST_CONTRAST)
-        assert ratio >= 4.5, text
-        page.get_by_role("button", name="Switch between dark and light").click()
-    for width in (390, 900, 1440, 2560):
-        page.set_viewport_size({"width": width, "height": 900})
-        for part in (".status-line", ".fact-context", ".fact .tier", ".link", ".top-bar > :last-child", "h1"):
-            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
-
-
-def test_the_first_screen_needs_little_script():
-    scripts = list((ROOT / "src/tailtower/server/page/assets").glob("*.js"))
-    assert scripts
-    assert sum(len(gzip.compress(script.read_bytes())) for script in scripts) < 150_000

@@ -25,7 +25,9 @@ export function Layout({ feed }: { feed: Feed }) {
   const controls = useMemo(() => (name: PaneName) => <BarControls name={name} feed={feed} />, [feed]);
   const dock = chatDock.value;
   const raised = stage.raised.value && isOpen("console");
-  const bottom = Math.max(shares.bottom.percent.value, raised ? RAISED_PERCENT : 0);
+  const { percent, usual } = shares.bottom;
+  const chatBorrows = dock === "below" && isOpen("chat") && stage.editorIdle.value && percent.value === usual;
+  const bottom = Math.max(percent.value, raised || chatBorrows ? RAISED_PERCENT : 0);
   const bottomShows = isOpen("console") || (dock === "below" && isOpen("chat"));
   const sizes = {
     "--tree": isOpen("tree") ? `max(9rem, ${shares.tree.percent.value}%)` : "var(--strip)",

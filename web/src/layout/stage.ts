@@ -3,7 +3,7 @@ import { hasCommands } from "../console/Console.tsx";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { consoleOnStage } from "../state/settings.ts";
-import { consoleEmpty, isOpen, tab } from "./arrangement.ts";
+import { consoleEmpty, isOpen, openedAsTalk, tab } from "./arrangement.ts";
 import type { PaneName } from "./Pane.tsx";
 
 /** Long enough to read how a command ended, and to bridge the gap to the next one. */
@@ -21,6 +21,12 @@ export class Stage {
     return session.status.action === "command" ? "console" : "chat";
   });
 
+  /** The editor has nothing to show. */
+  readonly editorIdle = computed(() => {
+    const { files, touched, asked } = focusOf(this.feed);
+    return files.value !== null && !touched.value.length && !asked.value;
+  });
+
   private readonly feed: Feed;
   private lastSeq = -1;
 
@@ -31,11 +37,15 @@ export class Stage {
   start(): () => void {
     const { feed } = this;
     const focus = focusOf(feed);
-    const empty = computed(() => consoleOnStage.value && feed.page.value !== null && !hasCommands(feed));
+    const empty = computed(() => consoleOnStage.value && loaded.value && !hasCommands(feed));
+    const loaded = computed(() => feed.page.value !== null);
     let requests = focus.requests.peek();
     const stops = [
       effect(() => {
         consoleEmpty.value = empty.value;
+      }),
+      effect(() => {
+        openedAsTalk.value = loaded.value && untracked(() => !hasCommands(feed));
       }),
       effect(() => this.moveConsole()),
       effect(() => {

@@ -30,6 +30,7 @@ export function Picker({ open }: { open: string | null }) {
   const total = catalog.total.value;
   const wanted = filtering ? total : shown * 2;
   useEffect(() => catalog.want(wanted), [wanted]);
+  const list = useOpenRowInView(open);
 
   const sessions = matching(catalog.sessions.value, filter, t.state);
   // Under the pointer, rows keep their places and only their words change. The reader's own choices still apply.
@@ -61,6 +62,7 @@ export function Picker({ open }: { open: string | null }) {
         {roomForPanes.value && <CommandButton name="picker" icon="sidebar" />}
       </div>
       <div
+        ref={list}
         class="picker-list"
         {...pointerEvents}
         onScroll={({ currentTarget: list }) => {
@@ -111,6 +113,20 @@ function drawLine(line: Line, open: string | null, unfold: (parent: string) => v
         </button>
       );
   }
+}
+
+function useOpenRowInView(open: string | null) {
+  const list = useRef<HTMLDivElement>(null);
+  const loaded = catalog.loaded.value;
+  useEffect(() => {
+    // Not scrollIntoView, which would also move the place where Tab starts.
+    const row = list.current?.querySelector<HTMLElement>("[aria-current]");
+    if (!list.current || !row) return;
+    const below = row.getBoundingClientRect().bottom - list.current.getBoundingClientRect().bottom;
+    const above = row.getBoundingClientRect().top - list.current.getBoundingClientRect().top;
+    list.current.scrollTop += above < 0 ? above : Math.max(below, 0);
+  }, [open, loaded]);
+  return list;
 }
 
 function usePointing() {

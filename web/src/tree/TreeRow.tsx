@@ -12,12 +12,12 @@ const HOTTEST = 8;
 export function factsOf({ node, remark }: Row, file?: TouchedFile): string {
   const t = editorWords();
   const facts = [
+    remark,
     file && t.editCount(file.edits),
     file && t.lastTouched(moment(file.last)),
     file?.failures && t.failureCount(file.failures),
     file?.deleted ? t.deleted : node.missing && t.notOnDisk,
     node.closed && t.outOfReach,
-    remark,
   ];
   return facts.filter(Boolean).join(" · ");
 }
@@ -36,8 +36,8 @@ interface Props {
 export function TreeRow({ id, row, index, file, below, shown, current }: Props) {
   const { node, depth, open } = row;
   const isFolder = node.kind === "folder";
-  const facts = factsOf(row, file);
   const edits = file?.edits ?? (open ? 0 : (below ?? 0));
+  const facts = [!file && edits > 0 && editorWords().editCount(edits), factsOf(row, file)].filter(Boolean).join(" · ");
   const warmth = heat.value && file?.edits ? Math.log2(1 + Math.min(file.edits, HOTTEST)) / Math.log2(1 + HOTTEST) : 0;
   const classes = { touched: file || below, deleted: file?.deleted, quiet: node.hidden || node.closed, current };
   return (
@@ -59,8 +59,7 @@ export function TreeRow({ id, row, index, file, below, shown, current }: Props) 
       style={{ "--index": index, "--depth": depth, "--heat": warmth }}
     >
       <Icon name={isFolder ? "back" : file?.deleted ? "delete" : node.closed ? "shield" : "read"} />
-      <span class="name ellipsis">{node.name}</span>
-      {row.remark && <span class="aside ellipsis">{row.remark}</span>}
+      <span class="name ellipsis">{node.name}</span> {row.remark && <span class="aside ellipsis">{row.remark}</span>}
       <span class="push" />
       {!!file?.failures && (
         <span class="failures">
