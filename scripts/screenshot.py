@@ -10,6 +10,7 @@ from tests.support.server import Served
 
 TARGET = ROOT / "docs" / "images" / "session.png"
 LARGEST_BYTES = 400_000
+SETTLE_MS = 1200
 
 
 def main() -> None:
@@ -22,7 +23,9 @@ def main() -> None:
             page = context.new_page()
             page.goto(f"{server.address}/sessions/{busy['id']}#token={server.token}")
             page.locator(".job-output").wait_for()
+            page.locator(".pane-editor").get_by_text("toLocaleDateString").first.wait_for(timeout=120_000)
             page.locator(".block[data-tone=good] .spinner .icon").wait_for(timeout=120_000)
+            page.wait_for_timeout(SETTLE_MS)
             picture = page.screenshot()
     if len(picture) > LARGEST_BYTES:
         sys.exit(f"The picture has {len(picture):,} bytes, over the {LARGEST_BYTES:,} that a clone should carry")
