@@ -18,7 +18,7 @@ def test_each_shortcut_has_a_button_that_does_the_same(log, page, show):
         "Ctrl+Shift+.": "[data-dock=below]",
         "Ctrl+K": "dialog.jump",
         "Alt+A": "dialog[aria-label='All agents']",
-        "Alt+W": "dialog[aria-label='Agents at work']",
+        "Alt+W": "main.wall",
         "Alt+I": "dialog[aria-label='Agents that need you']",
         "?": "dialog.keys",
     }
@@ -94,8 +94,6 @@ def test_the_agents_dialog_lists_the_recent_the_working_and_the_waiting(home, lo
         titles = page.locator("dialog .session-row .title")
         page.keyboard.press("Alt+a")
         expect(titles).to_have_text(["Fix the checkout total", "Still at it", "Just done"])
-        page.keyboard.press("Alt+w")
-        expect(titles).to_have_text(["Still at it"])
         page.keyboard.press("Alt+i")
         expect(titles).to_have_text(["Fix the checkout total"])
         titles.click()

@@ -6,14 +6,17 @@ import { roomForPanes } from "../layout/arrangement.ts";
 import { Picker } from "../picker/Picker.tsx";
 import { SessionPage } from "../session/SessionPage.tsx";
 import { catalog } from "../state/catalog.ts";
-import { routedSession } from "../state/route.ts";
+import { routedSession, routedView } from "../state/route.ts";
 import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { words } from "../words/index.ts";
 import { Dialogs } from "./Dialogs.tsx";
 import { NoSessions, SignIn, Withheld } from "./screens.tsx";
 import { TopBar } from "./TopBar.tsx";
 import "./shell.css";
+
+const Wall = lazy(async () => (await import("../wall/Wall.tsx")).Wall);
 
 const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);
 
@@ -22,9 +25,21 @@ export function App() {
   return (
     <div class={token.value && link.value === "stale" ? "app stale" : "app"}>
       <TopBar />
-      {!token.value ? <SignIn /> : withheld.value ? <Withheld reason={withheld.value} /> : <Workbench />}
+      {!token.value ? <SignIn /> : withheld.value ? <Withheld reason={withheld.value} /> : <View />}
       <Dialogs />
     </div>
+  );
+}
+
+function View() {
+  if (routedView.value !== "wall") return <Workbench />;
+  return (
+    <>
+      <Notices />
+      <div class="workbench">
+        <Wall />
+      </div>
+    </>
   );
 }
 

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { moveChat, pickerOpen, resetLayout, stepZoom, toggle, toggleBottom } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
+import { toggleView, type ViewName } from "../state/route.ts";
 import { consoleOnStage, followMode, language } from "../state/settings.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
@@ -26,6 +27,10 @@ const flip = (choice: { value: boolean }) => () => {
 const show = (name: DialogName) => () => {
   dialog.value = dialog.value === name ? null : name;
 };
+const go = (view: ViewName) => () => {
+  dialog.value = null;
+  toggleView(view);
+};
 
 export const COMMANDS: Record<CommandName, Command> = {
   jump: { keys: "Control+KeyK", run: show("jump") },
@@ -34,7 +39,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   chat: { keys: "Control+Period", needsSession: true, run: () => toggle("chat") },
   dock: { keys: "Control+Shift+Period", needsSession: true, run: moveChat },
   agents: { keys: "Alt+KeyA", run: show("agents") },
-  working: { keys: "Alt+KeyW", run: show("working") },
+  working: { keys: "Alt+KeyW", run: go("wall") },
   inbox: { keys: "Alt+KeyI", run: show("inbox") },
   keys: { keys: "Shift+Slash", run: show("keys") },
   settings: { run: show("settings") },

@@ -11,6 +11,7 @@ const WHILE_INDEXING_MS = 1000;
 const CONFIG_CHECK_MS = 10_000;
 
 export const isLive = ({ state }: Pick<Session, "state">) => state === "needs_you" || state === "working";
+export const isActive = (session: Pick<Session, "state">) => isLive(session) || session.state === "ready";
 const rank = ({ state }: Session) => (state === "needs_you" ? 0 : state === "working" ? 1 : 2);
 /** The newest change comes first, except among live sessions, which would swap places with every line. */
 const recency = (session: Session) => (isLive(session) ? session.started : session.updated) ?? 0;

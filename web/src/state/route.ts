@@ -17,6 +17,20 @@ export const routedSession = computed(() => {
   }
 });
 
+const VIEWS = ["board", "inbox", "wall"] as const;
+export type ViewName = (typeof VIEWS)[number];
+/** The view of many agents that the address names, if any. */
+export const routedView = computed(() => VIEWS.find((view) => path.value.replace(/\/$/, "") === `/${view}`) ?? null);
+
+let cameFrom = "/";
+
+/** Goes to a view, or from it back to where one was. */
+export function toggleView(view: ViewName): void {
+  const there = routedView.peek() === view;
+  if (!there) cameFrom = path.peek();
+  navigate(there ? cameFrom : `/${view}`);
+}
+
 export const sessionPath = (id: string) => `/sessions/${encodeURIComponent(id).replaceAll("%3A", ":")}`;
 
 export function navigate(to: string): void {

@@ -1,0 +1,3 @@
+export function Wall() {
+  return <main class="wall" tabIndex={-1} />;
+}
