@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tailtower.demo.claude_log import ClaudeLog
 from tests.support.server import wait_until
 
 pytestmark = pytest.mark.browser
@@ -94,12 +95,19 @@ def test_the_console_is_a_strip_then_rises_for_a_command_and_steps_back_for_an_e
     expect(active).to_contain_class("pane-console")
 
 
-def test_the_console_steps_back_for_a_person_and_does_not_rise_over_them(log, page, show):
-    log.result(log.edit("a.py", "a\n", "a", "b"))
-    command = log.run("make")
+def test_the_console_covers_neither_the_edit_nor_what_a_person_asked_for(home, page, show):
+    text = "".join(f"line {number}.\n" for number in range(60))
+    (home / "shop").mkdir()
+    (home / "shop/a.txt").write_text(text.replace("line 15.", "the change"))
+    log = ClaudeLog(home, home / "shop")
+    log.prompt("Change it")
+    log.result(log.edit("a.txt", text, "line 15.", "the change"))
     show(log)
-    layout = page.locator(".layout")
-    expect(layout).to_have_attribute("data-console", "raised")
+    layout, change = page.locator(".layout"), page.locator(".cm-line", has_text="the change")
+    expect(change).to_be_in_viewport()
+    command = log.run("make")
+    becomes(page, "console", layout.bounding_box()["height"] * 0.62, "height")
+    expect(change).to_be_in_viewport(ratio=0.9)
     page.locator(".pane-editor").get_by_role("button", name="Changes").click()
     expect(layout).to_have_attribute("data-console", "docked")
     log.result(command)

@@ -73,10 +73,15 @@ export class CodeView {
   private readonly language = new Compartment();
   private path: string | undefined;
   private edit: number | undefined;
+  /** The line at which the latest edit starts, or 0. */
+  private editLine = 0;
+  private height = 0;
+  private readonly resizes = new ResizeObserver(() => this.keepEditInView());
 
   constructor(root: ShadowRoot) {
     this.view = new EditorView({ parent: root, root });
     this.typist = new Typist(this.view);
+    this.resizes.observe(this.view.scrollDOM);
   }
 
   show(sheet: Sheet, { label, edit, still, type, caret }: Options): void {
@@ -92,9 +97,11 @@ export class CodeView {
       if (edited || old !== text) this.typist.finish();
       view.dispatch({ changes: difference(old, text), effects: this.marks.reconfigure(marks) });
     }
+    if (edited) this.editLine = 0;
     if (!edited || edit === undefined) return;
     const { doc } = view.state;
     const first = sheet.lines.findIndex(({ kind }) => kind === "fresh" || kind === "cut");
+    this.editLine = first + 1;
     if (first >= 0 && (opened || !still)) this.reveal(doc.line(first + 1).from);
     const ranges = sheet.typed.map(({ line, column, endLine, endColumn }) => ({
       from: doc.line(line + 1).from + column,
@@ -106,6 +113,7 @@ export class CodeView {
   destroy(): void {
     this.path = undefined;
     this.typist.finish();
+    this.resizes.disconnect();
     this.view.destroy();
   }
 
@@ -119,6 +127,17 @@ export class CodeView {
       (language) => this.path === path && this.view.dispatch({ effects: this.language.reconfigure(language) }),
       () => {},
     );
+  }
+
+  /** A rising console must not cover an edit that was in view. */
+  private keepEditInView(): void {
+    const { scrollDOM, state } = this.view;
+    const before = this.height;
+    this.height = scrollDOM.clientHeight;
+    if (this.height >= before || !this.editLine || this.editLine > state.doc.lines) return;
+    const { from } = state.doc.line(this.editLine);
+    const below = this.view.lineBlockAt(from).top - scrollDOM.scrollTop;
+    if (below >= 0 && below < before) this.reveal(from);
   }
 
   /** Scrolls only if the place is not already in the upper part of the view. */
