@@ -47,7 +47,10 @@ export function FileView({ feed, id, file, onDisk, children }: Props) {
     [feed],
   );
   const { value, problem } = useLoaded(
-    async () => (file ? { replaying, ...(await loadFile(id, { ref: file, touched, from })) } : null),
+    async () =>
+      file
+        ? { replaying, ...(await loadFile(id, { ref: file, touched, from, work: feed.moment.peek()?.work })) }
+        : null,
     [id, file, touched?.seq, from, commands, onDisk && focus.requests.value],
   );
   large.current = (value?.size ?? 0) > LARGEST_REREAD;

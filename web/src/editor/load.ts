@@ -1,5 +1,5 @@
 import { api, failedWith } from "../api/client.ts";
-import type { Edit, FileText, TouchedFile } from "../api/types.ts";
+import type { Edit, FileText, Result, TouchedFile } from "../api/types.ts";
 import type { Hindrance } from "../words/editor.ts";
 import { rebuild } from "./rebuild.ts";
 import { diffSheet, marked, partsOfFile, type Sheet, wholeFile } from "./sheet.ts";
@@ -12,6 +12,8 @@ export interface Wanted {
   touched?: TouchedFile;
   /** `disk` shows today's file even if it no longer holds the edit. `diffs` never reads it. */
   from: "either" | "disk" | "diffs";
+  /** In a replay, all its edits so far. They spare the server a search, unless one is clipped. */
+  work?: readonly Result[];
 }
 
 export interface Shown {
@@ -36,9 +38,17 @@ export async function loadEdits(id: string, query: Record<string, string>, most 
   return edits;
 }
 
-export async function loadFile(id: string, { ref, touched, from }: Wanted): Promise<Shown> {
-  const history = async (most: number) =>
-    touched?.seq == null ? [] : await loadEdits(id, { file: ref, before: `${touched.seq + 1}` }, most);
+export async function loadFile(id: string, { ref, touched, from, work }: Wanted): Promise<Shown> {
+  const held = work?.flatMap(({ seq, time, call, clipped, changes, outcome }) =>
+    outcome === "ok"
+      ? changes.filter((change) => change.ref === ref).map((change) => ({ seq, time, call, clipped, change }))
+      : [],
+  );
+  const history = async (most: number) => {
+    const newest = held?.slice(-most);
+    if (newest?.every(({ clipped }) => !clipped)) return newest;
+    return touched?.seq == null ? [] : await loadEdits(id, { file: ref, before: `${touched.seq + 1}` }, most);
+  };
   const [disk, last] = await Promise.all([from === "diffs" ? null : readDisk(id, ref), history(1)]);
   const edit = last.at(-1);
   const path = touched?.path ?? disk?.path ?? "";

@@ -17,7 +17,7 @@ export function ReplayButton({ feed }: { feed: Feed }) {
   return (
     <button type="button" class="button replay-button" aria-pressed={replaying} title={t.replayHelp} onClick={toggle}>
       <Icon name="replay" />
-      {player.loading.value ? words().loading : t.replay}
+      <span>{player.loading.value ? words().loading : t.replay}</span>
     </button>
   );
 }

@@ -1,5 +1,5 @@
 import type { Activity, Call, Event, Job, Result, Session, Status, Usage } from "../api/types.ts";
-import { touchesFiles } from "../state/events.ts";
+import { changesOf, touchesFiles } from "../state/events.ts";
 import { failed } from "./touched.ts";
 
 const RECENT_ACTIONS = 4;
@@ -150,10 +150,14 @@ export class Tally {
   private result(result: Result): void {
     const { status } = this.session;
     const { call, outcome, seconds, changes } = result;
+    const head = this.calls.get(call) ?? result;
     this.calls.delete(call);
     this.session.tool_failures += Number(failed(result));
     status.recent = status.recent.map((action) => (action.id === call ? { ...action, outcome, seconds } : action));
-    if (touchesFiles(result)) this.results.push(result);
+    if (touchesFiles(result)) {
+      const made = changes.length ? changesOf({ head, result }) : [];
+      this.results.push({ ...result, changes: made, clipped: result.clipped || head.clipped });
+    }
     for (const { path, op } of outcome === "ok" ? changes : []) if (op !== "delete") this.edited.add(path);
   }
 

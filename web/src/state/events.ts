@@ -54,7 +54,7 @@ export function changesOf({ head, result }: Pick<Step, "head" | "result">) {
   if (!result?.changes.length) return head.changes;
   return result.changes.map((change) => {
     const proposed = change.diff === null && head.changes.find(({ path }) => path === change.path);
-    return proposed ? { ...proposed, op: change.op } : change;
+    return proposed ? { ...proposed, op: change.op === "edit" ? proposed.op : change.op } : change;
   });
 }
 

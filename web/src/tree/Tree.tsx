@@ -62,7 +62,7 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
   const list = useRef<HTMLDivElement>(null);
   const [[first, last], setRange] = useState<[number, number]>([0, 60]);
   const [currentKey, setCurrent] = useState<string | null>(null);
-  const { files, below } = listing.marks.value;
+  const { files, below, hottest } = listing.marks.value;
   const shown = focus.shown.value;
   const shownAt = useMemo(() => rows.findIndex(({ node }) => node.ref === shown), [rows, shown]);
   const chosenAt = useMemo(() => rows.findIndex(({ key }) => key === currentKey), [rows, currentKey]);
@@ -170,6 +170,7 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
               index={index}
               file={files.get(ref)}
               below={below.get(ref)}
+              hottest={hottest}
               shown={ref === shown}
               current={index === at}
             />

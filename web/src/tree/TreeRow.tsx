@@ -5,9 +5,6 @@ import { editorWords } from "../words/editor.ts";
 import { moment } from "../words/phrases.ts";
 import type { Row } from "./listing.ts";
 
-/** The number of edits at which a file is at its hottest. */
-const HOTTEST = 8;
-
 /** What there is to say of a file or folder besides its name. */
 export function factsOf({ node, remark }: Row, file?: TouchedFile): string {
   const t = editorWords();
@@ -29,16 +26,18 @@ interface Props {
   file?: TouchedFile;
   /** The edits to files below a folder. */
   below?: number;
+  /** The number of edits that makes full heat. */
+  hottest: number;
   shown: boolean;
   current: boolean;
 }
 
-export function TreeRow({ id, row, index, file, below, shown, current }: Props) {
+export function TreeRow({ id, row, index, file, below, hottest, shown, current }: Props) {
   const { node, depth, open } = row;
   const isFolder = node.kind === "folder";
   const edits = file?.edits ?? (open ? 0 : (below ?? 0));
   const facts = [!file && edits > 0 && editorWords().editCount(edits), factsOf(row, file)].filter(Boolean).join(" · ");
-  const warmth = heat.value && file?.edits ? Math.log2(1 + Math.min(file.edits, HOTTEST)) / Math.log2(1 + HOTTEST) : 0;
+  const warmth = heat.value && file?.edits ? Math.log2(1 + file.edits) / Math.log2(1 + hottest) : 0;
   const classes = { touched: file || below, deleted: file?.deleted, quiet: node.hidden || node.closed, current };
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: The tree holds the focus, and names its active row.
@@ -48,7 +47,6 @@ export function TreeRow({ id, row, index, file, below, shown, current }: Props) 
         .flatMap(([name, on]) => (on ? [name] : []))
         .join(" ")}`}
       role="treeitem"
-      aria-label={facts ? `${node.name}, ${facts}` : node.name}
       aria-level={depth + 1}
       aria-posinset={row.place}
       aria-setsize={row.siblings}

@@ -10,6 +10,8 @@ import { editorWords } from "../words/editor.ts";
 const MOST_UNFOLDED = 40;
 /** A larger folder is listed again only when the agent's edits call for it, or when it is opened. */
 const LARGEST_REFRESHED = 2000;
+/** Full heat is that of the most edited file, but takes at least this many edits. */
+const LEAST_FOR_FULL_HEAT = 8;
 const ELSEWHERE = "elsewhere";
 
 export interface Row {
@@ -44,11 +46,13 @@ export function listingOf(feed: Feed) {
   const marks = computed(() => {
     const files = new Map<string, TouchedFile>();
     const below = new Map<string, number>();
+    let hottest = LEAST_FOR_FULL_HEAT;
     for (const file of focus.touched.value) {
+      hottest = Math.max(hottest, file.edits);
       files.set(file.ref, file);
       for (const folder of file.folders) below.set(folder, (below.get(folder) ?? 0) + file.edits);
     }
-    return { files, below };
+    return { files, below, hottest };
   });
 
   const rows = computed(() => {
