@@ -54,7 +54,7 @@ def test_the_machine_is_sampled_only_while_its_meters_can_be_seen(log, server, p
     def asks_again():
         page.wait_for_timeout(500)
         before = len(asked)
-        page.clock.run_for(4000)
+        page.clock.run_for(6000)
         page.wait_for_timeout(300)
         return len(asked) > before
 
@@ -63,7 +63,7 @@ def test_the_machine_is_sampled_only_while_its_meters_can_be_seen(log, server, p
     with page.expect_request("**/api/meters"):
         page.evaluate(SET_HIDDEN, False)
     with page.expect_request("**/api/meters"):
-        page.clock.run_for(4000)
+        page.clock.run_for(6000)
     page.set_viewport_size({"width": 390, "height": 800})
     expect(values.first).to_be_hidden()
     assert not asks_again()

@@ -6,7 +6,7 @@ import { Pairs, Popover } from "../ui/Popover.tsx";
 import { useOnScreen } from "../ui/useOnScreen.ts";
 import { paneWords } from "../words/panes.ts";
 
-const EVERY_MS = 3000;
+const EVERY_MS = 5000;
 const NEARLY_FULL = 0.9;
 
 const percent = (share: number) => `${Math.round(share * 100)}%`;
