@@ -22,6 +22,7 @@ def test_the_opening_shows_every_kind_of_session(home):
     } == {
         "Speed up overdue invoices": ("needs_you", "asks"),
         "Fix checkout totals": ("working", "edits"),
+        "Document coupons": ("ready", "asks"),
         "订单导出改为流式": ("working", "bypass"),
         "Screen reader audit": ("working", "reviewer"),
         "Mend broken links in the docs": ("failed", "asks"),
@@ -30,6 +31,7 @@ def test_the_opening_shows_every_kind_of_session(home):
     assert by_title["Audit the Inbox screen"]["state"] == "working"
     checkout = by_title["Fix checkout totals"]
     assert [job["status"] for job in checkout["jobs"]] == ["running"]
+    assert [one["others"] for one in checkout["collisions"]] == [[by_title["Document coupons"]["id"]]]
     assert checkout["project"]["branch"] == "fix/checkout-totals"
     assert not any(session["unreadable"] or session["unknown"] or session["unpriced_tokens"] for session in sessions)
 

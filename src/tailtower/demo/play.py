@@ -4,7 +4,7 @@ import asyncio
 import time
 from pathlib import Path
 
-from tailtower.demo.scenes import audit, checkout, migration, orders, outage, release
+from tailtower.demo.scenes import audit, checkout, comments, migration, orders, outage, release
 from tailtower.demo.stage import Stage
 
 
@@ -17,6 +17,7 @@ def open_stage(home: Path, now: float) -> Stage:
     stage.start(orders.scene(stage), seconds_ago=62)
     stage.start(audit.scene(stage), seconds_ago=24)
     stage.start(checkout.scene(stage), seconds_ago=80)
+    stage.start(comments.scene(stage), seconds_ago=50)
     stage.advance(now)
     return stage
 

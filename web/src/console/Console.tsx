@@ -1,7 +1,9 @@
 import { useEffect } from "preact/hooks";
-import type { Event } from "../api/types.ts";
+import type { Event, Reply, Thinking } from "../api/types.ts";
+import { drawEntry } from "../conversation/drawEntry.tsx";
 import { Marker } from "../conversation/Marker.tsx";
 import { PaneBar } from "../layout/Pane.tsx";
+import type { Entry } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { consoleOnStage } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -22,16 +24,22 @@ export function hasCommands(feed: Feed): boolean {
   return Boolean(feed.session.value?.jobs.length) || feed.entries.value.some(belongsInConsole);
 }
 
-export function Console({ feed }: { feed: Feed }) {
+const isSaid = (entry: Entry) => entry.kind === "reply" || entry.kind === "thinking";
+
+export function Console({ feed, withReplies = false }: { feed: Feed; withReplies?: boolean }) {
   const t = words();
   const ownFrom = feed.ownFrom.value;
-  const rows = toConsoleRows(feed.entries.value, ownFrom);
+  const commands = toConsoleRows(feed.entries.value, ownFrom);
+  const rows = withReplies
+    ? [...commands, ...feed.entries.value.filter(isSaid)].sort((a, b) => a.seq - b.seq)
+    : commands;
   const page = feed.page.value;
-  const draw = (row: ConsoleRow) => (
+  const draw = (row: ConsoleRow | Reply | Thinking) => (
     <div key={row.id} class={row.seq < ownFrom ? "inherited" : undefined}>
       {row.kind === "repeats" && <RepeatsBlock feed={feed} runs={row.runs} />}
       {row.kind === "job" && <JobBlock feed={feed} job={row} />}
       {row.kind === "permission" && <Marker event={row} />}
+      {(row.kind === "reply" || row.kind === "thinking") && <div class="entry">{drawEntry(row, feed)}</div>}
     </div>
   );
   return (

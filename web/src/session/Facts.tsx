@@ -130,25 +130,28 @@ function CostFact({ session }: { session: Session }) {
 
 function ContextFact({ context }: { context: Context | null }) {
   const t = words();
-  const share = context?.window ? context.used / context.window : null;
   const pairs: [string, string][] = [
     [t.contextUsed, context ? exact(context.used) : t.unknown],
     [t.contextWindow, context?.window ? exact(context.window) : t.unknown],
   ];
   return (
     <Fact name="context" label={t.context} details={<Pairs pairs={pairs} />}>
-      {share === null ? (
-        (context && compact(context.used)) || NOTHING
-      ) : (
-        <>
-          <span
-            class="gauge"
-            data-tone={share > NEARLY_FULL ? "warn" : "good"}
-            style={{ "--bars": Math.ceil(share * 10) }}
-          />
-          {Math.round(share * 100)}%
-        </>
-      )}
+      <ContextValue context={context} />
     </Fact>
+  );
+}
+
+export function ContextValue({ context }: { context: Context | null }) {
+  if (!context?.window) return <>{context ? compact(context.used) : NOTHING}</>;
+  const share = context.used / context.window;
+  return (
+    <>
+      <span
+        class="gauge"
+        data-tone={share > NEARLY_FULL ? "warn" : "good"}
+        style={{ "--bars": Math.ceil(share * 10) }}
+      />
+      {Math.round(share * 100)}%
+    </>
   );
 }

@@ -6,6 +6,7 @@ import { linkTo, sessionPath } from "../state/route.ts";
 import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
+import { Neighbours } from "../wall/Neighbours.tsx";
 import { words } from "../words/index.ts";
 import { paneWords } from "../words/panes.ts";
 import { moment } from "../words/phrases.ts";
@@ -43,6 +44,7 @@ export function Header({ feed }: { feed: Feed }) {
           </>
         )}
       </div>
+      <Neighbours feed={feed} />
       <div aria-live="polite">{session?.attention && <NeedsYou attention={session.attention} />}</div>
     </header>
   );

@@ -4,6 +4,7 @@ import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { showHidden } from "../state/settings.ts";
 import { Switch } from "../ui/Switch.tsx";
+import { useNeighbourMarks } from "../wall/nearby.ts";
 import { editorWords } from "../words/editor.ts";
 import { type Listing, listingOf, type Row } from "./listing.ts";
 import { factsOf, TreeRow } from "./TreeRow.tsx";
@@ -59,6 +60,7 @@ export function Tree({ feed }: { feed: Feed }) {
 function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row[] }) {
   const focus = focusOf(feed);
   const id = useId();
+  const { editors, collisions } = useNeighbourMarks(feed);
   const list = useRef<HTMLDivElement>(null);
   const [[first, last], setRange] = useState<[number, number]>([0, 60]);
   const [currentKey, setCurrent] = useState<string | null>(null);
@@ -171,6 +173,8 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
               file={files.get(ref)}
               below={below.get(ref)}
               hottest={hottest}
+              others={editors.get(ref)}
+              collides={collisions.has(ref)}
               shown={ref === shown}
               current={index === at}
             />

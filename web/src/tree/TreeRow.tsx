@@ -1,8 +1,11 @@
 import type { TouchedFile } from "../api/types.ts";
 import { heat } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
+import { Dot } from "../wall/Dot.tsx";
+import type { Neighbour } from "../wall/nearby.ts";
 import { editorWords } from "../words/editor.ts";
 import { moment } from "../words/phrases.ts";
+import { wallWords } from "../words/wall.ts";
 import type { Row } from "./listing.ts";
 
 /** What there is to say of a file or folder besides its name. */
@@ -28,15 +31,26 @@ interface Props {
   below?: number;
   /** The number of edits that makes full heat. */
   hottest: number;
+  /** Other agents that have edited it, or something below it. */
+  others?: Neighbour[];
+  collides: boolean;
   shown: boolean;
   current: boolean;
 }
 
-export function TreeRow({ id, row, index, file, below, hottest, shown, current }: Props) {
+export function TreeRow({ id, row, index, file, below, hottest, others = [], collides, shown, current }: Props) {
   const { node, depth, open } = row;
   const isFolder = node.kind === "folder";
   const edits = file?.edits ?? (open ? 0 : (below ?? 0));
-  const facts = [!file && edits > 0 && editorWords().editCount(edits), factsOf(row, file)].filter(Boolean).join(" · ");
+  const by = others.length > 0 && wallWords().editedBy(others.map(({ title }) => title).join(", "));
+  const facts = [
+    !file && edits > 0 && editorWords().editCount(edits),
+    factsOf(row, file),
+    by,
+    collides && wallWords().collision,
+  ]
+    .filter(Boolean)
+    .join(" · ");
   const warmth = heat.value && file?.edits ? Math.log2(1 + file.edits) / Math.log2(1 + hottest) : 0;
   const classes = { touched: file || below, deleted: file?.deleted, quiet: node.hidden || node.closed, current };
   return (
@@ -59,6 +73,14 @@ export function TreeRow({ id, row, index, file, below, hottest, shown, current }
       <Icon name={isFolder ? "back" : file?.deleted ? "delete" : node.closed ? "shield" : "read"} />
       <span class="name ellipsis">{node.name}</span> {row.remark && <span class="aside ellipsis">{row.remark}</span>}
       <span class="push" />
+      {(collides || (by && !open)) && (
+        <span class="tree-others">
+          {collides && <Icon name="broken" />}
+          {others.map(({ id, number }) => (
+            <Dot key={id} id={id} number={number} hollow />
+          ))}
+        </span>
+      )}
       {!!file?.failures && (
         <span class="failures">
           <Icon name="cross" />

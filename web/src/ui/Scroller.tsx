@@ -1,6 +1,6 @@
 import { type Signal, useSignalEffect } from "@preact/signals";
-import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { words } from "../words/index.ts";
@@ -14,6 +14,9 @@ const MOST_ROWS_FOLLOWING = 100;
 const MOST_ROWS = 300;
 /** Beyond this, following would soon drop what was loaded to fill the pane. */
 const MOST_EVENTS_TO_FILL = 400;
+
+/** Whose pane this is, where a page shows those of several agents. */
+export const Owner = createContext("");
 
 interface Props<Row> {
   feed: Feed;
@@ -32,6 +35,7 @@ interface Props<Row> {
 /** A pane that follows its end. It draws a bounded stretch of its rows, which moves with the reader. */
 export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
   const { feed, label, rows, draw, fill = false, pinned, children } = props;
+  const owner = useContext(Owner);
   const pane = useRef<HTMLElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const keeper = useRef<Keeper | null>(null);
@@ -107,7 +111,7 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
     <div class="scroller">
       <section
         ref={pane}
-        aria-label={label}
+        aria-label={owner ? `${label}, ${owner}` : label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a pane must take focus to scroll by keyboard
         tabIndex={0}
         onScroll={() => after.current("scrolled")}

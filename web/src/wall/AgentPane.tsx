@@ -1,0 +1,158 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Console } from "../console/Console.tsx";
+import { Chat } from "../conversation/Chat.tsx";
+import { Editor } from "../editor/Editor.tsx";
+import { linkTo, sessionPath } from "../state/route.ts";
+import { agentColour } from "../ui/agentColour.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { Owner } from "../ui/Scroller.tsx";
+import { words } from "../words/index.ts";
+import { wallWords } from "../words/wall.ts";
+import { type Agent, VIEWS } from "./agent.ts";
+import { layout, placement } from "./choices.ts";
+import { Dot } from "./Dot.tsx";
+import { Caption, ContextGauge, Doing, Scoreboard, Tier } from "./readouts.tsx";
+import "./agent-pane.css";
+
+const ICONS = { editor: "edit", console: "command", chat: "chat" } as const;
+
+export function AgentPane({ agent }: { agent: Agent }) {
+  const pane = useRef<HTMLElement>(null);
+  useLayoutEffect(
+    () =>
+      agent.called.subscribe((called) => {
+        if (!called) return;
+        agent.called.value = false;
+        pane.current?.focus({ preventScroll: true });
+        pane.current?.scrollIntoView({ block: "nearest" });
+      }),
+    [agent],
+  );
+  const needsYou = agent.state.value === "needs_you";
+  return (
+    <article
+      ref={pane}
+      class={needsYou ? "agent-pane wanted" : "agent-pane"}
+      style={{ "--agent": agentColour(agent.id) }}
+      aria-label={agent.name.value}
+      tabIndex={-1}
+    >
+      <div class="agent-head row">
+        <Name agent={agent} />
+        {needsYou && (
+          <span class="chip filled needs-tag" data-tone="warn">
+            {words().state.needs_you}
+          </span>
+        )}
+        <Tier agent={agent} />
+      </div>
+      <div class="agent-line row">
+        <Doing agent={agent} />
+        <ContextGauge agent={agent} />
+      </div>
+      <Owner.Provider value={agent.name.value}>
+        <Stage agent={agent} />
+      </Owner.Provider>
+      <div class="agent-foot row">
+        <Dock agent={agent} />
+        <Scoreboard agent={agent} />
+      </div>
+    </article>
+  );
+}
+
+export function AgentStrip({ agent }: { agent: Agent }) {
+  const { expand } = wallWords();
+  return (
+    <article class="agent-strip row" style={{ "--agent": agentColour(agent.id) }} aria-label={agent.name.value}>
+      <Name agent={agent} />
+      <Doing agent={agent} />
+      <Tier agent={agent} />
+      <button type="button" class="button" title={expand} aria-label={expand} onClick={() => agent.visit()}>
+        <Icon name="back" />
+      </button>
+    </article>
+  );
+}
+
+function Name({ agent }: { agent: Agent }) {
+  const w = wallWords();
+  const { project, collisions } = agent.place.value;
+  const where = [project?.name, project?.worktree, agent.session.peek().source_label].filter(Boolean).join(" · ");
+  return (
+    <>
+      <Dot id={agent.id} number={agent.number} />
+      <h2 class="ellipsis">
+        <a {...linkTo(sessionPath(agent.id))} title={`${agent.title.value}\n${where}`}>
+          {agent.title.value}
+        </a>
+      </h2>
+      <span class="aside ellipsis where">{where}</span>
+      {collisions.length > 0 && (
+        <span class="chip collides" data-tone="danger" title={collisions.map(({ path }) => path).join("\n")}>
+          <Icon name="broken" />
+          <span>{w.collision}</span>
+        </span>
+      )}
+    </>
+  );
+}
+
+/** The editor stays laid out under the other views, so that it is ready when the stage comes back to it. */
+function Stage({ agent }: { agent: Agent }) {
+  const { feed } = agent;
+  const pinned = agent.pinned.value;
+  const view = layout.value === "split" && !pinned ? "split" : agent.view.value;
+  const replies = view === "chat" ? null : placement.value;
+  return (
+    <>
+      <div class="agent-stage" data-view={view}>
+        <div class="staged staged-editor" inert={view === "console" || view === "chat"}>
+          <Editor feed={feed} />
+        </div>
+        {(view === "console" || view === "split") && (
+          <div class="staged staged-console">
+            <Console feed={feed} withReplies={replies === "console"} />
+          </div>
+        )}
+        {(view === "chat" || replies === "side") && (
+          <div class={replies ? "staged staged-side" : "staged staged-chat"}>
+            <Chat feed={feed} />
+          </div>
+        )}
+      </div>
+      {replies === "captions" && <Caption agent={agent} />}
+    </>
+  );
+}
+
+function Dock({ agent }: { agent: Agent }) {
+  const w = wallWords();
+  const pinned = agent.pinned.value;
+  const showing = layout.value === "split" && !pinned ? ["editor", "console"] : [agent.view.value];
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: these are buttons, not a form's fields
+    <div class="dock row" role="group" aria-label={w.dock}>
+      <button type="button" class="label" title={w.followHelp} aria-pressed={!pinned} onClick={() => agent.release()}>
+        {w.follow}
+      </button>
+      {VIEWS.map((view) => (
+        <button
+          key={view}
+          type="button"
+          title={w.pinHelp(w.views[view])}
+          aria-label={w.views[view]}
+          aria-pressed={pinned === view}
+          data-showing={showing.includes(view) || undefined}
+          onClick={() => {
+            if (pinned === view) agent.release();
+            else agent.pinned.value = view;
+          }}
+        >
+          <Icon name={ICONS[view]} />
+          {pinned === view && <Icon name="pin" />}
+        </button>
+      ))}
+    </div>
+  );
+}
