@@ -104,9 +104,8 @@ def scrolling(page: Page, server: Served, log: ClaudeLog) -> None:
         page.get_by_role("button", name=view, exact=True).click()
         page.wait_for_timeout(1000)
         pane = page.get_by_role("region", name=view, exact=True).last
-        newest = pane.locator(".prompt p").last.inner_text()
         frames = pane.evaluate(SCROLL, [SCROLLED_FRAMES, PIXELS_A_FRAME])
-        turns = int(newest.split()[-1]) - int(pane.locator(".prompt p").first.inner_text().split()[-1])
+        turns = log.truth["turns"] - int(pane.locator(".prompt p").first.inner_text().split()[-1])
         slow = sum(frame > 25 for frame in frames)
         print(f"Scrolling {view} back {turns} turns: frames {spread(frames)}; {slow} of {len(frames)} over 25 ms")
 

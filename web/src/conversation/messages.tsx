@@ -84,7 +84,7 @@ export function FoldedText({ feed, event }: { feed: Feed; event: Thinking | Noti
     <>
       <Icon name={kind === "thinking" ? "thinking" : "other"} />
       <span class="verb">{kind === "thinking" ? words().thinking : words().author.system}</span>
-      <span class="gist ellipsis">{event.text.slice(0, 200)}</span>
+      <span class="gist ellipsis">{event.text.slice(0, 200).replace(/^\*\*(.+?)\*\*/, "$1")}</span>
     </>
   );
   return (
