@@ -120,7 +120,7 @@ def test_the_dialogs_the_strips_and_the_tabs_pass_axe(busy, page):
 
 def test_every_width_fits_in_both_languages_and_no_text_is_tiny(busy, page):
     for language in ("en", "zh"):
-        for width in (390, 720, 900, 1440, 2560):
+        for width in (390, 720, 900, 1100, 1440, 2560):
             page.set_viewport_size({"width": width, "height": 900})
             choose(page, "language", language)
             assert page.evaluate(CUT_OFF) == [], (language, width)

@@ -30,7 +30,7 @@ export function Layout({ feed }: { feed: Feed }) {
   const bottom = Math.max(percent.value, raised || chatBorrows ? RAISED_PERCENT : 0);
   const bottomShows = isOpen("console") || (dock === "below" && isOpen("chat"));
   const sizes = {
-    "--tree": isOpen("tree") ? `max(9rem, ${shares.tree.percent.value}%)` : "var(--strip)",
+    "--tree": isOpen("tree") ? `max(12rem, ${shares.tree.percent.value}%)` : "var(--strip)",
     "--chat": isOpen("chat") ? `max(var(--least-chat), ${shares[dock].percent.value}%)` : "var(--strip)",
     "--bottom": bottomShows ? `${bottom}%` : "var(--strip)",
   };

@@ -1,5 +1,6 @@
+import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { matching } from "../picker/lines.ts";
 import { catalog } from "../state/catalog.ts";
 import { focusOf } from "../state/focus.ts";
@@ -84,15 +85,21 @@ function findTargets(query: string) {
 
 export function Jump({ close }: { close: () => void }) {
   const t = shellWords();
-  const [query, setQuery] = useState("");
+  const query = useSignal("");
   // By id, since sessions change places while the list is open.
-  const [picked, pick] = useState<string | null>(null);
-  const groups = findTargets(query);
-  const targets = groups.flatMap(([, some]) => some);
-  const current = targets.find(({ id }) => id === picked) ?? targets[0];
+  const picked = useSignal<string | null>(null);
+  const pick = (id: string | null) => {
+    picked.value = id;
+  };
+  const list = () => {
+    const groups = findTargets(query.value);
+    const targets = groups.flatMap(([, some]) => some);
+    return { groups, targets, current: targets.find(({ id }) => id === picked.value) ?? targets[0] };
+  };
+  const { groups, targets, current } = list();
   const optionId = (target: Target) => `jump-${targets.indexOf(target)}`;
   const currentId = current && optionId(current);
-  const searching = query !== "";
+  const searching = query.value !== "";
   useEffect(() => {
     if (searching) catalog.want(catalog.total.peek());
   }, [searching]);
@@ -103,16 +110,14 @@ export function Jump({ close }: { close: () => void }) {
     target.go();
   };
   const onKeyDown = (event: KeyboardEvent) => {
+    // Keys can come faster than the list is drawn.
+    const { targets, current } = list();
     // Safari ends a composition before the Enter that ends it, which then has this code.
     if (event.isComposing || event.keyCode === 229 || !current) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) pick(targets.at((targets.indexOf(current) + step) % targets.length)?.id ?? null);
-    else if (event.key === "Enter") {
-      // Keys can come faster than the list is drawn.
-      const typed = (event.currentTarget as HTMLInputElement).value;
-      const target = typed === query ? current : findTargets(typed)[0]?.[1][0];
-      if (target) go(target);
-    } else return;
+    else if (event.key === "Enter") go(current);
+    else return;
     event.preventDefault();
   };
   const field = (
@@ -128,7 +133,7 @@ export function Jump({ close }: { close: () => void }) {
         spellcheck={false}
         onKeyDown={onKeyDown}
         onInput={(event) => {
-          setQuery(event.currentTarget.value);
+          query.value = event.currentTarget.value;
           pick(null);
         }}
       />
