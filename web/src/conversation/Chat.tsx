@@ -59,10 +59,11 @@ export function Chat({ feed }: { feed: Feed }) {
   );
 }
 
-function Talk({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
+/** `wordsOnly` leaves the calls out, for a place too narrow for them. */
+export function Talk({ feed, pinned, wordsOnly }: { feed: Feed; pinned?: Signal<boolean>; wordsOnly?: boolean }) {
   const ownFrom = feed.ownFrom.value;
   const system = showSystem.value;
-  const entries = feed.entries.value.filter((entry) => inChat(entry, system));
+  const entries = feed.entries.value.filter((entry) => inChat(entry, system) && !(wordsOnly && entry.kind === "step"));
   const rows = toChatRows(entries, ownFrom);
   const lastInherited = rows.findLast(({ seq }) => seq < ownFrom);
   const draw = (row: ChatRow) => (

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Console } from "../console/Console.tsx";
-import { Chat } from "../conversation/Chat.tsx";
+import { Chat, Talk } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { agentColour } from "../ui/agentColour.ts";
@@ -115,9 +115,14 @@ function Stage({ agent }: { agent: Agent }) {
             <Console feed={feed} withReplies={replies === "console"} />
           </div>
         )}
-        {(view === "chat" || replies === "side") && (
-          <div class={replies ? "staged staged-side" : "staged staged-chat"}>
+        {view === "chat" && (
+          <div class="staged staged-chat">
             <Chat feed={feed} />
+          </div>
+        )}
+        {replies === "side" && (
+          <div class="staged staged-side chat-view">
+            <Talk feed={feed} wordsOnly />
           </div>
         )}
       </div>

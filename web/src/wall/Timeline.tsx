@@ -25,7 +25,7 @@ export function Timeline({ agents }: { agents: readonly Agent[] }) {
         {DEED_KINDS.map((kind) => (
           <span key={kind} class="row aside legend">
             <svg viewBox="0 0 10 14" aria-hidden="true">
-              <path data-deed={kind} d={outline(kind, kind === "command" || kind === "failure" ? 0 : 4, 8)} />
+              <path data-deed={kind} d={outline(kind, kind === "said" || kind === "call" ? 4 : 0, 8)} />
             </svg>
             {w.deeds[kind]}
           </span>
@@ -51,14 +51,17 @@ export function Timeline({ agents }: { agents: readonly Agent[] }) {
 /** Drawn with the clock, once a second, however busy its agent is. */
 function Lane({ agent }: { agent: Agent }) {
   const w = wallWords();
+  // Its events must not wait for the next tick when they first arrive.
   useComputed(() => agent.feed.page.value !== null).value;
   const [end, seconds] = [now.value, span.value * 60];
   const start = end - seconds;
-  const runningUntil = agent.live.peek() ? end : null;
+  const { attention } = agent.session.peek();
+  const runningUntil = attention?.since ?? (agent.live.peek() ? end : null);
   const deeds = agent.feed.entries.peek().flatMap((entry) => {
     const deed = deedOf(entry, runningUntil);
     return deed && deed.to >= start ? deed : [];
   });
+  if (attention) deeds.push({ kind: "wait", from: attention.since, to: end });
   const x = (time: number) => Math.min(WIDTH - 2, Math.max(0, ((time - start) / seconds) * WIDTH));
   const kinds = DEED_KINDS.map((kind) => ({ kind, all: deeds.filter((deed) => deed.kind === kind) }));
   const page = agent.feed.page.peek();
@@ -109,6 +112,10 @@ function Lane({ agent }: { agent: Agent }) {
 
 function describe({ kind, from, entry }: Deed, cwd: string | null): string {
   const what =
-    entry.kind === "step" ? relativeTo(cwd, entry.head.target) || entry.head.tool : "text" in entry ? entry.text : "";
+    entry?.kind === "step"
+      ? relativeTo(cwd, entry.head.target) || entry.head.tool
+      : entry && "text" in entry
+        ? entry.text
+        : "";
   return `${new Date(from * 1000).toTimeString().slice(0, 8)} ${wallWords().deeds[kind]}\n${what.slice(0, 200)}`;
 }

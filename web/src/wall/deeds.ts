@@ -1,6 +1,6 @@
 import type { Entry } from "../state/events.ts";
 
-export const DEED_KINDS = ["command", "call", "said", "edit", "failure"] as const;
+export const DEED_KINDS = ["command", "call", "said", "edit", "failure", "wait"] as const;
 export type DeedKind = (typeof DEED_KINDS)[number];
 
 /** One mark on a lane, from one Unix time to another. */
@@ -8,7 +8,7 @@ export interface Deed {
   kind: DeedKind;
   from: number;
   to: number;
-  entry: Entry;
+  entry?: Entry;
 }
 
 /** A call without a result lasts until `runningUntil`, or no time at all if that is null. */
@@ -31,6 +31,7 @@ const BANDS: Record<DeedKind, [top: number, height: number]> = {
   command: [5, 4],
   call: [10, 3],
   failure: [0, 14],
+  wait: [2, 10],
 };
 
 /** The outline of one mark. A failure is the bar of its call, ending in a stroke across the lane. */

@@ -1,0 +1,122 @@
+"""Frames a second on a wall of 16 busy agents, with effects off.
+
+    uv run python -m benchmarks.wall [--seconds 30] [--layout split]
+
+Each agent writes a line at an even pace: it thinks, edits a real file, replies and runs a command, over and over.
+Frames are counted in the page. The main thread's CPU time is the browser's own figure, and other work hardly moves it.
+"""
+
+import argparse
+import itertools
+import multiprocessing
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+from playwright.sync_api import Page
+
+from tailtower.demo.claude_log import ClaudeLog
+from tailtower.demo.stage import Desk
+from tests.browser.chromium import browser_context
+from tests.support.server import Served
+
+AGENTS = 16
+FILES = 5
+WARM_UP_SECONDS = 5
+SOURCE = "".join(f"def step_{n}(cart):\n    return sum(line.price for line in cart) + {n}\n\n\n" for n in range(40))
+OUTPUT = "\x1b[32m✓\x1b[0m a test that passes\n" * 12
+
+COUNT_FRAMES = """(seconds) => new Promise((done) => {
+  const times = [];
+  const frame = (time) => (times.push(time), time - times[0] < seconds * 1000 ? requestAnimationFrame(frame) : done(times));
+  requestAnimationFrame(frame);
+})"""
+COMMANDS_SHOWN = """() => [...document.querySelectorAll("[data-score=commands] b")].map((b) => Number(b.textContent))"""
+
+
+def work(log: ClaudeLog) -> Iterator[float]:
+    """Yields once for each call and each result."""
+    desk = Desk(log, {f"src/part_{n}.py": f"ROUND = 0\n{SOURCE}" for n in range(FILES)})
+    log.prompt("Keep busy.")
+    yield 0
+    for step in itertools.count():
+        done = step // FILES
+        log.think(f"Step {step}: the total is off by a cent, so the rounding is the next thing to look at.")
+        yield from desk.edit(f"src/part_{step % FILES}.py", f"ROUND = {done}\n", f"ROUND = {done + 1}\n")
+        log.say(f"That was edit **{step}**. Now the tests.")
+        yield from desk.run(f"pytest -k step_{step}", "Run the tests", OUTPUT, 0, exit_code=int(step % 7 == 6))
+
+
+def keep_busy(home: Path, moves_a_second: float, parent: Connection) -> None:
+    agents = [work(ClaudeLog(home, home / f"project-{number}").attach()) for number in range(AGENTS)]
+    for number, agent in enumerate(agents):
+        for _ in range(1 + number % 4):
+            next(agent)
+    parent.send("ready")
+    started = time.monotonic()
+    for move, agent in enumerate(itertools.cycle(agents)):
+        if parent.poll(max(0, started + move / AGENTS / moves_a_second - time.monotonic())):
+            return
+        next(agent)
+
+
+def measure(page: Page, server: Served, seconds: float) -> None:
+    page.goto(f"{server.address}/wall#token={server.token}")
+    page.locator(".agent-pane .cm-content").nth(AGENTS - 1).wait_for(state="attached", timeout=90_000)
+    page.wait_for_timeout(WARM_UP_SECONDS * 1000)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    browser = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
+
+    def used() -> tuple[float, float]:
+        metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
+        return metrics["TaskDuration"], sum(sum(process.cpu_times()[:2]) for process in browser)
+
+    commands, before = page.evaluate(COMMANDS_SHOWN), used()
+    times = page.evaluate(COUNT_FRAMES, seconds)
+    main_thread, whole = (after - earlier for after, earlier in zip(used(), before, strict=True))
+    drawn = [after - earlier for after, earlier in zip(page.evaluate(COMMANDS_SHOWN), commands, strict=True)]
+    if len(drawn) != AGENTS or not min(drawn):
+        raise SystemExit(f"Not every pane kept up. New commands in each: {drawn}")
+    gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
+    high = statistics.quantiles(gaps, n=20)[-1]
+    print(f"{len(gaps) / sum(gaps) * 1000:.1f} frames a second; between frames: 95th percentile {high:.0f} ms")
+    print(f"Main thread: {main_thread / len(gaps) * 1000:.1f} ms of CPU a frame, {main_thread / seconds:.0%} of a core")
+    print(f"Whole browser: {whole / seconds:.0%} of a core. {sum(drawn)} commands were counted on the wall")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--pace", type=float, default=2, help="calls and results a second, for each agent")
+    parser.add_argument("--layout", choices=("focus", "split"), default="focus")
+    parser.add_argument("--screenshot", type=Path)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as home:
+        search_path = os.environ["PATH"]
+        os.environ.clear()
+        os.environ.update(HOME=home, PATH=search_path)
+        ours, theirs = multiprocessing.Pipe()
+        writer = multiprocessing.Process(target=keep_busy, args=(Path(home), arguments.pace, theirs), daemon=True)
+        writer.start()
+        ours.recv()
+        try:
+            with Served() as server, browser_context(viewport={"width": 1920, "height": 1200}) as context:
+                settings = {"tailtower.strength": "0", "tailtower.wallLayout": arguments.layout}
+                context.add_init_script(f"Object.assign(localStorage, {settings})")
+                page = context.new_page()
+                measure(page, server, arguments.seconds)
+                if arguments.screenshot:
+                    page.screenshot(path=arguments.screenshot)
+        finally:
+            ours.send("stop")
+            writer.join()
+
+
+if __name__ == "__main__":
+    main()
