@@ -141,5 +141,5 @@ def test_the_status_line_is_the_servers_in_the_pages_words(recording, home, requ
     expect(page.locator(".entry").first).to_be_attached()
     expect(page.locator(".indexing")).to_have_count(0)
     for session in server.get("/api/sessions")["sessions"]:
-        page.locator(f"a[href$='{session['native_id']}']").click()
+        page.locator(f".picker a[href$='{session['native_id']}']").click()
         expect(page.locator(".status-line")).to_contain_text(session["status"]["line"][2:])
