@@ -33,7 +33,11 @@ OUTPUT = "\x1b[32m✓\x1b[0m a test that passes\n" * 12
 
 COUNT_FRAMES = """(seconds) => new Promise((done) => {
   const times = [];
-  const frame = (time) => (times.push(time), time - times[0] < seconds * 1000 ? requestAnimationFrame(frame) : done(times));
+  const frame = (time) => {
+    times.push(time);
+    if (time - times[0] < seconds * 1000) requestAnimationFrame(frame);
+    else done(times);
+  };
   requestAnimationFrame(frame);
 })"""
 COMMANDS_SHOWN = """() => [...document.querySelectorAll("[data-score=commands] b")].map((b) => Number(b.textContent))"""

@@ -8,7 +8,7 @@ import { FileView } from "./FileView.tsx";
 import "./editor.css";
 
 /** The file that the agent is editing, or whatever a person asked to see instead. */
-export function Editor({ feed }: { feed: Feed }) {
+export function Editor({ feed, covered }: { feed: Feed; covered?: boolean }) {
   const t = editorWords();
   const focus = focusOf(feed);
   const id = feed.id.value;
@@ -45,7 +45,7 @@ export function Editor({ feed }: { feed: Feed }) {
             of={view.turn ? "oneTurn" : "wholeSession"}
           />
         ) : (
-          <FileView feed={feed} id={id} file={file} onDisk={view !== null}>
+          <FileView feed={feed} id={id} file={file} onDisk={view !== null} covered={covered}>
             <div class="editor-empty">
               <Icon name="edit" />
               <strong>{t.noEdits}</strong>

@@ -23,11 +23,13 @@ interface Props {
   file: string | null;
   /** A person opened it, so they get the file as it is. */
   onDisk: boolean;
+  /** Nobody can see it, so it loads nothing until they can. */
+  covered?: boolean;
   /** What stands in when there is no file. */
   children: ComponentChildren;
 }
 
-export function FileView({ feed, id, file, onDisk, children }: Props) {
+export function FileView({ feed, id, file, onDisk, covered, children }: Props) {
   const focus = focusOf(feed);
   const touched = focus.touched.value.find(({ ref }) => ref === file);
   const replaying = feed.replaying.value;
@@ -46,12 +48,15 @@ export function FileView({ feed, id, file, onDisk, children }: Props) {
       }),
     [feed],
   );
+  const reasons = useRef<unknown[] | null>(null);
+  if (!covered || !reasons.current)
+    reasons.current = [id, file, touched?.seq, from, commands, onDisk && focus.requests.value];
   const { value, problem } = useLoaded(
     async () =>
       file
         ? { replaying, ...(await loadFile(id, { ref: file, touched, from, work: feed.moment.peek()?.work })) }
         : null,
-    [id, file, touched?.seq, from, commands, onDisk && focus.requests.value],
+    reasons.current,
   );
   large.current = (value?.size ?? 0) > LARGEST_REREAD;
   if (!file) return <>{children}</>;

@@ -10,7 +10,9 @@ import { Keeper } from "./keeper.ts";
 const NEAR_EDGE_PX = 600;
 /** Rows drawn at first, and for each move towards an edge. */
 const STRIDE = 12;
-const MOST_ROWS_FOLLOWING = 100;
+const ALONE = { stride: STRIDE, ahead: NEAR_EDGE_PX, mostFollowing: 100 };
+/** Beside other agents' panes, little more is drawn than shows, until someone scrolls up. */
+const AMONG_MANY = { stride: 2, ahead: 40, mostFollowing: 24 };
 const MOST_ROWS = 300;
 /** Beyond this, following would soon drop what was loaded to fill the pane. */
 const MOST_EVENTS_TO_FILL = 400;
@@ -41,19 +43,20 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
   const keeper = useRef<Keeper | null>(null);
   const [away, setAway] = useState(false);
   const [, redraw] = useState({});
+  const { stride, ahead, mostFollowing } = owner && keeper.current?.following !== false ? AMONG_MANY : ALONE;
 
   /** The `seq` of the first row drawn. */
   const from = useRef<number | null>(null);
   const found = rows.findIndex(({ seq }) => seq >= (from.current ?? Number.POSITIVE_INFINITY));
-  const wanted = found < 0 ? rows.length - STRIDE : found;
-  const start = Math.max(0, wanted, keeper.current?.following === false ? 0 : rows.length - MOST_ROWS_FOLLOWING);
+  const wanted = found < 0 ? rows.length - stride : found;
+  const start = Math.max(0, wanted, keeper.current?.following === false ? 0 : rows.length - mostFollowing);
   const drawnToEnd = start + MOST_ROWS >= rows.length;
   from.current = rows[start]?.seq ?? null;
   const moveTo = (place: number) => {
     from.current = rows[Math.max(0, place)]?.seq ?? null;
     redraw({});
   };
-  const older = () => (start > 0 ? moveTo(start - STRIDE) : void feed.loadOlder());
+  const older = () => (start > 0 ? moveTo(start - stride) : void feed.loadOlder());
 
   const after = useRef((_: "scrolled" | "changed") => {});
   after.current = (step) => {
@@ -68,9 +71,9 @@ export function Scroller<Row extends { seq: number }>(props: Props<Row>) {
     // Someone who is still scrolling is not taken to the end when the pause would have run out.
     if (byHand && reading && focusOf(feed).pausedUntil.peek() !== null) focusOf(feed).pause();
     const fills = fill && (feed.page.peek()?.events.length ?? 0) < MOST_EVENTS_TO_FILL;
-    const canDrawMore = start > 0 && (reading || rows.length - start < MOST_ROWS_FOLLOWING);
+    const canDrawMore = start > 0 && (reading || rows.length - start < mostFollowing);
     const wantsOlder = canDrawMore || (reading ? fill || byHand : start === 0 && fills);
-    if (kept.above < NEAR_EDGE_PX && wantsOlder) older();
+    if (kept.above < (reading ? NEAR_EDGE_PX : ahead) && wantsOlder) older();
     else if (kept.below < NEAR_EDGE_PX && !drawnToEnd) moveTo(start + STRIDE);
   };
   const toEnd = () => {

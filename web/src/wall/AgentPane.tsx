@@ -103,12 +103,13 @@ function Stage({ agent }: { agent: Agent }) {
   const { feed } = agent;
   const pinned = agent.pinned.value;
   const view = layout.value === "split" && !pinned ? "split" : agent.view.value;
+  const covered = view === "console" || view === "chat";
   const replies = view === "chat" ? null : placement.value;
   return (
     <>
-      <div class="agent-stage" data-view={view}>
-        <div class="staged staged-editor" inert={view === "console" || view === "chat"}>
-          <Editor feed={feed} />
+      <div class="agent-stage" data-view={view} data-replies={replies}>
+        <div class="staged staged-editor" inert={covered}>
+          <Editor feed={feed} covered={covered} />
         </div>
         {(view === "console" || view === "split") && (
           <div class="staged staged-console">

@@ -14,6 +14,8 @@ export type View = (typeof VIEWS)[number];
 
 /** Long enough to read how a command ended, and to bridge the gap to the next one. */
 const LINGER_SECONDS = 4;
+/** A view stays at least this long, or a quick agent would make its pane flicker. */
+const STAY_SECONDS = 2.5;
 const QUIET_SECONDS = 30;
 
 /** One agent's place on the wall. Its number names it wherever its colour does. */
@@ -43,11 +45,15 @@ export class Agent {
   });
   readonly view = computed((): View => {
     // Nothing moves by itself under someone who is reading.
-    if (!this.reading.value) this.staged = this.whereTheWorkIs();
+    const wanted = this.reading.value ? this.staged : this.whereTheWorkIs();
+    if (wanted !== this.staged && (this.staged === "chat" || now.value - this.stagedAt >= STAY_SECONDS)) {
+      [this.staged, this.stagedAt] = [wanted, now.peek()];
+    }
     return this.pinned.value ?? this.staged;
   });
 
   private staged: View = "chat";
+  private stagedAt = 0;
   private readonly reading = computed(() => this.focus.pausedUntil.value !== null);
 
   constructor(listed: Session, number: number) {

@@ -5,12 +5,17 @@ import { Feed } from "../state/feed.ts";
 /** A tab that gets no frames must not pile updates up. */
 const MOST_HELD = 200;
 
-const line = new Set<PacedFeed>();
+/** Where frames are slow, being current matters more than being smooth. */
+const LONGEST_WAIT_MS = 1000;
+
+/** Who waits for a turn, and since when. */
+const line = new Map<PacedFeed, number>();
 let frame = 0;
 
 function serveNext(): void {
-  const [first] = line;
+  const [first] = line.keys();
   first?.catchUp();
+  for (const [feed, since] of line) if (performance.now() - since > LONGEST_WAIT_MS) feed.catchUp();
   frame = line.size && requestAnimationFrame(serveNext);
 }
 
@@ -22,7 +27,7 @@ export class PacedFeed extends Feed {
     const about = update.type === "session" ? update.session.id : "session" in update ? update.session : null;
     if (update.type === "heartbeat" || (about && this.watched && about !== this.watched)) return;
     this.held.push(update);
-    line.add(this);
+    if (!line.has(this)) line.set(this, performance.now());
     if (this.held.length >= MOST_HELD) this.catchUp();
     else if (!frame) frame = requestAnimationFrame(serveNext);
   }

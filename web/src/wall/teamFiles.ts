@@ -20,6 +20,8 @@ export interface Repository {
   files: TeamFile[];
 }
 
+const order = new Intl.Collator("en", { numeric: true }).compare;
+
 /** Each touched file once, by repository and then by folder. A worktree's copy is a file of its own. */
 export function teamFiles(agents: readonly Agent[]): Repository[] {
   const repositories = new Map<string, Repository>();
@@ -53,7 +55,6 @@ export function teamFiles(agents: readonly Agent[]): Repository[] {
       if (!file.agents.includes(agent)) file.agents.push(agent);
     }
   }
-  const order = (a: string, b: string) => Number(a > b) - Number(a < b);
   const touched = [...repositories.values()].filter(({ files }) => files.length);
   for (const { files } of touched) files.sort((a, b) => order(a.folder, b.folder) || order(a.name, b.name));
   return touched.sort((a, b) => order(a.name ?? "", b.name ?? ""));
