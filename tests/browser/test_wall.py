@@ -166,8 +166,8 @@ def test_the_team_tree_the_timeline_and_the_session_page_know_the_others(page, s
     expect(place(page, "Blog").get_by_role("button", name="Console")).to_have_attribute("aria-pressed", "true")
 
     place(page, "Cart").get_by_role("link", name="Cart").click()
-    expect(page.locator(".neighbours a")).to_have_text(["1Tax"])
+    expect(page.locator(".neighbours a")).to_have_text(["ATax"])
     expect(page.locator(".neighbours .chip")).to_have_text("Collision: src/cart.py")
     expect(item(page, "tax.py")).to_have_accessible_description(re.compile("edited by Tax$"))
-    expect(item(page, "tax.py").locator(".agent-number")).to_have_text("1")
+    expect(item(page, "tax.py").locator(".agent-number")).to_have_text("A")
     expect(item(page, "cart.py")).to_have_accessible_description(re.compile("edited by Tax · Collision"))

@@ -76,8 +76,8 @@ export function TreeRow({ id, row, index, file, below, hottest, others = [], col
       {(collides || (by && !open)) && (
         <span class="tree-others">
           {collides && <Icon name="broken" />}
-          {others.map(({ id, number }) => (
-            <Dot key={id} id={id} number={number} hollow />
+          {others.map(({ id, letter }) => (
+            <Dot key={id} id={id} sign={letter} hollow />
           ))}
         </span>
       )}

@@ -81,7 +81,7 @@ function Name({ agent }: { agent: Agent }) {
   const where = [project?.name, project?.worktree, agent.session.peek().source_label].filter(Boolean).join(" · ");
   return (
     <>
-      <Dot id={agent.id} number={agent.number} />
+      <Dot id={agent.id} sign={agent.number} />
       <h2 class="ellipsis">
         <a {...linkTo(sessionPath(agent.id))} title={`${agent.title.value}\n${where}`}>
           {agent.title.value}
@@ -103,11 +103,19 @@ function Stage({ agent }: { agent: Agent }) {
   const { feed } = agent;
   const pinned = agent.pinned.value;
   const view = layout.value === "split" && !pinned ? "split" : agent.view.value;
+  const hold = () => agent.focus.pause();
   const covered = view === "console" || view === "chat";
   const replies = view === "chat" ? null : placement.value;
   return (
     <>
-      <div class="agent-stage" data-view={view} data-replies={replies}>
+      <div
+        class="agent-stage"
+        onWheel={hold}
+        onPointerDown={hold}
+        onFocusIn={hold}
+        data-view={view}
+        data-replies={replies}
+      >
         <div class="staged staged-editor" inert={covered}>
           <Editor feed={feed} covered={covered} />
         </div>
@@ -139,7 +147,13 @@ function Dock({ agent }: { agent: Agent }) {
   return (
     // biome-ignore lint/a11y/useSemanticElements: these are buttons, not a form's fields
     <div class="dock row" role="group" aria-label={w.dock}>
-      <button type="button" class="label" title={w.followHelp} aria-pressed={!pinned} onClick={() => agent.release()}>
+      <button
+        type="button"
+        class="label"
+        title={w.followHelp}
+        aria-pressed={!pinned && !agent.reading.value}
+        onClick={() => agent.release()}
+      >
         {w.follow}
       </button>
       {VIEWS.map((view) => (

@@ -21,14 +21,14 @@ export function Neighbours({ feed }: { feed: Feed }) {
   return (
     <div class="neighbours row aside">
       {others.length > 0 && w.alsoHere}
-      {others.slice(0, MOST_NAMED).map(({ id, number, title, session }) => (
+      {others.slice(0, MOST_NAMED).map(({ id, letter, title, session }) => (
         <a
           key={id}
           class="row"
           title={`${session.source_label} · ${t.state[session.state]}`}
           {...linkTo(sessionPath(id))}
         >
-          <Dot id={id} number={number} hollow />
+          <Dot id={id} sign={letter} hollow />
           <span class="ellipsis">{title}</span>
           {session.project?.worktree && <span class="ellipsis">({session.project.worktree})</span>}
           <StateMark state={session.state} />

@@ -93,7 +93,7 @@ function FileRow({ file }: { file: TeamFile }) {
                 aria-label={label}
                 onClick={() => agent.focus.openFile(ref)}
               >
-                <Dot id={agent.id} number={agent.number} hollow={!open(agent)} />
+                <Dot id={agent.id} sign={agent.number} hollow={!open(agent)} />
               </button>
             );
           })}

@@ -82,7 +82,7 @@ function Lane({ agent }: { agent: Agent }) {
   return (
     <li class="lane">
       <button type="button" class="row" title={agent.title.value} onClick={() => agent.visit()}>
-        <Dot id={agent.id} number={agent.number} hollow />
+        <Dot id={agent.id} sign={agent.number} hollow />
         <span class="ellipsis">{agent.title.value}</span>
       </button>
       {/* biome-ignore lint/a11y/useKeyWithClickEvents: the lane's button and the pane's dock lead to the same views */}

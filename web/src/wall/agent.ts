@@ -39,6 +39,7 @@ export class Agent {
     const { project, cwd, collisions } = this.session.value;
     return { project, cwd, collisions: collisions.map(({ ref, path }) => ({ ref, path })) };
   });
+  readonly reading = computed(() => this.focus.pausedUntil.value !== null);
   readonly quiet = computed(() => {
     if (this.live.value || this.kept.value || this.pinned.value || this.reading.value) return false;
     return now.value - (this.session.value.updated ?? 0) > QUIET_SECONDS;
@@ -54,7 +55,6 @@ export class Agent {
 
   private staged: View = "chat";
   private stagedAt = 0;
-  private readonly reading = computed(() => this.focus.pausedUntil.value !== null);
 
   constructor(listed: Session, number: number) {
     this.id = listed.id;

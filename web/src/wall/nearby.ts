@@ -9,7 +9,8 @@ import { steady } from "./steady.ts";
 
 export interface Neighbour {
   id: string;
-  number: number;
+  /** Not a number, which would be taken for its place on the wall. */
+  letter: string;
   title: string;
 }
 
@@ -24,7 +25,7 @@ export function neighboursOf(feed: Feed) {
     .map((session, index) => ({
       session,
       id: session.id,
-      number: index + 1,
+      letter: String.fromCharCode(65 + (index % 26)),
       title: session.title ?? words().untitled,
     }));
 }
