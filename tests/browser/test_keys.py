@@ -17,14 +17,19 @@ def test_each_shortcut_has_a_button_that_does_the_same(log, page, show):
         "Ctrl+.": ".pane-chat > .strip",
         "Ctrl+Shift+.": "[data-dock=below]",
         "Ctrl+K": "dialog.jump",
-        "Alt+A": "dialog[aria-label='All agents']",
+        "Alt+A": ".board",
         "Alt+W": "main.wall",
-        "Alt+I": "dialog[aria-label='Agents that need you']",
+        "Alt+I": "main.inbox",
         "?": "dialog.keys",
     }
     for keys, effect in effects.items():
-        page.locator(f"button[title$='({keys})']").click()
+        page.locator(f"[title$='({keys})']").click()
         expect(page.locator(effect)).to_be_visible()
+        if keys.startswith("Alt"):
+            page.go_back()
+            expect(page.locator(effect)).to_have_count(0)
+            page.keyboard.press(keys)
+            expect(page.locator(effect)).to_be_visible()
         page.keyboard.press(keys.replace("Ctrl", "Control").replace(".", "Period"))
         expect(page.locator(effect)).to_have_count(0)
     page.keyboard.press("?")
@@ -80,22 +85,3 @@ def test_jump_reaches_sessions_files_commands_and_themes(home, log, page, show):
     expect(page.get_by_text("Nothing matches.")).to_be_visible()
     page.keyboard.press("Escape")
     expect(opener).to_be_focused()
-
-
-def test_the_agents_dialog_lists_the_recent_the_working_and_the_waiting(home, log, page, show):
-    for prompt, minutes in (("Just done", 15), ("Long done", 90)):
-        done = ClaudeLog(home, "/work/archive", at=time.time() - minutes * 60)
-        done.prompt(prompt)
-        done.end()
-    log.ask_permission(log.run("make"))
-    with ClaudeLog(home, "/work/api").attach() as busy:
-        busy.prompt("Still at it")
-        show(busy)
-        titles = page.locator("dialog .session-row .title")
-        page.keyboard.press("Alt+a")
-        expect(titles).to_have_text(["Fix the checkout total", "Still at it", "Just done"])
-        page.keyboard.press("Alt+i")
-        expect(titles).to_have_text(["Fix the checkout total"])
-        titles.click()
-        expect(page.get_by_role("heading", name="Fix the checkout total")).to_be_visible()
-        expect(page.get_by_role("dialog")).to_have_count(0)

@@ -108,7 +108,7 @@ def test_the_dialogs_the_strips_and_the_tabs_pass_axe(busy, page):
         THEMES[3:], ("Settings", "Jump to anything", "All agents", "Keyboard shortcuts"), strict=True
     ):
         choose(page, "theme", theme)
-        page.get_by_role("button", name=name).click()
+        page.keyboard.press("Alt+a") if name == "All agents" else page.get_by_role("button", name=name).click()
         expect(page.get_by_role("dialog", name=name)).to_be_visible()
         assert page.evaluate(VIOLATIONS) == [], name
         page.keyboard.press("Escape")

@@ -137,7 +137,7 @@ def test_a_shut_privacy_door_replaces_the_session_with_its_reason(log, server, p
 def test_the_status_line_is_the_servers_in_the_pages_words(recording, home, request, page):
     shutil.copytree(ROOT / "tests/recordings" / recording / "home", home, dirs_exist_ok=True)
     server = request.getfixturevalue("server")
-    page.goto(server.url)
+    page.goto(f"{server.address}/sessions/{server.wait_for(parent=None, empty=False)['id']}#token={server.token}")
     expect(page.locator(".entry").first).to_be_attached()
     expect(page.locator(".indexing")).to_have_count(0)
     for session in server.get("/api/sessions")["sessions"]:

@@ -14,9 +14,9 @@ from tests.support.server import run
 from tests.support.tower import Opened
 
 
-def entries(since=None):
+def entries(since=None, limit=None):
     with Opened() as tower:
-        return tower.run(digest(tower.tower, since)).entries
+        return tower.run(digest(tower.tower, since, limit)).entries
 
 
 @pytest.mark.parametrize(("log_type", "bypass"), [(ClaudeLog, "bypassPermissions"), (DshLog, "danger-full-access")])
@@ -119,3 +119,11 @@ def test_moments_as_people_type_them(spellings, moment):
 def test_a_doubtful_moment_is_refused(typed, cause):
     with pytest.raises(BadRequestError, match=cause):
         parse_moment(typed, NOW)
+
+
+def test_a_limit_keeps_the_first_entries(home):
+    for minutes in (30, 20, 10):
+        log = ClaudeLog(home, "/w", at=time.time() - minutes * 60)
+        log.prompt(f"{minutes} ago")
+        log.end()
+    assert [entry.session.title for entry in entries(limit=2)] == ["10 ago", "20 ago"]

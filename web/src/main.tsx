@@ -5,6 +5,8 @@ import { effect } from "@preact/signals";
 import { options, render } from "preact";
 import { restoreSignIn } from "./api/signIn.ts";
 import { playBoot } from "./effects/flourishes.ts";
+import { startNotifying } from "./inbox/notify.ts";
+import { countInTab } from "./inbox/tab.ts";
 import { zoom } from "./layout/arrangement.ts";
 import { App } from "./shell/App.tsx";
 import { catalog } from "./state/catalog.ts";
@@ -21,10 +23,11 @@ effect(() => {
   document.documentElement.style.setProperty("--strength", String(strength.value / 100));
   document.documentElement.style.fontSize = `${zoom.value}%`;
   document.documentElement.lang = words().locale;
-  document.title = catalog.waiting.value ? `(${catalog.waiting.value}) tailtower` : "tailtower";
 });
 
 playBoot();
+countInTab();
+startNotifying();
 void restoreSignIn();
 startLink();
 catalog.start();

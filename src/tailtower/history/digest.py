@@ -20,13 +20,15 @@ _JOB_OUTCOMES: dict[e.JobStatus, e.Outcome | None] = {
 }
 
 
-async def digest(sessions: Sessions, since: float | None) -> Digest:
+async def digest(sessions: Sessions, since: float | None, limit: int | None = None) -> Digest:
     """With no `since`, each session counts from when it was last seen, a day ago at most. A wait always shows."""
     earliest = time.time() - UNSEEN_SECONDS if since is None else since
     listed = await sessions.query(SessionQuery(active_since=earliest, subagents=True))
     family = {session.id: session for session in listed.sessions}
-    entries = []
+    entries: list[DigestEntry] = []
     for session in listed.sessions:
+        if len(entries) == limit:
+            break
         start = max(earliest, session.seen_until or 0) if since is None else since
         members = [one for one in _family(session, family) if (one.updated or 0) > start]
         if session.parent is None and (members or session.attention):

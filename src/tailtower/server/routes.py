@@ -48,6 +48,7 @@ class ListParameters(Struct):
 
 class DigestParameters(Struct):
     since: Annotated[float, Meta(ge=0)] | None = None
+    limit: Whole | None = None
 
 
 class SessionParameters(Struct):
@@ -212,7 +213,7 @@ async def get_digest(asked: Asked) -> Digest:
     """What each session did since `since`, or else since it was last seen, a day ago at most."""
     from tailtower.history.digest import digest
 
-    return await digest(asked.context.sessions, asked.parameters.since)
+    return await digest(asked.context.sessions, asked.parameters.since, asked.parameters.limit)
 
 
 async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:

@@ -1,5 +1,8 @@
 import { signal } from "@preact/signals";
 import type {
+  BoardBody,
+  Digest,
+  Done,
   EditPage,
   Event,
   EventPage,
@@ -64,6 +67,12 @@ export const api = {
   signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
   sessions: (limit: number, empty: boolean) =>
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),
+  sessionsSince: (since: number, offset: number, limit: number) =>
+    request<SessionList>(`sessions?active_since=${since}&offset=${offset}&limit=${limit}`),
+  digest: (since: number | null, limit: number) =>
+    request<Digest>(`digest?limit=${limit}${since === null ? "" : `&since=${since}`}`),
+  markSeen: (sessions: string[]) => request<Done>("seen", { sessions }),
+  setBoard: (body: BoardBody) => request<Done>("board", body),
   session: (ref: string) => request<Session>(session(ref)),
   events: (id: string, limit: number, before?: number) =>
     request<EventPage>(`${session(id)}/events?limit=${limit}${before === undefined ? "" : `&before=${before}`}`),

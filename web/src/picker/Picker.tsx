@@ -129,7 +129,7 @@ function useOpenRowInView(open: string | null) {
   return list;
 }
 
-function usePointing() {
+export function usePointing() {
   const [pointing, setPointing] = useState(false);
   const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
   const point = () => {
@@ -148,7 +148,7 @@ export function moveFocus(event: KeyboardEvent) {
   event.preventDefault();
 }
 
-function IndexingProgress() {
+export function IndexingProgress() {
   const indexing = catalog.indexing.value;
   if (!indexing) return null;
   return (

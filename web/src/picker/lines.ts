@@ -18,8 +18,8 @@ const groupOf = ({ state }: Session): Group => (state === "needs_you" || state =
 export function matching(sessions: Session[], filter: string, stateWords: Record<string, string>): Session[] {
   const wanted = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (!wanted.length) return sessions;
-  return sessions.filter(({ title, project, cwd, source_label, model, id, state, permission_tier }) => {
-    const facts = [title, project?.name, project?.branch, cwd, source_label, model, id, permission_tier];
+  return sessions.filter(({ title, last_prompt, project, cwd, source_label, model, id, state, permission_tier }) => {
+    const facts = [title, last_prompt, project?.name, project?.branch, cwd, source_label, model, id, permission_tier];
     const text = [...facts, stateWords[state]].join("\n").toLowerCase();
     return wanted.every((word) => text.includes(word));
   });

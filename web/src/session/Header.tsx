@@ -25,7 +25,7 @@ export function Header({ feed }: { feed: Feed }) {
             <div class="naming">
               <div class="row">
                 {!roomForPanes.value && (
-                  <a class="button back" {...linkTo("/")}>
+                  <a class="button back" {...linkTo("/board")}>
                     <Icon name="back" />
                     <span class="unseen">{t.allSessions}</span>
                   </a>

@@ -7,6 +7,7 @@ import { openFeed } from "../shell/commands.tsx";
 import { Screen } from "../shell/screens.tsx";
 import { Feed } from "../state/feed.ts";
 import { linkTo } from "../state/route.ts";
+import { markWhileVisible } from "../state/seen.ts";
 import { words } from "../words/index.ts";
 import { shellWords } from "../words/shell.ts";
 import { Header } from "./Header.tsx";
@@ -15,6 +16,7 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
   const t = words();
   const feed = useMemo(() => new Feed(sessionRef), [sessionRef]);
   useLayoutEffect(() => feed.start(), [feed]);
+  useLayoutEffect(() => markWhileVisible(feed), [feed]);
   useLayoutEffect(() => glitchOnFailure(feed), [feed]);
   useLayoutEffect(() => {
     openFeed.value = feed;
@@ -26,7 +28,7 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
     return (
       <Screen title={t.cannotOpen}>
         <p>{feed.problem.value}</p>
-        <a class="button primary" {...linkTo("/")}>
+        <a class="button primary" {...linkTo("/board")}>
           {t.allSessions}
         </a>
       </Screen>

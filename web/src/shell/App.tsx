@@ -1,12 +1,11 @@
-import { computed, useComputed } from "@preact/signals";
-import { useRef } from "preact/hooks";
+import { computed } from "@preact/signals";
 import { token, withheld } from "../api/client.ts";
 import { signingIn } from "../api/signIn.ts";
 import { roomForPanes } from "../layout/arrangement.ts";
 import { Picker } from "../picker/Picker.tsx";
 import { SessionPage } from "../session/SessionPage.tsx";
 import { catalog } from "../state/catalog.ts";
-import { routedSession, routedView } from "../state/route.ts";
+import { shownSession, shownView } from "../state/landing.ts";
 import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { lazy } from "../ui/lazy.tsx";
@@ -16,7 +15,11 @@ import { NoSessions, SignIn, Withheld } from "./screens.tsx";
 import { TopBar } from "./TopBar.tsx";
 import "./shell.css";
 
-const Wall = lazy(async () => (await import("../wall/Wall.tsx")).Wall);
+const VIEWS = {
+  board: lazy(async () => (await import("../board/Board.tsx")).BoardPage),
+  inbox: lazy(async () => (await import("../inbox/Inbox.tsx")).Inbox),
+  wall: lazy(async () => (await import("../wall/Wall.tsx")).Wall),
+};
 
 const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);
 
@@ -32,38 +35,32 @@ export function App() {
 }
 
 function View() {
-  if (routedView.value !== "wall") return <Workbench />;
+  const view = shownView.value;
+  const open = shownSession.value;
+  const Crowd = view && VIEWS[view];
+  const nothingYet = noSessions.value && !open && (view ?? "board") === "board";
   return (
     <>
       <Notices />
-      <div class="workbench">
-        <Wall />
+      <div class={roomForPanes.value ? "workbench" : "workbench narrow"}>
+        {nothingYet ? <NoSessions /> : Crowd ? <Crowd /> : open && <Workbench open={open} />}
       </div>
     </>
   );
 }
 
-function Workbench() {
-  // With no session named, the one that is first on arrival stays open for as long as it is listed.
-  const lastFeatured = useRef<string | null>(null);
-  const featured = useComputed(() => {
-    const kept = lastFeatured.current;
-    lastFeatured.current = kept && catalog.byId.value.has(kept) ? kept : (catalog.sessions.value[0]?.id ?? null);
-    return lastFeatured.current;
-  });
-  const open = routedSession.value ?? (roomForPanes.value ? featured.value : null);
+function Workbench({ open }: { open: string }) {
   return (
     <>
-      <Notices />
-      <div class={roomForPanes.value ? "workbench" : "workbench narrow"}>
-        {open && roomForPanes.value && (
+      {roomForPanes.value && (
+        <>
           <button type="button" class="button primary skip" onClick={() => document.querySelector("main")?.focus()}>
             {words().skipToSession}
           </button>
-        )}
-        {(roomForPanes.value || !(open || noSessions.value)) && <Picker open={open} />}
-        {open ? <SessionPage key={open} sessionRef={open} /> : noSessions.value && <NoSessions />}
-      </div>
+          <Picker open={open} />
+        </>
+      )}
+      <SessionPage key={open} sessionRef={open} />
     </>
   );
 }

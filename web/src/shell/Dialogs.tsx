@@ -1,11 +1,15 @@
 import { useLayoutEffect } from "preact/hooks";
+import { token, withheld } from "../api/client.ts";
 import { Settings } from "../settings/Settings.tsx";
+import { link } from "../stream/link.ts";
 import { Dialog } from "../ui/Dialog.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { shellWords } from "../words/shell.ts";
 import { COMMAND_NAMES, COMMANDS, canRun, dialog, keysOf, onKey } from "./commands.tsx";
 import { Jump } from "./Jump.tsx";
-import { Roster } from "./Roster.tsx";
 import "./dialogs.css";
+
+const Board = lazy(async () => (await import("../board/Board.tsx")).Board);
 
 function close() {
   dialog.value = null;
@@ -21,7 +25,24 @@ export function Dialogs() {
   if (name === "jump") return <Jump close={close} />;
   if (name === "settings") return <Settings close={close} />;
   if (name === "keys") return <Keys />;
-  return name && <Roster name={name} close={close} />;
+  return name && <BoardDialog />;
+}
+
+function BoardDialog() {
+  if (!token.value || withheld.value) return null;
+  return (
+    <Dialog class="over-all" title={shellWords().command.agents} onClose={close}>
+      {/* biome-ignore lint/a11y/noStaticElementInteractions lint/a11y/useKeyWithClickEvents: it hears the links in it */}
+      <div
+        class={link.value === "stale" ? "stale" : ""}
+        onClick={(event) => (event.target as Element).closest("a") && close()}
+      >
+        <div class="workbench">
+          <Board />
+        </div>
+      </div>
+    </Dialog>
+  );
 }
 
 function Keys() {

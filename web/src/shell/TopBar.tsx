@@ -1,14 +1,15 @@
+import { computed } from "@preact/signals";
 import { token } from "../api/client.ts";
 import { Rain } from "../effects/Rain.tsx";
 import { catalog } from "../state/catalog.ts";
-import { linkTo } from "../state/route.ts";
+import { shownView } from "../state/landing.ts";
+import { linkTo, type ViewName } from "../state/route.ts";
 import { link } from "../stream/link.ts";
 import { Icon, type IconName, Logo } from "../ui/Icon.tsx";
 import { Popover } from "../ui/Popover.tsx";
 import { words } from "../words/index.ts";
 import { shellWords } from "../words/shell.ts";
-import { COMMANDS, CommandButton, hint, keysOf } from "./commands.tsx";
-import { type RosterName, rosterOf } from "./Roster.tsx";
+import { COMMANDS, CommandButton, type CommandName, hint, keysOf } from "./commands.tsx";
 import "./top-bar.css";
 
 const LINK_LOOKS = {
@@ -17,6 +18,8 @@ const LINK_LOOKS = {
   polling: { icon: "half", tone: "info" },
   stale: { icon: "cross", tone: "warn" },
 } as const;
+
+const working = computed(() => catalog.sessions.value.filter(({ state }) => state === "working").length);
 
 export function TopBar() {
   const t = words();
@@ -41,9 +44,9 @@ export function TopBar() {
             </span>
             <kbd class="wide push">{keysOf("jump")}</kbd>
           </CommandButton>
-          <RosterButton name="agents" icon="agents" />
-          <RosterButton name="working" icon="pulse" />
-          <RosterButton name="inbox" icon="inbox" />
+          <ViewLink view="board" command="agents" icon="agents" count={0} />
+          <ViewLink view="wall" command="working" icon="pulse" count={working.value} />
+          <ViewLink view="inbox" command="inbox" icon="inbox" count={catalog.waiting.value} />
         </>
       )}
       <Rain />
@@ -70,18 +73,28 @@ export function TopBar() {
   );
 }
 
-function RosterButton({ name, icon }: { name: RosterName; icon: IconName }) {
-  const count = rosterOf(name).length;
+interface ViewLinkProps {
+  view: ViewName;
+  command: CommandName;
+  icon: IconName;
+  count: number;
+}
+
+function ViewLink({ view, command, icon, count }: ViewLinkProps) {
   return (
-    <CommandButton name={name} icon={icon} class={`to-roster to-${name}`}>
-      <span class="roomy" aria-hidden="true">
-        {name === "agents" ? shellWords().rosterTitle : shellWords().roster[name]}
-      </span>
+    <a
+      class={`button to-${command}`}
+      title={hint(command)}
+      aria-current={shownView.value === view ? "page" : undefined}
+      {...linkTo(`/${view}`)}
+    >
+      <Icon name={icon} />
+      <span class="roomy">{shellWords().views[view]}</span>
       {count > 0 && (
-        <span class="badge" data-tone={name === "inbox" ? "warn" : "plain"}>
+        <span class="badge" data-tone={view === "inbox" ? "warn" : "plain"}>
           {count}
         </span>
       )}
-    </CommandButton>
+    </a>
   );
 }

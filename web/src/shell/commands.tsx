@@ -3,12 +3,13 @@ import type { ComponentChildren } from "preact";
 import { moveChat, pickerOpen, resetLayout, stepZoom, toggle, toggleBottom } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
+import { shownView } from "../state/landing.ts";
 import { toggleView, type ViewName } from "../state/route.ts";
 import { consoleOnStage, followMode, language } from "../state/settings.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
 
-export type DialogName = "jump" | "keys" | "settings" | "agents" | "working" | "inbox";
+export type DialogName = "jump" | "keys" | "settings" | "agents";
 export const dialog = signal<DialogName | null>(null);
 /** The session on the screen. */
 export const openFeed = signal<Feed | null>(null);
@@ -38,9 +39,9 @@ export const COMMANDS: Record<CommandName, Command> = {
   bottom: { keys: "Control+KeyJ", needsSession: true, run: toggleBottom },
   chat: { keys: "Control+Period", needsSession: true, run: () => toggle("chat") },
   dock: { keys: "Control+Shift+Period", needsSession: true, run: moveChat },
-  agents: { keys: "Alt+KeyA", run: show("agents") },
+  agents: { keys: "Alt+KeyA", run: () => shownView.value !== "board" && show("agents")() },
   working: { keys: "Alt+KeyW", run: go("wall") },
-  inbox: { keys: "Alt+KeyI", run: show("inbox") },
+  inbox: { keys: "Alt+KeyI", run: go("inbox") },
   keys: { keys: "Shift+Slash", run: show("keys") },
   settings: { run: show("settings") },
   changes: { needsSession: true, run: () => openFeed.value && focusOf(openFeed.value).showChanges() },

@@ -22,6 +22,8 @@ class Catalog implements Follower {
   readonly info = signal<Info | null>(null);
   readonly indexing = signal<Indexing | null>(null);
   readonly loaded = signal(false);
+  /** Rises whenever all was asked for afresh, as after a change of the privacy rules. */
+  readonly loads = signal(0);
   readonly byId = signal<ReadonlyMap<string, Session>>(new Map());
   readonly sessions = computed(() =>
     [...this.byId.value.values()].sort((a, b) => rank(a) - rank(b) || recency(b) - recency(a)),
@@ -50,6 +52,7 @@ class Catalog implements Follower {
   }
 
   reload(): void {
+    this.loads.value += 1;
     void this.list.load();
     void this.about.load();
   }
@@ -78,6 +81,9 @@ class Catalog implements Follower {
       this.loaded.value = true;
       for (const update of heard) this.change(update);
     });
+    // No live session may be left beyond the end of the list.
+    const last = sessions.at(-1);
+    if (last && isLive(last)) this.want(sessions.length * 2);
   }
 
   private change(update: Update): void {
@@ -91,9 +97,13 @@ class Catalog implements Follower {
   }
 
   private put(id: string, session: Session | null): void {
-    const byId = new Map(this.byId.peek());
     // Only the server knows whether a stranger is new or one of those not loaded.
-    if (!byId.has(id) && this.unloaded.peek()) this.list.loadSoon(WHILE_INDEXING_MS);
+    if (!this.byId.peek().has(id) && this.unloaded.peek()) {
+      this.list.loadSoon(WHILE_INDEXING_MS);
+      // Marking all as seen announces thousands of these.
+      if (session?.state === "finished") return;
+    }
+    const byId = new Map(this.byId.peek());
     if (session) byId.set(id, session);
     else byId.delete(id);
     this.byId.value = byId;

@@ -25,7 +25,7 @@ export function rememberedNumber(name: string, usual: number, least: number, mos
 
 export const rememberedSwitch = (name: string, usual: boolean) => remembered(name, [usual, !usual]);
 
-function matches(query: string): Signal<boolean> {
+export function matches(query: string): Signal<boolean> {
   const media = matchMedia(query);
   const result = signal(media.matches);
   media.addEventListener("change", () => {
@@ -56,7 +56,7 @@ export const boot = rememberedSwitch("boot", true);
 export const strength = rememberedNumber("strength", 60, 0, 100);
 
 const reducedMotion = matches("(prefers-reduced-motion: reduce)");
-const tabHidden = signal(document.hidden);
+export const tabHidden = signal(document.hidden);
 document.addEventListener("visibilitychange", () => {
   tabHidden.value = document.hidden;
 });

@@ -50,13 +50,7 @@ const en = {
     ["↑ ↓", "Move through a list"],
     ["Esc", "Close a dialog"],
   ],
-  roster: { agents: "All", working: "At work", inbox: "Need you" },
-  rosterTitle: "Agents",
-  rosterEmpty: {
-    agents: "No agent has been active in the last 30 minutes.",
-    working: "No agent is at work.",
-    inbox: "Nothing needs you.",
-  },
+  views: { board: "Board", wall: "Wall", inbox: "Inbox" },
   noProject: "No project",
 
   theme: "Theme",
@@ -142,13 +136,7 @@ const zh: typeof en = {
     ["↑ ↓", "在列表中移动"],
     ["Esc", "关闭对话框"],
   ],
-  roster: { agents: "全部", working: "工作中", inbox: "需要你" },
-  rosterTitle: "智能体",
-  rosterEmpty: {
-    agents: "最近 30 分钟内没有活跃的智能体。",
-    working: "没有智能体在工作。",
-    inbox: "没有需要你处理的事。",
-  },
+  views: { board: "看板", wall: "监视墙", inbox: "收件箱" },
   noProject: "无项目",
 
   theme: "主题",

@@ -1,0 +1,66 @@
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Session } from "../api/types.ts";
+import { usePointing } from "../picker/Picker.tsx";
+import { catalog } from "../state/catalog.ts";
+import { boardWords } from "../words/board.ts";
+import { words } from "../words/index.ts";
+import { shellWords } from "../words/shell.ts";
+import { archive } from "./archive.ts";
+import { arrange, type Shelf } from "./arrange.ts";
+import { Card } from "./Card.tsx";
+
+const FIRST_CARDS = 48;
+
+/** Under the pointer, cards keep their places and only their words change. A change of `choices` still applies. */
+export function Cards({ sessions, choices }: { sessions: Session[]; choices: string }) {
+  const [count, setCount] = useState(FIRST_CARDS);
+  const [pointing, pointerEvents] = usePointing();
+  const held = useRef({ key: "", shelves: [] as Shelf[] });
+  const key = `${choices} ${count}`;
+  if (!pointing || held.current.key !== key || !held.current.shelves.length) {
+    held.current = { key, shelves: arrange(sessions, count) };
+  }
+  const root = useKeptFocus();
+  return (
+    <div class="cards" ref={root} {...pointerEvents}>
+      {held.current.shelves.map(({ tier, groups }) => (
+        <section key={tier} class="shelf" data-tier={tier} aria-label={boardWords().shelf[tier]}>
+          {tier === "past" && <p class="divider row label">{boardWords().shelf.past}</p>}
+          {groups.map(({ key, repository, sessions }) => (
+            <div key={key} class="group" style={{ "--cards": sessions.length }}>
+              <h2 class="ellipsis">
+                {repository ? (repository.name ?? shellWords().noProject) : words().state.needs_you}
+              </h2>
+              {sessions.map((session) => (
+                <StillCard key={session.id} session={newest(session)} project={!repository} />
+              ))}
+            </div>
+          ))}
+        </section>
+      ))}
+      {sessions.length > count && (
+        <button type="button" class="button more-cards" onClick={() => setCount(count + 2 * FIRST_CARDS)}>
+          {words().showMore}
+        </button>
+      )}
+    </div>
+  );
+}
+
+const newest = (session: Session) => catalog.byId.peek().get(session.id) ?? archive.byId.get(session.id) ?? session;
+
+/** Drawn again only when its own session changes. */
+function StillCard({ session, project }: { session: Session; project: boolean }) {
+  return useMemo(() => <Card session={session} project={project} />, [session, project]);
+}
+
+/** A card that changes shelves is made anew, and would drop the keyboard's place. */
+function useKeptFocus() {
+  const root = useRef<HTMLDivElement>(null);
+  const focused = document.activeElement?.closest<HTMLElement>(".card")?.dataset.id;
+  useLayoutEffect(() => {
+    if (!focused || document.activeElement?.closest(".card")) return;
+    root.current?.querySelector<HTMLElement>(`[data-id="${CSS.escape(focused)}"] a`)?.focus();
+  });
+  return root;
+}

@@ -1,0 +1,46 @@
+import type { Session } from "../api/types.ts";
+import { STANDINGS, standingOf } from "./standing.ts";
+
+export type Tier = "waiting" | "present" | "past";
+export interface Group {
+  key: string;
+  /** Null for the sessions that need a person, which stand together whatever their repository. */
+  repository: { name: string | undefined } | null;
+  sessions: Session[];
+}
+export type Shelf = { tier: Tier; groups: Group[] };
+
+function tierOf(session: Session): Tier {
+  if (session.state === "needs_you") return "waiting";
+  return session.state === "finished" || session.reason === "rebooted" ? "past" : "present";
+}
+
+/** The longest wait leads. Working sessions go by their start, or they would swap places with every line. */
+function timeOrder({ attention, state, started, updated }: Session): number {
+  return attention ? attention.since : state === "working" ? (started ?? 0) : -(updated ?? 0);
+}
+
+const TIERS: Tier[] = ["waiting", "present", "past"];
+
+/** The first `count` cards: waits, then the present by repository, then the past by repository. */
+export function arrange(sessions: Session[], count: number): Shelf[] {
+  const ranked = sessions.map((session) => ({
+    session,
+    rank: TIERS.indexOf(tierOf(session)) * STANDINGS.length + STANDINGS.indexOf(standingOf(session)),
+    time: timeOrder(session),
+  }));
+  const shown = ranked
+    .sort((a, b) => a.rank - b.rank || a.time - b.time)
+    .filter(({ session }, place) => place < count || tierOf(session) === "waiting" || session.state === "working");
+  const shelves = new Map<Tier, Map<string, Group>>();
+  for (const { session } of shown) {
+    const tier = tierOf(session);
+    const groups = shelves.get(tier) ?? new Map<string, Group>();
+    const repository = tier === "waiting" ? null : { name: session.project?.name };
+    const key = (repository && session.project?.ref) ?? "";
+    const group = groups.get(key) ?? { key, repository, sessions: [] };
+    group.sessions.push(session);
+    shelves.set(tier, groups.set(key, group));
+  }
+  return [...shelves].map(([tier, groups]) => ({ tier, groups: [...groups.values()] }));
+}

@@ -1,0 +1,135 @@
+import { useState } from "preact/hooks";
+import type { Collision, Session } from "../api/types.ts";
+import { Band, Name, Origin } from "../board/parts.tsx";
+import { lookOf } from "../board/standing.ts";
+import { SkeletonLines } from "../layout/Skeleton.tsx";
+import { catalog } from "../state/catalog.ts";
+import { linkTo, sessionPath } from "../state/route.ts";
+import { Age } from "../ui/badges.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { boardWords } from "../words/board.ts";
+import { words } from "../words/index.ts";
+import { moment, relativeTo } from "../words/phrases.ts";
+import { canNotify, notifying } from "./notify.ts";
+import { Request } from "./Request.tsx";
+import "./inbox.css";
+
+export function Inbox() {
+  const b = boardWords();
+  const sessions = catalog.sessions.value;
+  const waits = sessions
+    .filter(({ attention }) => attention)
+    .sort((one, other) => (one.attention?.since ?? 0) - (other.attention?.since ?? 0));
+  const refs = new Set(sessions.flatMap(({ collisions }) => collisions.map(({ ref }) => ref)));
+  return (
+    <main class="inbox" tabIndex={-1}>
+      <div>
+        <header class="row">
+          <h1>{b.inbox}</h1>
+          {waits.length > 0 && <span class="aside">{b.waiting(waits.length)}</span>}
+          {canNotify && <NotifySwitch />}
+        </header>
+        {!catalog.loaded.value && <SkeletonLines />}
+        {catalog.loaded.value && !waits.length && (
+          <p class="all-clear">
+            <Icon name="check" />
+            <strong>{b.nothingWaits}</strong>
+            {b.atWork(sessions.filter(({ state }) => state === "working").length)}
+          </p>
+        )}
+        {waits.map((session) => (
+          <Wait key={session.id} session={session} />
+        ))}
+        {refs.size > 0 && <h2 class="label">{b.collisions}</h2>}
+        {[...refs].map((ref) => (
+          <Clash key={ref} file={ref} sessions={sessions} />
+        ))}
+      </div>
+    </main>
+  );
+}
+
+function Wait({ session }: { session: Session }) {
+  const [t, b] = [words(), boardWords()];
+  const { attention, pane, id } = session;
+  if (!attention) return null;
+  const asker = attention.session ?? id;
+  const facts = [
+    t.since(moment(attention.since)),
+    t.certainty[attention.certainty],
+    t.via[attention.via],
+    asker !== id && b.fromSubagent,
+    pane && `${t.pane} ${pane}`,
+  ];
+  return (
+    <article class="tile wait" {...lookOf(session).attributes}>
+      <Band session={session} />
+      <h2>
+        <Name session={session} />
+      </h2>
+      <Origin session={session} project />
+      <Request key={`${asker} ${attention.call}`} session={session} attention={attention} />
+      <footer class="row aside">
+        <span>{facts.filter(Boolean).join(" · ")}</span>
+        <a class="button push" {...linkTo(sessionPath(asker))}>
+          {b.open}
+        </a>
+      </footer>
+    </article>
+  );
+}
+
+function Clash({ file, sessions }: { file: string; sessions: Session[] }) {
+  const isIt = ({ ref }: Collision) => ref === file;
+  const editors = sessions.filter(({ collisions }) => collisions.some(isIt));
+  const collision = editors[0]?.collisions.find(isIt);
+  if (!collision) return null;
+  return (
+    <article class="tile clash" data-tone="danger">
+      <p class="band row">
+        <Icon name="collision" />
+        <strong>{boardWords().sameFile}</strong>
+        <span class="push">
+          <Age of={collision.last} />
+        </span>
+      </p>
+      <code>{relativeTo(editors[0]?.cwd ?? null, collision.path)}</code>
+      {editors.map((session) => (
+        <div key={session.id}>
+          <Name session={session} />
+          <Origin session={session} project />
+        </div>
+      ))}
+    </article>
+  );
+}
+
+function NotifySwitch() {
+  const b = boardWords();
+  const [refused, setRefused] = useState(false);
+  const on = notifying.value && Notification.permission === "granted";
+  const flip = async () => {
+    const granted = !on && (await Notification.requestPermission()) === "granted";
+    setRefused(!on && !granted);
+    notifying.value = granted;
+  };
+  return (
+    <>
+      <button
+        type="button"
+        class="button switch push"
+        role="switch"
+        aria-checked={on}
+        title={b.notifyHelp}
+        onClick={flip}
+      >
+        {b.notify}
+      </button>
+      {refused && (
+        <p class="aside toned" data-tone="warn" role="alert">
+          {b.notifyRefused}
+        </p>
+      )}
+    </>
+  );
+}
