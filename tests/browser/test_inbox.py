@@ -48,7 +48,7 @@ def test_it_shows_each_wait_once_with_exactly_what_is_asked(home, page):
 
 def test_one_notification_for_a_wait_from_the_background_and_never_again(home, log, server, start_again, context):
     notes = []
-    context.expose_function("notified", lambda note: notes.append(note))
+    context.expose_binding("notified", lambda _, note: notes.append(note))
     context.add_init_script(DESKTOP)
     tabs = first, second = context.new_page(), context.new_page()
 
