@@ -1,14 +1,15 @@
 import { batch, computed, signal } from "@preact/signals";
 import { api, failedWith, messageOf } from "../api/client.ts";
 import type { Event, EventPage, Result, Session, Update } from "../api/types.ts";
-import { announce, type Follower, follow, link } from "../stream/link.ts";
+import { announce, type Follower, follow, link, willSync } from "../stream/link.ts";
+import { catalog } from "./catalog.ts";
 import { now } from "./clock.ts";
 import { toEntries, withEvent } from "./events.ts";
 import { Loader } from "./loader.ts";
 
 const PAGE = 200;
 const LARGEST_PAGE = 2000;
-/** Events held while following the end, and while someone reads further up. */
+/** Events held while following the end, and taken in on top of those while someone reads further up. */
 const HELD_FOLLOWING = 600;
 const HELD_READING = 6000;
 
@@ -52,8 +53,7 @@ export class Feed implements Follower {
 
   private readonly ref: string;
   private readonly readers = new Set<object>();
-  /** New events were passed over, because someone stayed further up for too long. */
-  private behind = false;
+  private takenWhileReading = 0;
   private heardWhilePaging: Update[] | null = null;
   private readonly listeners = new Set<(event: Event) => void>();
   private readonly loader = new Loader(
@@ -63,11 +63,14 @@ export class Feed implements Follower {
 
   constructor(ref: string) {
     this.ref = ref;
+    // A listed id needs no request to resolve it, so the stream can carry it at once.
+    if (catalog.byId.peek().has(ref)) this.watched = ref;
   }
 
   start(): () => void {
+    const synced = willSync(this.watched);
     const unfollow = follow(this);
-    this.reload();
+    if (!synced) this.reload();
     return () => {
       this.stopped = true;
       this.loader.stop();
@@ -79,11 +82,11 @@ export class Feed implements Follower {
     void this.loader.load();
   }
 
-  /** While any pane is scrolled up, nothing is dropped from the top. */
+  /** While any pane is scrolled up, nothing is dropped from the top until `HELD_READING` more have come. */
   setReading(pane: object, reading: boolean): void {
     if (reading) this.readers.add(pane);
     else this.readers.delete(pane);
-    if (this.behind && !this.readers.size) this.reload();
+    if (!this.readers.size) this.takenWhileReading = 0;
   }
 
   apply(update: Update): void {
@@ -168,7 +171,6 @@ export class Feed implements Follower {
   }
 
   private show(snapshot: Snapshot, heard: Update[]): void {
-    this.behind = false;
     batch(() => {
       this.present.value = snapshot?.session ?? null;
       this.latest.value = snapshot?.page ?? null;
@@ -195,12 +197,17 @@ export class Feed implements Follower {
       const page = this.latest.peek();
       if (!page) return;
       const isNew = update.event.seq > (page.events.at(-1)?.seq ?? -1);
-      this.behind ||= isNew && this.readers.size > 0 && page.events.length >= HELD_READING;
-      if (isNew && this.behind) return;
       const next = withEvent(page, update.event);
-      const trim = isNew && !this.readers.size && next.events.length > HELD_FOLLOWING;
-      this.latest.value = trim ? { events: next.events.slice(PAGE - HELD_FOLLOWING), more: true } : next;
+      const dropped = isNew ? this.surplus(next.events.length) : 0;
+      this.latest.value = dropped ? { events: next.events.slice(dropped), more: true } : next;
     }
+  }
+
+  /** How many of the oldest events make room for a new one. The newest always show, whoever reads further up. */
+  private surplus(held: number): number {
+    if (!this.readers.size) return held > HELD_FOLLOWING ? held - HELD_FOLLOWING + PAGE : 0;
+    this.takenWhileReading += 1;
+    return this.takenWhileReading > HELD_READING ? 1 : 0;
   }
 
   private setJobOutput(job: string, text: string): void {

@@ -34,6 +34,11 @@ export function follow(follower: Follower): () => void {
   };
 }
 
+/** Whether following this session now makes the stream take it on, and then ask its follower to load. */
+export function willSync(session: string | null): boolean {
+  return session !== null && link.peek() === "live" && ![...followers].some(({ watched }) => watched === session);
+}
+
 /** Tells the hub what this tab wants. Call it when a follower's `watched` changes. */
 export function announce(): void {
   const bearer = token.peek();

@@ -104,7 +104,7 @@ CODE_AND_PACKAGES = (
     key("npm", "npm_", ALNUM, 30, "npm_<a36>", "npm_config_registry"),
     key("PyPI", "pypi-Ag", URL_SAFE, 20, "pypi-AgEIcHlwaS5vcmc<s70>"),
     key("RubyGems, Clojars", "rubygems_|CLOJARS_", ALNUM, 30, "rubygems_<h48>"),
-    key("crates.io", "cio", ALNUM, 32, "cio<a32>"),
+    key("Cargo", "cio", ALNUM, 32, "cio<a32>"),
     key("NuGet", "oy2", "[a-z0-9]", 40, "oy2<l43>"),
     key("Docker Hub", "dckr_(?:pat|oat)_|SWMTKN-", URL_SAFE, 16, "dckr_pat_<s27>"),
     key("JFrog", "AKCp|cmVmdGtu", ALNUM, 40, "AKCp<a69>"),
