@@ -27,6 +27,7 @@ from tests.support.server import Served
 
 AGENTS = 16
 FILES = 5
+EARLIER_MOVES = 200
 WARM_UP_SECONDS = 5
 SOURCE = "".join(f"def step_{n}(cart):\n    return sum(line.price for line in cart) + {n}\n\n\n" for n in range(40))
 OUTPUT = "\x1b[32m✓\x1b[0m a test that passes\n" * 12
@@ -59,7 +60,7 @@ def work(log: ClaudeLog) -> Iterator[float]:
 def keep_busy(home: Path, moves_a_second: float, parent: Connection) -> None:
     agents = [work(ClaudeLog(home, home / f"project-{number}").attach()) for number in range(AGENTS)]
     for number, agent in enumerate(agents):
-        for _ in range(1 + number % 4):
+        for _ in range(EARLIER_MOVES + number % 4):
             next(agent)
     parent.send("ready")
     started = time.monotonic()

@@ -37,25 +37,27 @@ export function AgentPane({ agent }: { agent: Agent }) {
       aria-label={agent.name.value}
       tabIndex={-1}
     >
-      <div class="agent-head row">
-        <Name agent={agent} />
-        {needsYou && (
-          <span class="chip filled needs-tag" data-tone="warn">
-            {words().state.needs_you}
-          </span>
-        )}
-        <Tier agent={agent} />
-      </div>
-      <div class="agent-line row">
-        <Doing agent={agent} />
-        <ContextGauge agent={agent} />
-      </div>
-      <Owner.Provider value={agent.name.value}>
-        <Stage agent={agent} />
-      </Owner.Provider>
-      <div class="agent-foot row">
-        <Dock agent={agent} />
-        <Scoreboard agent={agent} />
+      <div class="walled">
+        <div class="agent-head row">
+          <Name agent={agent} />
+          {needsYou && (
+            <span class="chip filled needs-tag" data-tone="warn">
+              {words().state.needs_you}
+            </span>
+          )}
+          <Tier agent={agent} />
+        </div>
+        <div class="agent-line row">
+          <Doing agent={agent} />
+          <ContextGauge agent={agent} />
+        </div>
+        <Owner.Provider value={agent.name.value}>
+          <Stage agent={agent} />
+        </Owner.Provider>
+        <div class="agent-foot row">
+          <Dock agent={agent} />
+          <Scoreboard agent={agent} />
+        </div>
       </div>
     </article>
   );
@@ -116,21 +118,21 @@ function Stage({ agent }: { agent: Agent }) {
         data-view={view}
         data-replies={replies}
       >
-        <div class="staged staged-editor" inert={covered}>
+        <div class="walled staged staged-editor" inert={covered}>
           <Editor feed={feed} covered={covered} />
         </div>
         {(view === "console" || view === "split") && (
-          <div class="staged staged-console">
+          <div class="walled staged staged-console">
             <Console feed={feed} withReplies={replies === "console"} />
           </div>
         )}
         {view === "chat" && (
-          <div class="staged staged-chat">
+          <div class="walled staged staged-chat">
             <Chat feed={feed} />
           </div>
         )}
         {replies === "side" && (
-          <div class="staged staged-side chat-view">
+          <div class="walled staged staged-side chat-view">
             <Talk feed={feed} wordsOnly />
           </div>
         )}

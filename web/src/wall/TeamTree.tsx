@@ -16,11 +16,13 @@ export function TeamTree({ agents }: { agents: readonly Agent[] }) {
   const repositories = teamFiles(agents);
   return (
     <section class="team-tree" aria-label={w.files}>
-      <h2 class="label">{w.files}</h2>
-      {repositories.map((repository) => (
-        <Files key={repository.key} repository={repository} />
-      ))}
-      {!repositories.length && <p class="nothing">{w.noFiles}</p>}
+      <div class="walled">
+        <h2 class="label">{w.files}</h2>
+        {repositories.map((repository) => (
+          <Files key={repository.key} repository={repository} />
+        ))}
+        {!repositories.length && <p class="nothing">{w.noFiles}</p>}
+      </div>
     </section>
   );
 }

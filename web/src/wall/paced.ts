@@ -2,24 +2,26 @@ import { batch } from "@preact/signals";
 import type { Update } from "../api/types.ts";
 import { Feed } from "../state/feed.ts";
 
-/** A tab that gets no frames must not pile updates up. */
-const MOST_HELD = 200;
-
-/** Where frames are slow, being current matters more than being smooth. */
-const LONGEST_WAIT_MS = 1000;
+/** Between two turns. It leaves the frames in which a pane loads and draws what its turn brought. */
+const GAP_MS = 60;
+/** Where turns come slowly, as in a hidden tab, being current matters more than being smooth. */
+const LONGEST_WAIT_MS = 1500;
+const MOST_HELD = 500;
 
 /** Who waits for a turn, and since when. */
 const line = new Map<PacedFeed, number>();
-let frame = 0;
+let resting = false;
 
 function serveNext(): void {
   const [first] = line.keys();
-  first?.catchUp();
+  resting = first !== undefined;
+  if (!first) return;
+  setTimeout(serveNext, GAP_MS);
+  first.catchUp();
   for (const [feed, since] of line) if (performance.now() - since > LONGEST_WAIT_MS) feed.catchUp();
-  frame = line.size && requestAnimationFrame(serveNext);
 }
 
-/** Feeds take turns, one to a frame, so that a frame's work does not grow with the number of busy agents. */
+/** Feeds take turns, so that the page's work does not grow with how many agents there are, or how busy. */
 export class PacedFeed extends Feed {
   private held: Update[] = [];
 
@@ -28,8 +30,13 @@ export class PacedFeed extends Feed {
     if (update.type === "heartbeat" || (about && this.watched && about !== this.watched)) return;
     this.held.push(update);
     if (!line.has(this)) line.set(this, performance.now());
-    if (this.held.length >= MOST_HELD) this.catchUp();
-    else if (!frame) frame = requestAnimationFrame(serveNext);
+    const newState = update.type === "session" && update.session.state !== this.state.peek();
+    if ((newState && this.watched) || this.held.length >= MOST_HELD) this.catchUp();
+    else if (!resting) {
+      resting = true;
+      // The other updates from the same line of the log are close behind.
+      setTimeout(serveNext, GAP_MS / 4);
+    }
   }
 
   catchUp(): void {
