@@ -24,7 +24,7 @@ def timed(name: str) -> Iterator[None]:
 def measure(server: Served, live: ClaudeLog) -> None:
     with browser_context() as context:
         page = context.new_page()
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(30_000)
 
         def until(selector: str, text: str) -> None:
             page.wait_for_function(

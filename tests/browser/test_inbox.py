@@ -16,6 +16,7 @@ DESKTOP = """window.Notification = class {
   static requestPermission = async () => "granted";
   constructor(title, { body }) { notified(`${title} | ${body}`) }
 }"""
+ALWAYS_HIDDEN = "Object.defineProperty(document, 'hidden', { value: true })"
 
 
 def test_it_shows_each_wait_once_with_exactly_what_is_asked(home, page):
@@ -85,10 +86,28 @@ def test_one_notification_for_a_wait_from_the_background_and_never_again(home, l
         server.stop()
         expect(first.locator(".link")).to_have_text("Offline")
         start_again()
-        context.add_init_script("Object.defineProperty(document, 'hidden', { value: true })")
+        context.add_init_script(ALWAYS_HIDDEN)
         first.reload()
         for tab in tabs:
             expect(tab.locator(".link")).to_have_text("Live")
         with waiting("Later"):
             expect_waits(3)
             expect_notes("Unseen", "Later")
+
+
+def test_an_unsure_wait_is_listed_but_not_announced(log, server, page):
+    # This agent's waits are always sure, so the server's answer is a stand-in.
+    log.ask_permission(log.run("make"))
+    sure = server.wait_for(state="needs_you")
+    sessions = [
+        sure | {"id": f"claude:{how}", "title": how, "attention": sure["attention"] | {"certainty": how}}
+        for how in ("unsure", "probable")
+    ]
+    notes = []
+    page.route("**/api/sessions?*", lambda route: route.fulfill(json={"sessions": sessions, "total": 2}))
+    page.expose_binding("notified", lambda _, note: notes.append(note))
+    page.add_init_script(f"{DESKTOP}; localStorage['tailtower.notify'] = true; {ALWAYS_HIDDEN}")
+    page.goto(f"{server.address}/inbox#token={server.token}")
+    expect(page.locator(".wait .band")).to_contain_text(["unsure", "probable"])
+    wait_until(lambda: page.title() and notes)
+    assert notes == ["Needs permission: Bash | probable · shop · Claude Code"]

@@ -14,8 +14,10 @@ export function standingWords(session: Session): string {
   const standing = standingOf(session);
   const { status, cwd } = session;
   if (standing === "unseen") return boardWords().standing.unseen;
-  if (standing === "working" && status.action) return `${words().state.working} · ${words().action[status.action]}`;
-  return standing === "rebooted" ? words().doing.rebooted : headline(status, cwd)[0];
+  if (standing === "rebooted") return words().doing.rebooted;
+  const [what] = headline(status, cwd);
+  const { working } = words().state;
+  return standing === "working" && what !== working ? `${working} · ${what}` : what;
 }
 
 /** How a session stands, and for how long: the wait, the call under way, or else the turn. */

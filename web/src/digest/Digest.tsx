@@ -39,11 +39,7 @@ function useReasons(): unknown[] {
     catalog.sessions.value.map(({ state, unseen, collisions }) => [state, unseen, collisions.length]).join(),
   );
   const work = useComputed(() => catalog.sessions.value.reduce((last, { updated }) => Math.max(last, updated ?? 0), 0));
-  return [
-    useSlow(`${states.value} ${catalog.loads.value}`, SOON_MS),
-    useSlow(work.value, WHILE_BUSY_MS),
-    tabHidden.value,
-  ];
+  return [useSlow(states.value, SOON_MS), useSlow(work.value, WHILE_BUSY_MS), tabHidden.value];
 }
 
 export function Digest() {
@@ -51,7 +47,7 @@ export function Digest() {
   const hours = useSignal<(typeof SPANS)[number] | null>(0);
   const [count, setCount] = useState(FIRST_ENTRIES);
   const [pointing, pointerEvents] = usePointing();
-  const choices = `${hours.value} ${count}`;
+  const choices = `${hours.value} ${count} ${catalog.loads.value}`;
   const { value, problem } = useLoaded(
     async () => ({ choices, ...(await api.digest(hours.value ? now.peek() - hours.value * 3600 : null, count + 1)) }),
     [choices, ...useReasons()],

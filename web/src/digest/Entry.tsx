@@ -3,6 +3,7 @@ import type { Check, DigestEntry } from "../api/types.ts";
 import { CollisionNote, Name, standingWords } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
 import { costWords } from "../session/spend.ts";
+import { catalog } from "../state/catalog.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { boardWords } from "../words/board.ts";
@@ -13,7 +14,8 @@ const FIRST_FILES = 4;
 
 export function Entry({ entry }: { entry: DigestEntry }) {
   const [t, b] = [words(), boardWords()];
-  const { session, files, check, failures, cost_usd, unpriced_tokens } = entry;
+  const session = catalog.byId.value.get(entry.session.id) ?? entry.session;
+  const { files, check, failures, cost_usd, unpriced_tokens } = entry;
   const [allFiles, setAllFiles] = useState(false);
   const { icon, attributes } = lookOf(session);
   const totals = [
@@ -55,7 +57,7 @@ export function Entry({ entry }: { entry: DigestEntry }) {
         </button>
       )}
       {check && <CheckLine check={check} />}
-      {entry.last_reply && <blockquote>{entry.last_reply}</blockquote>}
+      {entry.last_reply && <blockquote>{entry.last_reply.replace(/\n\s*/g, "\n")}</blockquote>}
       <p class="aside">{totals.filter(Boolean).join(" · ")}</p>
     </article>
   );

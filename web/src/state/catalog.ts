@@ -22,7 +22,7 @@ class Catalog implements Follower {
   readonly info = signal<Info | null>(null);
   readonly indexing = signal<Indexing | null>(null);
   readonly loaded = signal(false);
-  /** Rises whenever all was asked for afresh, as after a change of the privacy rules. */
+  /** Rises whenever all was asked for afresh, as after a change of the privacy rules. Polling does not count. */
   readonly loads = signal(0);
   readonly byId = signal<ReadonlyMap<string, Session>>(new Map());
   readonly sessions = computed(() =>
@@ -52,7 +52,7 @@ class Catalog implements Follower {
   }
 
   reload(): void {
-    this.loads.value += 1;
+    if (link.peek() !== "polling") this.loads.value += 1;
     void this.list.load();
     void this.about.load();
   }
