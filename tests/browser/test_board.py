@@ -70,12 +70,6 @@ def test_each_way_of_standing_looks_different_and_the_filters_find_it(logs, page
     expect(titles).to_have_text(["Profile the search"])
     page.get_by_role("button", name="Clear the filters").click()
 
-    page.get_by_label("Hide finished sessions").select_option("never")
-    expect(titles).to_have_text([*BANDS, "Two days old", "Ten days old"])
-    page.get_by_label("Hide finished sessions").select_option("1d")
-    expect(titles).to_have_text(list(BANDS))
-    assert "1d" in run("config", "get", "board.hide_after").stdout
-
     busy.hover()
     place = busy.bounding_box()
     logs["Make the suite pass"].set_status("waiting", "permission prompt")
@@ -83,6 +77,13 @@ def test_each_way_of_standing_looks_different_and_the_filters_find_it(logs, page
     assert busy.bounding_box() == place
     page.locator(".brand").hover()
     expect(page.locator("[data-tier=waiting] .card")).to_have_count(4)
+    logs["Make the suite pass"].set_status("busy")
+
+    page.get_by_label("Hide finished sessions").select_option("never")
+    expect(titles).to_have_text([*BANDS, "Two days old", "Ten days old"])
+    page.get_by_label("Hide finished sessions").select_option("1d")
+    expect(titles).to_have_text(list(BANDS))
+    assert "1d" in run("config", "get", "board.hide_after").stdout
 
 
 def test_the_digest_tells_what_is_new_until_it_is_seen(logs, server, page):

@@ -97,7 +97,7 @@ function Agents() {
         />
         <Keeping sessions={all} />
       </div>
-      <Cards sessions={shown} choices={JSON.stringify([filter, hideAfter.value, catalog.loads.value])} />
+      <Cards sessions={shown} choices={JSON.stringify([filter, hideAfter.value])} />
       {loading && !shown.length && <SkeletonLines />}
       {!loading && !shown.length && <p class="nothing">{filtering ? t.noMatch : b.allHidden}</p>}
       <footer class="row aside">

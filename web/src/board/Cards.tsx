@@ -47,11 +47,14 @@ export function Cards({ sessions, choices }: { sessions: Session[]; choices: str
   );
 }
 
-const newest = (session: Session) => catalog.byId.peek().get(session.id) ?? archive.byId.get(session.id) ?? session;
+const newest = (session: Session) => catalog.byId.peek().get(session.id) ?? archive.byId.get(session.id);
 
-/** Drawn again only when its own session changes. */
-function StillCard({ session, project }: { session: Session; project: boolean }) {
-  return useMemo(() => <Card session={session} project={project} />, [session, project]);
+/** Drawn again only when its own session changes. One that went while held leaves a gap. */
+function StillCard({ session, project }: { session?: Session; project: boolean }) {
+  return useMemo(
+    () => (session ? <Card session={session} project={project} /> : <div class="card" />),
+    [session, project],
+  );
 }
 
 /** A card that changes shelves is made anew, and would drop the keyboard's place. */
