@@ -89,7 +89,7 @@ function Panes({ agents }: { agents: readonly Agent[] }) {
   return (
     <div class="wall-agents">
       {open.length > 0 && (
-        <div class="wall-panes" style={{ "--columns": Math.ceil(Math.sqrt(open.length)) }}>
+        <div class="wall-panes" data-layout={layout.value} style={{ "--columns": Math.ceil(Math.sqrt(open.length)) }}>
           {open.map((agent) => (
             <AgentPane key={agent.id} agent={agent} />
           ))}
