@@ -33,7 +33,10 @@ def hire(home):
 
 def open_wall(page, server):
     page.emulate_media(reduced_motion="reduce")
-    page.goto(f"{server.address}/wall#token={server.token}")
+    page.goto(f"{server.address}/inbox#token={server.token}")
+    expect(page.locator(".link")).to_contain_text("Live")
+    page.keyboard.press("Alt+w")
+    expect(page).to_have_url(f"{server.address}/wall")
 
 
 def place(page, title):
@@ -171,3 +174,5 @@ def test_the_team_tree_the_timeline_and_the_session_page_know_the_others(page, s
     expect(item(page, "tax.py")).to_have_accessible_description(re.compile("edited by Tax$"))
     expect(item(page, "tax.py").locator(".agent-number")).to_have_text("A")
     expect(item(page, "cart.py")).to_have_accessible_description(re.compile("edited by Tax · Collision"))
+    add_axe(page)
+    assert page.evaluate(VIOLATIONS) == []
