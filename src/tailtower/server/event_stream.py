@@ -1,5 +1,6 @@
 """Updates as server-sent events."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
@@ -31,3 +32,4 @@ async def _messages(updates: AsyncGenerator[Numbered, None], current_door: Calla
             # After a change of rules, what the page already shows must be masked anew.
             for shown in (update,) if door is previous else (update, Reset()):
                 yield b"id: %b\ndata: %b\n\n" % (update_id.encode(), msgspec.json.encode(door.show(shown)))
+            await asyncio.sleep(0)  # In a burst, others get their turn, and a closed connection is noticed.
