@@ -176,3 +176,19 @@ def test_the_team_tree_the_timeline_and_the_session_page_know_the_others(page, s
     expect(item(page, "cart.py")).to_have_accessible_description(re.compile("edited by Tax · Collision"))
     add_axe(page)
     assert page.evaluate(VIOLATIONS) == []
+
+
+def test_an_edit_scrolls_its_own_editor_and_not_the_wall(page, server, hire):
+    page.set_viewport_size({"width": 390, "height": 700})
+    open_wall(page, server)
+    long_file = "".join(f"value_{number} = 0\n" for number in range(300))
+    for title in ("One", "Two", "Three", "Four"):
+        last = hire(title, folder=title, files={"long.py": long_file})
+        expect(place(page, title).locator(".staged-chat")).to_contain_text("Fix the checkout total")
+
+    last.edit("long.py", "value_250 = 0", "value_250 = 1")
+    edited = place(page, "Four").get_by_text("value_250 = 1")
+    expect(edited).to_be_attached()
+    assert page.locator(".wall-body").evaluate("wall => wall.scrollTop") == 0
+    place(page, "Four").scroll_into_view_if_needed()
+    expect(edited).to_be_in_viewport()

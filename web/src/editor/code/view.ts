@@ -16,6 +16,11 @@ interface Options {
 
 const SIGNS = { added: "+", removed: "−", fresh: "+", cut: "−", gap: "⋯" };
 const READ_ONLY = [EditorState.readOnly.of(true), EditorView.editable.of(false), EditorView.lineWrapping];
+/** By itself, CodeMirror also scrolls everything around the editor, such as the wall. */
+const scrollOnlyItself = EditorView.scrollHandler.of((view, { head }, { yMargin }) => {
+  view.scrollDOM.scrollTop = view.lineBlockAt(head).top - yMargin;
+  return true;
+});
 
 class Margin extends GutterMarker {
   private readonly line: Omit<Line, "text">;
@@ -119,7 +124,7 @@ export class CodeView {
 
   private open(path: string, doc: string, marks: Extension): void {
     this.typist.finish();
-    const fixed = [READ_ONLY, look, highlightSpecialChars(), bracketColours, typing];
+    const fixed = [READ_ONLY, scrollOnlyItself, look, highlightSpecialChars(), bracketColours, typing];
     this.view.setState(EditorState.create({ doc, extensions: [fixed, this.marks.of(marks), this.language.of([])] }));
     this.view.scrollDOM.scrollTop = 0;
     // Text whose language does not load stays plain.
