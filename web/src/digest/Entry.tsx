@@ -6,6 +6,7 @@ import { costWords } from "../session/spend.ts";
 import { catalog } from "../state/catalog.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { Markdown } from "../ui/Markdown.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { moment, relativeTo } from "../words/phrases.ts";
@@ -57,7 +58,11 @@ export function Entry({ entry }: { entry: DigestEntry }) {
         </button>
       )}
       {check && <CheckLine check={check} />}
-      {entry.last_reply && <blockquote>{entry.last_reply.replace(/\n\s*/g, "\n")}</blockquote>}
+      {entry.last_reply && (
+        <blockquote class="excerpt">
+          <Markdown text={entry.last_reply} />
+        </blockquote>
+      )}
       <p class="aside">{totals.filter(Boolean).join(" · ")}</p>
     </article>
   );

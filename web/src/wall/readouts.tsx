@@ -101,7 +101,7 @@ export function Caption({ agent }: { agent: Agent }) {
   return (
     <div class="caption" data-kind={said.kind}>
       {speaker ? <span class="label">{speaker}</span> : <Icon name="chat" />}
-      <div key={said.id} class="caption-text">
+      <div key={said.id} class="caption-text excerpt">
         {said.kind === "prompt" ? start : <Markdown text={start} />}
       </div>
     </div>
