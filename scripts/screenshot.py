@@ -1,16 +1,26 @@
-"""Makes the README's picture from the demo: `uv run python -m scripts.screenshot`."""
+"""Makes the README's pictures from the demo: `uv run python -m scripts.screenshot`."""
 
 import os
 import sys
 from tempfile import TemporaryDirectory
 
+from playwright.sync_api import Page
+
 from tests.browser.chromium import browser_context
 from tests.needs import ROOT
 from tests.support.server import Served
 
-TARGET = ROOT / "docs" / "images" / "session.png"
+IMAGES = ROOT / "docs" / "images"
 LARGEST_BYTES = 400_000
 SETTLE_MS = 1200
+
+
+def save(page: Page, name: str) -> None:
+    page.wait_for_timeout(SETTLE_MS)
+    picture = page.screenshot()
+    if len(picture) > LARGEST_BYTES:
+        sys.exit(f"{name} has {len(picture):,} bytes, over the {LARGEST_BYTES:,} that a clone should carry")
+    (IMAGES / name).write_bytes(picture)
 
 
 def main() -> None:
@@ -25,11 +35,10 @@ def main() -> None:
             page.locator(".job-output").wait_for()
             page.locator(".pane-editor").get_by_text("toLocaleDateString").first.wait_for(timeout=120_000)
             page.locator(".block[data-tone=good] .spinner .icon").wait_for(timeout=120_000)
-            page.wait_for_timeout(SETTLE_MS)
-            picture = page.screenshot()
-    if len(picture) > LARGEST_BYTES:
-        sys.exit(f"The picture has {len(picture):,} bytes, over the {LARGEST_BYTES:,} that a clone should carry")
-    TARGET.write_bytes(picture)
+            save(page, "session.png")
+            page.goto(f"{server.address}/board")
+            page.locator(".excerpt").first.wait_for()
+            save(page, "board.png")
 
 
 if __name__ == "__main__":
