@@ -3,9 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.crowd import card, crowd, finished
 from tests.browser.test_looks import THEMES, VIOLATIONS, add_axe, choose
-from tests.support.server import run
+from tests.support.server import Served, run
 
 pytestmark = pytest.mark.browser
 
@@ -178,3 +179,32 @@ def test_a_reboot_is_not_shown_as_a_crash(log, server, page):
     page.goto(server.url)
     expect(page.locator("[data-tier=past] .card[data-tone=plain]")).to_contain_text("Cut off by a reboot")
     expect(page.locator(".state-counts")).not_to_contain_text("Crashed")
+
+
+def test_the_landing_waits_for_the_whole_list(home, log, server, page):
+    held = []
+
+    def hold(route):
+        held.append(route)
+
+    page.route("**/api/sessions?*", hold)
+    page.goto(server.url)
+    expect(page.locator(".link")).to_contain_text("Live")
+    log.ask_permission(log.run("make"))
+    expect(page).to_have_title(re.compile(r"^\(1\)"))
+    with ClaudeLog(home, "/work/api").attach() as second:
+        second.prompt("Profile the search")
+        server.wait_for(id=second.id)
+        held.pop().continue_()
+        expect(page.locator(".card")).to_have_count(2)
+
+
+def test_a_short_scan_reaches_an_open_board(home, log, page):
+    for number in range(30):
+        finished(home / "elsewhere", f"Task {number}", 1)
+    with Served(env={"TAILTOWER_WATCH_NOTIFICATIONS": "false"}) as server:
+        server.sessions()
+        page.goto(f"{server.address}/board#token={server.token}")
+        expect(page.locator(".card")).to_have_count(1)
+        next((home / "elsewhere/.claude/projects").iterdir()).rename(home / ".claude/projects/-work-archive")
+        expect(page.get_by_role("button", name="30 Not yet seen")).to_be_visible()

@@ -25,6 +25,7 @@ class Waiting(NamedTuple):
 class Backlog:
     def __init__(self, prepare: Callable[[str], Job | None], finish: Callable[[Job, Outcome], None]) -> None:
         self.overrides: Mapping[str, Price] = {}
+        self.logs_read = 0
         self._prepare, self._finish = prepare, finish
         self._waiting: dict[str, Waiting] = {}
         self._queue: list[str] = []
@@ -113,6 +114,7 @@ class Backlog:
         by_id = dict(zip(jobs, outcomes, strict=True))
         for log_id in batch:
             waiting = self._waiting.pop(log_id)
+            self.logs_read += 1
             self._progress.logs_done += 1
             self._progress.bytes_done += waiting.size
             if log_id in jobs:

@@ -34,7 +34,7 @@ class Lookout:
         self._changed_paths: dict[str, None] = {}
         self._second_looks: dict[str, tuple[asyncio.TimerHandle, int]] = {}
         self._sweep_due = asyncio.Event()
-        self._indexing: Indexing | None = None
+        self._indexing: tuple[Indexing | None, int] = (None, 0)
         self._outputs: dict[tuple[str, str], JobOutput | None] = {}
         self._sought: set[str] = set()
         self._folders: set[Path] | None = None
@@ -73,9 +73,14 @@ class Lookout:
         if tower.index.missing:
             self._sweep_due.set()
         self._follow_jobs()
-        if self._indexing != (progress := tower.index.backlog.progress):
-            self._indexing = progress
-            tower.hub.publish(IndexingChanged(progress))
+        self._announce_indexing()
+
+    def _announce_indexing(self) -> None:
+        """The count shows a scan that began and ended between two ticks, whose end must be told too."""
+        backlog = self._tower.index.backlog
+        if self._indexing != (now := (backlog.progress, backlog.logs_read)):
+            self._indexing = now
+            self._tower.hub.publish(IndexingChanged(backlog.progress))
 
     def _seek_logs_of_live_processes(self) -> None:
         signals, logs = self._tower.signals.by_id, self._tower.index.logs

@@ -87,7 +87,8 @@ class Catalog implements Follower {
   }
 
   private change(update: Update): void {
-    if (update.type === "indexing") this.indexing.value = update.indexing;
+    // A scan is over here only once the whole list has come.
+    if (update.type === "indexing") this.indexing.value = update.indexing ?? this.indexing.peek();
     else if (update.type === "gone") this.put(update.session, null);
     else if (update.type === "session" && !update.session.parent) {
       const { session } = update;

@@ -4,7 +4,7 @@ import { routedSession, routedView } from "./route.ts";
 
 const atRoot = computed(() => !routedView.value && !routedSession.value);
 /** Where `/` led: the one active session, or else the board. It is chosen on arrival, and then stays. */
-const landing = signal<{ session: string | null } | null>(null);
+const landing = signal<{ session: string | null; sure: boolean } | null>(null);
 
 effect(() => {
   if (!atRoot.value) {
@@ -13,11 +13,12 @@ effect(() => {
   }
   const kept = landing.peek();
   const byId = catalog.byId.value;
-  // Until the logs are read, a second active session may yet turn up.
-  if (kept && (!kept.session || (byId.has(kept.session) && !catalog.indexing.value))) return;
+  if (!catalog.loaded.value || !byId.size) return;
+  if (kept && (!kept.session || (kept.sure && byId.has(kept.session)))) return;
   const active = [...byId.values()].filter(isActive);
   const session = active.length === 1 ? (active[0]?.id ?? null) : null;
-  if (byId.size && session !== kept?.session) landing.value = { session };
+  // Until the logs are read, a second active session may yet turn up.
+  landing.value = { session, sure: !catalog.indexing.value };
 });
 
 export const shownSession = computed(() => routedSession.value ?? landing.value?.session ?? null);
