@@ -18,8 +18,8 @@ from tailtower.server.web import WebApp
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
 
-# Long enough for a waiting client to get its first list.
-WARM_UP_SECONDS = 0.05
+# A client that is already waiting gets its first answers sooner if they do not share the GIL with the warming.
+WARM_UP_SECONDS = 0.5
 
 
 def run(
