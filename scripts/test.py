@@ -26,8 +26,8 @@ def main() -> int:
     if not options.quick:
         fetch_all()
     selection = ["-m", QUICK] if options.quick else []
-    # -ra prints the advice of each skipped test.
-    pytest = [sys.executable, "-m", "pytest", "-n", "2", "--dist", "worksteal", "-ra", *selection, *for_pytest]
+    # -raR prints the advice of each skipped test, and names each one that was tried again.
+    pytest = [sys.executable, "-m", "pytest", "-n", "2", "--dist", "worksteal", "-raR", *selection, *for_pytest]
     status = run(*own_process_list(), *pytest)
     if options.quick or for_pytest:
         return status

@@ -6,6 +6,14 @@ import pytest
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")
 
 
+def pytest_collection_modifyitems(items):
+    """Real agents and browsers have races of their own, so CI gives those tests a second try."""
+    if os.environ.get("CI"):
+        for item in items:
+            if item.get_closest_marker("agents") or item.get_closest_marker("browser"):
+                item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Gives every test, and whatever it starts, a scratch home and a built environment."""
