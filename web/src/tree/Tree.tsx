@@ -1,3 +1,4 @@
+import { useSignal } from "@preact/signals";
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { PaneBar } from "../layout/Pane.tsx";
 import type { Feed } from "../state/feed.ts";
@@ -63,12 +64,16 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
   const { editors, collisions } = useNeighbourMarks(feed);
   const list = useRef<HTMLDivElement>(null);
   const [[first, last], setRange] = useState<[number, number]>([0, 60]);
-  const [currentKey, setCurrent] = useState<string | null>(null);
+  const chosen = useSignal<string | null>(null);
+  const currentKey = chosen.value;
   const { files, below, hottest } = listing.marks.value;
   const shown = focus.shown.value;
   const shownAt = useMemo(() => rows.findIndex(({ node }) => node.ref === shown), [rows, shown]);
-  const chosenAt = useMemo(() => rows.findIndex(({ key }) => key === currentKey), [rows, currentKey]);
-  const at = chosenAt < 0 ? Math.max(0, shownAt) : chosenAt;
+  const currentRow = () => {
+    const chosenAt = rows.findIndex(({ key }) => key === chosen.peek());
+    return chosenAt < 0 ? Math.max(0, shownAt) : chosenAt;
+  };
+  const at = useMemo(currentRow, [rows, currentKey, shownAt]);
 
   const rowHeight = () => list.current?.querySelector<HTMLElement>(".tree-row")?.getBoundingClientRect().height || 24;
   const measure = () => {
@@ -99,16 +104,18 @@ function Rows({ feed, listing, rows }: { feed: Feed; listing: Listing; rows: Row
   const moveTo = (index: number) => {
     const row = rows[Math.max(0, Math.min(index, rows.length - 1))];
     if (!row) return;
-    setCurrent(row.key);
+    chosen.value = row.key;
     scrollTo(rows.indexOf(row));
   };
   const activate = ({ node, open, key }: Row) => {
-    setCurrent(key);
+    chosen.value = key;
     focus.pause();
     if (node.kind === "folder") listing.setOpen(node.ref, !open);
     else focus.openFile(node.ref);
   };
   const onKeyDown = (event: KeyboardEvent) => {
+    // A quick key can come before the last one has been drawn.
+    const at = currentRow();
     const row = rows[at];
     if (!row || event.ctrlKey || event.metaKey || event.altKey) return;
     const page = Math.max(1, last - first - 2 * SPARE);
