@@ -42,6 +42,7 @@ def crowd(home):
     with ExitStack() as stack:
 
         def start(title, cwd, kind=ClaudeLog, **options):
+            time.sleep(0.005)  # Logs count milliseconds, and the page orders by time.
             log = logs[title] = stack.enter_context(kind(home, cwd, **options).attach())
             log.prompt(title)
             return log

@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -25,6 +26,7 @@ def test_it_shows_each_wait_once_with_exactly_what_is_asked(home, page):
         editor.prompt("Round them up")
         _, child = editor.delegate("Help", "Help out")
         editor.ask_permission(child.edit("total.py", "floor\n", "floor", "ceil"))
+        time.sleep(0.005)  # So that the two waits have an order.
         planner.prompt("Plan it")
         planner.ask_permission(planner.call("ExitPlanMode", {"plan": "## Steps\n\n1. Add an index"}))
         page.goto(f"{server.address}/inbox#token={server.token}")
