@@ -149,7 +149,7 @@ def test_a_click_pauses_following_for_thirty_seconds(home, page, server):
     expect(badge).to_contain_text("Follow paused")
     expect(path).to_have_text("tax.py")
     page.clock.fast_forward(10_000)
-    assert badge.text_content() == "Following"
+    expect(badge).to_have_text("Following", timeout=3000)  # The clock runs on, so a long wait would prove nothing.
     expect(path).to_have_text("new.py")
 
     badge.click()
