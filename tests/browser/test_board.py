@@ -208,3 +208,12 @@ def test_a_short_scan_reaches_an_open_board(home, log, page):
         expect(page.locator(".card")).to_have_count(1)
         next((home / "elsewhere/.claude/projects").iterdir()).rename(home / ".claude/projects/-work-archive")
         expect(page.get_by_role("button", name="30 Not yet seen")).to_be_visible()
+
+
+@pytest.mark.parametrize("block", ["| a | b |\n|---|---|\n" + "| 1 | 2 |\n" * 12, "```\n" + "code\n" * 12 + "```"])
+def test_the_digest_cuts_any_reply_after_three_lines(log, server, page, block):
+    log.end(f"Results:\n\n{block}")
+    page.goto(f"{server.address}/board#token={server.token}")
+    excerpt = page.locator("blockquote.excerpt")
+    expect(excerpt).to_contain_text("Results:")
+    assert excerpt.evaluate("e => e.clientHeight / parseFloat(getComputedStyle(e).lineHeight)") < 4
