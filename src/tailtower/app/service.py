@@ -12,6 +12,7 @@ from typing import Any
 from tailtower.app.browser import open_browser
 from tailtower.app.web_server import WebServer
 from tailtower.config.live import LiveConfig
+from tailtower.control.gate import Gate
 from tailtower.server.access import Access
 from tailtower.server.context import Context
 from tailtower.server.web import WebApp
@@ -40,7 +41,11 @@ def run(
             tower = Tower(config.current, sandbox)
             cleanup.push_async_callback(tower.close)
             cleanup.callback(tasks.create_task(Lookout(tower, config).run()).cancel)
-            context = Context(tower, access, config, flags, tower.index.prices.date, demo)
+            gate = Gate(tower, lambda: config.current, serving=bool(access.control_token) and not demo)
+            cleanup.push_async_callback(gate.close)
+            if access.control_token and not demo:
+                cleanup.callback(tasks.create_task(gate.run()).cancel)
+            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo)
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
             # Not on a daemon thread: one that is inside RE2 when Python exits aborts the process.

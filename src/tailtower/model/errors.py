@@ -1,5 +1,7 @@
 """Failures that a person can understand and act on."""
 
+from tailtower.model.steering import OBSTACLES, Obstacle
+
 
 class TailtowerError(Exception):
     """Its message is one clear line, fit to show as it is."""
@@ -15,3 +17,11 @@ class ForbiddenError(TailtowerError):
 
 class BadRequestError(TailtowerError):
     """The request is ambiguous or breaks a stated limit."""
+
+
+class ObstacleError(TailtowerError):
+    """An action that cannot be carried out as things stand."""
+
+    def __init__(self, obstacle: Obstacle, message: str | None = None) -> None:
+        super().__init__(message or OBSTACLES[obstacle])
+        self.obstacle = obstacle

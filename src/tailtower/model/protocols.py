@@ -3,8 +3,11 @@
 from collections.abc import AsyncGenerator, Sequence
 from typing import Protocol
 
+from tailtower.model.actions import Action, Actor, Receipt
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.requests import Request
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
+from tailtower.model.steering import Launchpad, Models, Screen
 from tailtower.model.updates import Numbered
 
 
@@ -36,3 +39,25 @@ class Sessions(Protocol):
     async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
         """Changes to any session, and the events of those named. It ends if the subscriber falls too far behind."""
         ...
+
+
+class Actions(Protocol):
+    """The caller has made sure that the actor may act. Nothing returned is masked yet."""
+
+    async def perform(self, action: Action, actor: Actor) -> Receipt: ...
+
+    async def request(self, request_id: str) -> Request:
+        """One that still waits."""
+        ...
+
+    async def reveal(self, request_id: str, actor: Actor) -> Request:
+        """The same, noted in the audit log as shown unmasked."""
+        ...
+
+    async def launchpad(self) -> Launchpad: ...
+
+    async def models(self, agent: str) -> Models:
+        """It may start the agent to ask."""
+        ...
+
+    async def screen(self, ref: str) -> Screen: ...

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from tailtower.model.events import AttentionKind, Event, Job, Tier, Tokens
 from tailtower.model.status import Activity, State, Status, TodoCount
+from tailtower.model.steering import Steering
 from tailtower.model.text import Clip, Id, Label, NotOnStream
 
 Certainty = Literal["sure", "probable", "unsure"]
-Via = Literal["log", "status file", "lock", "process list", "pane title", "daemon", "side log"]
+Via = Literal["log", "status file", "lock", "process list", "pane title", "daemon", "side log", "acp", "hook", "screen"]
 Reason = Literal[
     "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
     "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
@@ -95,7 +96,8 @@ class Session(Struct, kw_only=True):
     Costs are estimates at API list prices and leave out `unpriced_tokens`. Events with a `seq` below
     `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken. `pane` is
     the tmux pane of `pid`. A `watch_only` product offers no way to steer it. `unseen` means that it has come to
-    rest since `seen_until`, the time of the newest event that a person saw.
+    rest since `seen_until`, the time of the newest event that a person saw. An `owned` session runs as a child of a
+    tailtower server. `steering` is null in a command's output.
     """
 
     id: Id
@@ -150,6 +152,8 @@ class Session(Struct, kw_only=True):
     inherited_before: int
     unreadable: int
     unknown: int
+    owned: bool = False
+    steering: Steering | None = None
 
     @property
     def short_id(self) -> str:

@@ -13,12 +13,18 @@ from tailtower.model.errors import TailtowerError
 from tailtower.model.text import PrivacyLevel
 
 Right = Literal["sign_in", "read", "control"]
+LockReason = Literal["control_off", "read_token", "stream_mode"]
 
 CODE_SECONDS = 60
 MOST_CODES = 100
 # Any port, so that `ssh -L` may choose its own.
 _LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 _TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
+_REFUSALS: dict[LockReason, tuple[int, str]] = {
+    "control_off": (404, "control is off: start with --allow-control"),
+    "read_token": (401, "this needs the control token"),
+    "stream_mode": (403, "control is locked in stream mode: start with --no-stream-mode"),
+}
 
 
 class RefusedError(TailtowerError):
@@ -77,14 +83,17 @@ class Access:
             return token
         if not any(hmac.compare_digest(given.encode(), token.encode()) for token in self.tokens):
             raise RefusedError(401, "a valid bearer token is needed: run `tailtower open`")
-        if right == "control":
-            if self.control_token is None:
-                raise RefusedError(404, "control is off: start with --allow-control")
-            if not hmac.compare_digest(given, self.control_token):
-                raise RefusedError(401, "this needs the control token")
-            if level == "stream":
-                raise RefusedError(403, "control is locked in stream mode: start with --no-stream-mode")
+        if right == "control" and (reason := self.lock(given, level)):
+            raise RefusedError(*_REFUSALS[reason])
         return given
+
+    def lock(self, token: str, level: PrivacyLevel) -> LockReason | None:
+        """Why a valid token gives no control."""
+        if self.control_token is None:
+            return "control_off"
+        if not hmac.compare_digest(token, self.control_token):
+            return "read_token"
+        return "stream_mode" if level == "stream" else None
 
 
 def check_origin(method: str, headers: Headers) -> None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.protocols import Sessions
+from tailtower.model.protocols import Actions, Sessions
 from tailtower.privacy.door import Door
 from tailtower.server.access import Access
 from tailtower.server.meters import Sampler
@@ -22,6 +22,7 @@ class Context:
     def __init__(
         self,
         sessions: Sessions,
+        actions: Actions,
         access: Access,
         config: LiveConfig,
         flags: Mapping[str, Any],
@@ -29,6 +30,7 @@ class Context:
         demo: bool,
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
+        self.actions = actions
         self._config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()

@@ -3,11 +3,22 @@
 from msgspec import Struct
 
 from tailtower.model.session import Place
+from tailtower.model.steering import Obstacle
 from tailtower.model.text import HideAfter, Id, PrivacyLevel
+from tailtower.server.access import LockReason
+
+
+class Lock(Struct):
+    """Why the caller cannot act, and the one command that unlocks it."""
+
+    reason: LockReason
+    command: Id
 
 
 class Info(Struct, kw_only=True):
-    """`config_problem` says why the config file, as now saved, is not in force."""
+    """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
+    may act.
+    """
 
     version: Id
     privacy: PrivacyLevel
@@ -16,10 +27,12 @@ class Info(Struct, kw_only=True):
     places: list[Place]
     config_problem: str | None
     hide_after: HideAfter
+    lock: Lock | None
 
 
-class Failure(Struct):
+class Failure(Struct, omit_defaults=True):
     error: str
+    obstacle: Obstacle | None = None
 
 
 class NicknameBody(Struct, forbid_unknown_fields=True):

@@ -9,7 +9,7 @@ from tailtower import __version__
 from tailtower.server.messages import Failure
 
 if TYPE_CHECKING:
-    from tailtower.server.routes import Route
+    from tailtower.server.route import Route
 
 MEDIA_TYPES = {"stream": "text/event-stream", "markdown": "text/markdown"}
 

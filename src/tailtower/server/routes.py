@@ -1,8 +1,8 @@
-"""Every API route. A handler returns a value, and has no way to answer except through the guard and the door."""
+"""Every API route."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable
-from typing import Annotated, Any, Literal, NamedTuple
+from collections.abc import AsyncGenerator
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
@@ -16,26 +16,23 @@ from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.history import Digest, EditPage, TurnSummary
 from tailtower.model.session import EventPage, JobOutput, Session, SessionList, SessionQuery
 from tailtower.model.updates import Numbered, Update
-from tailtower.server.access import RefusedError, Right
-from tailtower.server.context import Context
+from tailtower.server.control_routes import CONTROL_ROUTES
 from tailtower.server.messages import (
     BoardBody,
     Done,
-    Failure,
     Info,
+    Lock,
     Meters,
     NicknameBody,
     SeenBody,
     SignedIn,
     SignInCode,
 )
+from tailtower.server.route import Asked, Route, SessionParameters
 
 MOST_EVENTS = 10_000
+UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
-
-
-class Nothing(Struct):
-    pass
 
 
 class ListParameters(Struct):
@@ -49,10 +46,6 @@ class ListParameters(Struct):
 class DigestParameters(Struct):
     since: Annotated[float, Meta(ge=0)] | None = None
     limit: Whole | None = None
-
-
-class SessionParameters(Struct):
-    id: str
 
 
 class PageParameters(SessionParameters):
@@ -85,30 +78,10 @@ class StreamParameters(Struct):
     session: Annotated[list[str], Meta(max_length=200)] = []
 
 
-class Asked(NamedTuple):
-    context: Context
-    parameters: Any
-    body: Any
-    token: str
-    last_event_id: str | None
-
-
-class Route(NamedTuple):
-    """`parameters` come from the path and the query. `answer` says how the result passes the door."""
-
-    method: Literal["GET", "POST"]
-    path: str
-    handler: Callable[[Asked], Awaitable[Any]]
-    returns: Any
-    parameters: type[Struct] = Nothing
-    body: type[Struct] | None = None
-    right: Right = "read"
-    answer: Literal["clipped", "whole", "stream", "markdown"] = "clipped"
-
-
 async def info(asked: Asked) -> Info:
     """The version, the privacy level in force, and where logs are looked for."""
     context = asked.context
+    locked = context.access.lock(asked.token, context.door().level)
     return Info(
         version=__version__,
         privacy=context.door().level,
@@ -117,6 +90,7 @@ async def info(asked: Asked) -> Info:
         places=list(await context.sessions.places()),
         config_problem=context.config_problem(),
         hide_after=context.settings.board.hide_after,
+        lock=Lock(locked, UNLOCK) if locked else None,
     )
 
 
@@ -231,11 +205,6 @@ async def sign_in(asked: Asked) -> SignedIn:
     return SignedIn(asked.token)
 
 
-async def act(asked: Asked) -> Failure:
-    """Checks control rights. This version only watches, so it knows no action."""
-    raise RefusedError(400, "unknown action: this version of tailtower only watches")
-
-
 async def openapi(asked: Asked) -> object:
     """This description."""
     from tailtower.server.openapi import describe
@@ -264,6 +233,6 @@ ROUTES = (
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
     Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
-    Route("POST", "/api/actions", act, Failure, right="control"),
+    *CONTROL_ROUTES,
     Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),
 )

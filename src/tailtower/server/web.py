@@ -11,16 +11,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, TailtowerError
+from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError, TailtowerError
 from tailtower.privacy.door import DoorShutError
 from tailtower.server.access import RefusedError, check_origin
 from tailtower.server.context import Context
 from tailtower.server.event_stream import EventStream
 from tailtower.server.messages import Failure
-from tailtower.server.routes import ROUTES, Asked, Route
+from tailtower.server.route import Asked, Route
+from tailtower.server.routes import ROUTES
 from tailtower.server.static import page_routes
 
-LARGEST_BODY = 1 << 20
 SAFETY_HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; connect-src 'self'; "
@@ -33,7 +33,7 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403}
+_STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403, ObstacleError: 409}
 
 
 class WebApp:
@@ -63,7 +63,9 @@ class WebApp:
         context = self._context
         token = context.access.admit(request.headers, route.right, context.door().level)
         try:
-            body = msgspec.json.decode(await _body(request), type=route.body) if route.body else None
+            body = (
+                msgspec.json.decode(await _body(request, route.largest_body), type=route.body) if route.body else None
+            )
             parameters = _parameters(request, route.parameters)
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
@@ -75,6 +77,8 @@ class WebApp:
             from tailtower.history.export import export
 
             return StreamingResponse(export(context.sessions, value, context.door()), media_type="text/markdown")
+        if route.answer == "unmasked":
+            return _json(value)
         whole = route.answer == "whole" or getattr(parameters, "whole", False)
         return _json(context.door().show(value, whole=whole))
 
@@ -89,7 +93,8 @@ class WebApp:
             return _json(Failure(str(error)), error.status)
         if not isinstance(error, DoorShutError):
             try:
-                return _json(self._context.door().show(Failure(str(error))), _STATUSES.get(type(error), 500))
+                failure = Failure(str(error), error.obstacle if isinstance(error, ObstacleError) else None)
+                return _json(self._context.door().show(failure), _STATUSES.get(type(error), 500))
             except DoorShutError as shut:
                 error = shut
         return _json(Failure(str(error)), 503)
@@ -100,12 +105,12 @@ def _json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, headers, "application/json")
 
 
-async def _body(request: Request) -> bytes:
+async def _body(request: Request, largest: int) -> bytes:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > LARGEST_BODY:
-            raise RefusedError(413, f"the body is over {LARGEST_BODY >> 20} MiB")
+        if len(body) > largest:
+            raise RefusedError(413, f"the body is over {largest >> 20} MiB")
     return bytes(body)
 
 

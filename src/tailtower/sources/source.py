@@ -3,8 +3,11 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from tailtower.sources.tables import Tables
 
 Format = Literal["lines", "zstd", "document", "database"]
+Recipe = TypeVar("Recipe")
 
 
 class Log(Struct, frozen=True):
@@ -124,3 +128,14 @@ class Source(ABC):
     def owns_output(self, path: Path) -> bool:
         """Whether a resolved path is where this agent keeps a background job's output."""
         return False
+
+    def recipe(self, kind: type[Recipe]) -> Recipe | None:
+        """One way to steer this agent: the `RECIPE` of its package's module that is named like `kind`'s."""
+        found = _recipe(type(self).__module__, kind.__module__.rpartition(".")[2])
+        return found if isinstance(found, kind) else None
+
+
+@cache
+def _recipe(package: str, name: str) -> object:
+    has_it = hasattr(import_module(package), "__path__") and find_spec(f"{package}.{name}")
+    return import_module(f"{package}.{name}").RECIPE if has_it else None

@@ -62,6 +62,16 @@ def judge(
     return replace(verdict, jobs=jobs, pid=pid, sees_waits=sees_waits, end_inferred=end_inferred)
 
 
+def answerable(verdict: Verdict, wait: Attention) -> Verdict:
+    """The agent's own request is better evidence than its log, which may not hold the call yet."""
+    if verdict.state == "crashed":
+        return verdict
+    logged = verdict.attention if verdict.reason == "waiting" else None
+    if logged and (wait.detail is None or logged.detail == wait.detail or logged.tool == wait.tool):
+        wait = replace(wait, tool=logged.tool or wait.tool, detail=wait.detail or logged.detail, call=logged.call)
+    return replace(verdict, state="needs_you", reason="waiting", certainty="sure", attention=wait, sees_waits=True)
+
+
 def lend_signal(parent: Summary, signal: Signal | None, subagent: Summary) -> Signal | None:
     """What a process's signal means for a subagent that runs inside it."""
     given_up = parent.facts.ended_delegations.get(subagent.facts.started_by or "")

@@ -25,6 +25,11 @@ MIGRATIONS = (
             fast INTEGER NOT NULL, region TEXT, metered INTEGER NOT NULL,
             PRIMARY KEY (session, reply)) WITHOUT ROWID""",
     ),
+    (
+        """CREATE TABLE audit (
+            entry INTEGER PRIMARY KEY, time REAL NOT NULL, actor TEXT NOT NULL, surface TEXT NOT NULL,
+            action TEXT NOT NULL, session TEXT, outcome TEXT NOT NULL)""",
+    ),
 )
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Signal
+from tailtower.model.session import Attention
 from tailtower.sources.processes import boot_time
-from tailtower.state.verdict import Verdict, judge, lend_signal
+from tailtower.state.verdict import Verdict, answerable, judge, lend_signal
 from tailtower.tower.index import Index
 from tailtower.tower.signals import Signals
 
@@ -20,6 +21,8 @@ class Board:
         self.verdicts: dict[str, Verdict] = {}
         self.unsettled: set[str] = set()
         """The sessions whose state can change with no new line in their log."""
+        self.waits: dict[str, Attention] = {}
+        """Requests that can be answered from here."""
         self._index, self._signals = index, signals
         self._parents: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
@@ -86,6 +89,8 @@ class Board:
             self.verdicts.get(log_id),
             judge(summary, signal, subagents, now, entries[log_id].stamp.modified / 1e9),
         )
+        if wait := self.waits.get(log_id):
+            verdict = answerable(verdict, wait)
         if verdict.attention and not verdict.attention.session:
             verdict = replace(verdict, attention=replace(verdict.attention, session=log_id))
         if verdict.reason == "process_gone" and signal and not signal.died and (summary.updated or 0) < boot_time():

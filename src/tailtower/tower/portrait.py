@@ -1,12 +1,13 @@
 """A session as views get it, put together from its summary, its verdict and its surroundings."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Notes
 from tailtower.model.session import Context, Permission, Project, Score, Session, Subagent
+from tailtower.model.steering import Steering
 from tailtower.sources.panes import pane_of
 from tailtower.sources.source import Source
 from tailtower.state.activity import activity_of, status_of
@@ -34,8 +35,14 @@ class Portraits:
     ) -> None:
         self._sources, self._index, self._board = sources, index, board
         self._notes, self._projects, self._marks, self._collisions = notes, projects, marks, collisions
+        self.steering: Callable[[Session], Steering] | None = None
 
     def of(self, log_id: str) -> Session:
+        session = self._watched(log_id)
+        session.steering = self.steering(session) if self.steering else None
+        return session
+
+    def _watched(self, log_id: str) -> Session:
         source_name, _, native_id = log_id.partition(":")
         source, summary, verdict = self._sources[source_name], self._summary(log_id), self._board.verdicts[log_id]
         facts, work, spend, log = summary.facts, summary.work, summary.spend, self._index.logs[log_id]

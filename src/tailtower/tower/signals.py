@@ -14,6 +14,8 @@ from tailtower.tower.index import Index
 class Signals:
     def __init__(self, catalog: Catalog, index: Index) -> None:
         self.by_id: dict[str, Signal] = {}
+        self.pushed: dict[str, Signal] = {}
+        """What a driver knows at first hand. It beats the source's own reading."""
         self.notes: dict[str, Notes] = {}
         self._catalog, self._index = catalog, index
 
@@ -24,7 +26,8 @@ class Signals:
             with self._catalog.guarded(name, "see its processes"):
                 heard = self._catalog.sources[name].signals(self._catalog.roots[name], logs)
                 for native_id in heard.keys() | {log.native_id for log in logs}:
-                    if self._remember(log_id := f"{name}:{native_id}", heard.get(native_id)):
+                    log_id = f"{name}:{native_id}"
+                    if self._remember(log_id, self.pushed.get(log_id) or heard.get(native_id)):
                         changed.add(log_id)
         return changed
 

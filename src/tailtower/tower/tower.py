@@ -5,13 +5,15 @@ import re
 import time
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
 from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
+from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
-from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
+from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.sources.source import Surroundings
 from tailtower.store.marks import Marks
@@ -32,6 +34,7 @@ from tailtower.workspace.projects import Projects
 ANNOUNCED_SCAN = 20
 LONGEST_BURST = 2000
 LONGEST_NICKNAME = 80
+T = TypeVar("T")
 
 
 class Tower:
@@ -48,11 +51,11 @@ class Tower:
         self.board = Board(self.index, self.signals)
         self._marks, self._collisions = Marks(self.records.durable), Collisions(self.index, self.board)
         projects = Projects(self.index.refs)
-        self._portraits = Portraits(
+        self.portraits = Portraits(
             self._sources, self.index, self.board, self.signals.notes, projects, self._marks, self._collisions
         )
-        self._announcer = Announcer(self.hub, self.board, self._portraits)
-        self.workspaces = Workspaces(self.catalog, self.index, self._portraits, config.files)
+        self._announcer = Announcer(self.hub, self.board, self.portraits)
+        self.workspaces = Workspaces(self.catalog, self.index, self.portraits, config.files)
         self.index.reconcile(self.catalog.scan())
         for log_id in self.index.entries:
             self.board.place(log_id)
@@ -82,6 +85,19 @@ class Tower:
         """Reads these sessions' signals again, and announces whatever state has changed."""
         asked = [log_id for log_id in log_ids if log_id in self.index.entries]
         self._announcer.announce(self._judge_anew(asked, every_source=True) | self._collisions.update(time.time()))
+
+    def announce(self, log_id: str) -> None:
+        """Tells subscribers of a change in how a session can be steered."""
+        self._announcer.announce([log_id] if log_id in self.board.verdicts else [])
+
+    def set_signal(self, log_id: str, signal: Signal | None) -> None:
+        """A driver's first-hand word on a process, until it takes that back with None."""
+        _set(self.signals.pushed, log_id, signal)
+        self._read_and_review(log_id)
+
+    def set_wait(self, log_id: str, wait: Attention | None) -> None:
+        _set(self.board.waits, log_id, wait)
+        self._read_and_review(log_id)
 
     def sweep(self) -> None:
         """Looks at every log, signal and side file, for what no notification told of."""
@@ -121,10 +137,10 @@ class Tower:
         found = [log_id for log_id in self.board.verdicts if self._matches(log_id, query)]
         last = len(found) if query.limit is None else query.offset + query.limit
         shown = heapq.nsmallest(last, found, key=self.board.order)[query.offset :]
-        return SessionList(list(map(self._portraits.of, shown)), len(found), self.index.backlog.progress)
+        return SessionList(list(map(self.portraits.of, shown)), len(found), self.index.backlog.progress)
 
     async def get(self, ref: str) -> Session:
-        return self._portraits.of(await self._read(ref))
+        return self.portraits.of(await self._read(ref))
 
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
         return await self.index.page(self._resolve(ref), limit, before)
@@ -152,7 +168,7 @@ class Tower:
         if re.search(r"[\ud800-\udfff]", nickname or ""):
             raise BadRequestError("the nickname is not valid text")
         self._announcer.announce(self._marks.name(log_id, nickname))
-        return self._portraits.of(log_id)
+        return self.portraits.of(log_id)
 
     async def mark_seen(self, refs: Sequence[str]) -> None:
         until = {}
@@ -192,6 +208,18 @@ class Tower:
             return False
         return query.active_since is None or verdict.state != "finished" or (summary.updated or 0) >= query.active_since
 
+    def _read_and_review(self, log_id: str) -> None:
+        if log := self.index.logs.get(log_id):
+            self.index.refresh(log)
+        self.review([log_id])
+
     def _judge_anew(self, log_ids: list[str], every_source: bool) -> set[str]:
         signalled = self.signals.read(log_ids, every_source)
         return self.signals.read_notes(log_ids) | self.board.review([*log_ids, *signalled], time.time())
+
+
+def _set(values: dict[str, T], key: str, value: T | None) -> None:
+    if value is None:
+        values.pop(key, None)
+    else:
+        values[key] = value

@@ -17,10 +17,17 @@ export type State = "crashed" | "failed" | "finished" | "interrupted" | "needs_y
 export type Activity = "done" | "editing" | "idle" | "replying" | "running" | "thinking";
 export type Mark = "!" | "■" | "○" | "●" | "◐" | "✓" | "✗";
 export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "rebooted" | "replying" | "retrying" | "subagents" | "thinking";
+export type Verb = "ask" | "end" | "resume" | "screen" | "send" | "set_mode" | "set_model" | "stop" | "takeover";
+export type Channel = "daemon" | "hook" | "owned" | "tmux";
+export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "dialog_open" | "full_access" | "in_terminal" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_owned" | "not_running" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unsupported" | "unsure_process" | "watch_only";
 export type Certainty = "probable" | "sure" | "unsure";
-export type Via = "daemon" | "lock" | "log" | "pane title" | "process list" | "side log" | "status file";
+export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "process list" | "screen" | "side log" | "status file";
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
+export type Surface = "api" | "chat" | "cli";
+export type Action = Start | Run | Send | Discard | Stop | End | Resume | Takeover | SetModel | SetMode | Ask | Approve | Reject | Answer;
+export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat;
+export type LockReason = "control_off" | "read_token" | "stream_mode";
 
 export interface Tokens {
   input: number;
@@ -271,6 +278,57 @@ export interface Status {
   line: string;
 }
 
+export interface Choice {
+  id: string;
+  label: string;
+  tier: Tier | null;
+}
+
+export interface Steering {
+  can: Verb[];
+  cannot: Partial<Record<Verb, Obstacle>>;
+  channel: Channel | null;
+  takes_images: boolean;
+  model: string | null;
+  models: Choice[];
+  mode: string | null;
+  modes: Choice[];
+  held: string[];
+  attach: string | null;
+  alert: string | null;
+}
+
+export interface Startable {
+  name: string;
+  label: string;
+  command: string | null;
+  install: string | null;
+  presets: Choice[];
+  preset: string | null;
+  model: string | null;
+}
+
+export interface Workspace {
+  ref: string;
+  path: string;
+}
+
+export interface Launchpad {
+  agents: Startable[];
+  workspaces: Workspace[];
+}
+
+export interface Models {
+  models: Choice[];
+  default: string | null;
+}
+
+export interface Screen {
+  text: string;
+  columns: number;
+  rows: number;
+}
+
 export interface Attention {
   kind: AttentionKind;
   tool: string | null;
@@ -376,6 +434,8 @@ export interface Session {
   inherited_before: number;
   unreadable: number;
   unknown: number;
+  owned: boolean;
+  steering: Steering | null;
 }
 
 export interface Indexing {
@@ -414,6 +474,174 @@ export interface Place {
   source_label: string;
   path: string;
   exists: boolean;
+}
+
+export interface Option {
+  label: string;
+  description: string | null;
+}
+
+export interface Question {
+  text: string;
+  options: Option[];
+  header: string | null;
+  many: boolean;
+  free: boolean;
+}
+
+export interface Request {
+  id: string;
+  session: string;
+  kind: "permission" | "plan" | "question";
+  channel: Channel;
+  since: number;
+  tool: string | null;
+  command: string | null;
+  cwd: string | null;
+  paths: string[];
+  changes: Change[];
+  input: Record<string, unknown> | null;
+  plan: string | null;
+  questions: Question[];
+  title: string | null;
+  approvable: boolean;
+  previous: Request | null;
+}
+
+export interface Actor {
+  surface: Surface;
+  name: string;
+}
+
+export interface Image {
+  media_type: "image/gif" | "image/jpeg" | "image/png" | "image/webp";
+  data: string;
+}
+
+export interface Start {
+  type: "start";
+  agent?: string | null;
+  workspace: string;
+  text?: string;
+  preset?: string | null;
+  model?: string | null;
+  confirm?: boolean;
+  images?: Image[];
+}
+
+export interface Run {
+  type: "run";
+  agent?: string | null;
+  workspace: string;
+  text?: string;
+  preset?: string | null;
+  model?: string | null;
+  confirm?: boolean;
+}
+
+export interface Send {
+  type: "send";
+  session: string;
+  text?: string;
+  images?: Image[];
+  as_command?: boolean;
+  wait?: number | null;
+}
+
+export interface Discard {
+  type: "discard";
+  session: string;
+}
+
+export interface Stop {
+  type: "stop";
+  session: string;
+}
+
+export interface End {
+  type: "end";
+  session: string;
+}
+
+export interface Resume {
+  type: "resume";
+  session: string;
+  text?: string;
+  confirm?: boolean;
+}
+
+export interface Takeover {
+  type: "takeover";
+  session: string;
+  force?: boolean;
+  confirm?: boolean;
+}
+
+export interface SetModel {
+  type: "set_model";
+  session: string;
+  model: string;
+}
+
+export interface SetMode {
+  type: "set_mode";
+  session: string;
+  mode: string;
+  confirm?: boolean;
+}
+
+export interface Ask {
+  type: "ask";
+  session: string;
+  question: string;
+}
+
+export interface Approve {
+  type: "approve";
+  session: string;
+  request: string;
+}
+
+export interface Reject {
+  type: "reject";
+  session: string;
+  request: string;
+  reason?: string;
+}
+
+export interface Picked {
+  options?: number[];
+  text?: string;
+}
+
+export interface Answer {
+  type: "answer";
+  session: string;
+  request: string;
+  answers: Picked[];
+}
+
+export interface Consultation {
+  text: string;
+  basis: "excerpt" | "fork" | "last_reply";
+  agent: string | null;
+}
+
+export interface Receipt {
+  session: string | null;
+  outcome: Delivery;
+  obstacle: Obstacle | null;
+  attach: string | null;
+  answer: Consultation | null;
+}
+
+export interface AuditEntry {
+  time: number;
+  actor: string;
+  surface: Surface;
+  action: string;
+  session: string | null;
+  outcome: string;
 }
 
 export interface Where {
@@ -571,6 +799,11 @@ export interface Heartbeat {
   time: number;
 }
 
+export interface Lock {
+  reason: LockReason;
+  command: string;
+}
+
 export interface Info {
   version: string;
   privacy: PrivacyLevel;
@@ -579,10 +812,12 @@ export interface Info {
   places: Place[];
   config_problem: string | null;
   hide_after: HideAfter;
+  lock: Lock | null;
 }
 
 export interface Failure {
   error: string;
+  obstacle?: Obstacle | null;
 }
 
 export interface NicknameBody {

@@ -100,6 +100,9 @@ export const en = {
     "pane title": "seen in its terminal's title",
     daemon: "reported by its daemon",
     "side log": "seen in its own diagnostic log",
+    acp: "ACP",
+    hook: "hook",
+    screen: "terminal screen",
   }),
   attention: table<api.AttentionKind>({
     permission: "Needs permission",

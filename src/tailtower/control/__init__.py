@@ -1,0 +1,1 @@
+"""The gate, the audit log, and the drivers that steer agents."""

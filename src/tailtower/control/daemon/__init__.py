@@ -1,0 +1,1 @@
+"""Sessions that an agent's own daemon runs."""

@@ -1,0 +1,1 @@
+"""Requests that an agent's hook hands over."""

@@ -1,0 +1,1 @@
+"""Sessions that the server starts and owns, over ACP."""

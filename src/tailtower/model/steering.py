@@ -1,0 +1,126 @@
+"""What can be done to a session, and what stands in the way of the rest."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tailtower.model.events import Tier
+from tailtower.model.text import Id, Label
+
+Verb = Literal["send", "stop", "end", "resume", "takeover", "set_model", "set_mode", "ask", "screen"]
+Channel = Literal["owned", "hook", "daemon", "tmux"]
+Obstacle = Literal[
+    "watch_only",
+    "subagent",
+    "not_running",
+    "still_running",
+    "no_turn",
+    "busy",
+    "no_terminal",
+    "in_terminal",
+    "not_owned",
+    "owned_elsewhere",
+    "unsupported",
+    "unsure_process",
+    "agent_missing",
+    "too_many",
+    "no_images",
+    "full_access",
+    "dialog_open",
+    "copy_mode",
+    "no_details",
+    "request_changed",
+    "request_gone",
+]
+
+
+class Choice(Struct, frozen=True):
+    """A model, a mode or a preset. `id` is what an action names."""
+
+    id: Id
+    label: Label
+    tier: Tier | None = None
+
+
+class Steering(Struct, kw_only=True):
+    """Each verb is in `can` or in `cannot`. `channel` is how a message would go.
+
+    `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first. `attach` is
+    the command that opens the session's terminal. `alert` says that a key press answered something else than was meant.
+    """
+
+    can: list[Verb]
+    cannot: dict[Verb, Obstacle]
+    channel: Channel | None = None
+    takes_images: bool = False
+    model: Id | None = None
+    models: tuple[Choice, ...] = ()
+    mode: Id | None = None
+    modes: tuple[Choice, ...] = ()
+    held: tuple[Label, ...] = ()
+    attach: str | None = None
+    alert: str | None = None
+
+
+class Startable(Struct, kw_only=True):
+    """An agent that can be started. It is ready with a `command`, or missing with the command to `install` it."""
+
+    name: Id
+    label: Label
+    command: str | None
+    install: str | None
+    presets: list[Choice]
+    preset: Id | None
+    model: Id | None = None
+
+
+class Workspace(Struct):
+    """An allowed folder. An action may name it by `ref`, which masking leaves whole."""
+
+    ref: Id
+    path: str
+
+
+class Launchpad(Struct):
+    agents: list[Startable]
+    workspaces: list[Workspace]
+
+
+class Models(Struct):
+    """What an agent offers now. `default` is among them."""
+
+    models: list[Choice]
+    default: Id | None
+
+
+class Screen(Struct):
+    """A pane as it now looks. `text` holds colour codes."""
+
+    text: str
+    columns: int
+    rows: int
+
+
+OBSTACLES: dict[Obstacle, str] = {
+    "watch_only": "this product offers no way to steer it",
+    "subagent": "a subagent is steered through its parent",
+    "not_running": "no process runs this session: resume it or take it over",
+    "still_running": "a process still runs this session: end it or take it over",
+    "no_turn": "no turn is running",
+    "busy": "the agent is in the middle of a turn: force the takeover to end it",
+    "no_terminal": "this session runs outside tmux: take it over first",
+    "in_terminal": "this session can be steered where it is, and needs no takeover",
+    "not_owned": "only a session that tailtower started can switch this from here",
+    "owned_elsewhere": "another tailtower process owns this session",
+    "unsupported": "this agent offers no way to do that",
+    "unsure_process": "it is not certain which process runs this session",
+    "agent_missing": "the agent or its adapter is not installed",
+    "too_many": "as many sessions are owned as the limit allows: end one first",
+    "no_images": "this agent takes no images from here",
+    "full_access": "this gives the agent full access, and needs its own confirmation",
+    "dialog_open": "a dialog or menu is open in the agent's terminal",
+    "copy_mode": "the agent's tmux pane is in copy mode",
+    "no_details": "the agent did not say what it would do, so this cannot be approved from here",
+    "request_changed": "the request has changed since it was shown",
+    "request_gone": "that request is answered or withdrawn",
+}

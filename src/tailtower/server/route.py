@@ -1,0 +1,39 @@
+"""What a route is. A handler returns a value, and has no way to answer except through the guard and the door."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from tailtower.server.access import Right
+from tailtower.server.context import Context
+
+
+class Nothing(Struct):
+    pass
+
+
+class SessionParameters(Struct):
+    id: str
+
+
+class Asked(NamedTuple):
+    context: Context
+    parameters: Any
+    body: Any
+    token: str
+    last_event_id: str | None
+
+
+class Route(NamedTuple):
+    """`parameters` come from the path and the query. `answer` says how the result passes the door."""
+
+    method: Literal["GET", "POST"]
+    path: str
+    handler: Callable[[Asked], Awaitable[Any]]
+    returns: Any
+    parameters: type[Struct] = Nothing
+    body: Any = None
+    right: Right = "read"
+    answer: Literal["clipped", "whole", "stream", "markdown", "unmasked"] = "clipped"
+    largest_body: int = 1 << 20
