@@ -43,6 +43,8 @@ def planted(info, marks=()):
             return planted(info.types[0], marks)
         case types.ListType() | types.VarTupleType():
             return [planted(info.item_type, marks)]
+        case types.DictType(key_type=types.LiteralType()):
+            return {planted(info.key_type): planted(info.value_type)}
         case types.DictType():
             return {KEY: [KEY, {"deep": KEY}]}
         case types.StructType():

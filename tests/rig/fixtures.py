@@ -15,8 +15,8 @@ def rig(monkeypatch):
     rig = Rig()
     try:
         monkeypatch.setenv("HOME", str(rig.home))
-        with Served("--no-stream-mode") as rig.server:
-            yield rig
+        rig.server = Served("--no-stream-mode")
+        yield rig
     finally:
         rig.close()
 

@@ -1,5 +1,6 @@
 """Everything that one scenario runs in."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -7,6 +8,7 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests import needs
@@ -14,6 +16,7 @@ from tests.rig.model import Model
 from tests.rig.processes import Family
 from tests.rig.slow import SlowCommand
 from tests.rig.tmux import Tmux
+from tests.support.server import Served, run
 
 PATIENCE_SECONDS = 45
 SHOP = {"cart.py": "def total(items):\n    return sum(item.price for item in items)\n", "README.md": "# shop\n"}
@@ -42,11 +45,35 @@ class Rig:
             "SHELL": shutil.which("bash"),
             "LANG": "C.UTF-8",
             "TMPDIR": str(self.temp),
+            "TMUX_TMPDIR": str(self.temp),
             "XDG_RUNTIME_DIR": str(self.temp),
             **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), self.model.url),
             **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1"),
             "NODE_USE_ENV_PROXY": "1",
         }
+
+    def serve_control(self, config="", **variables):
+        """Starts the server anew with control, the scenario's environment and `variables`. `config` adds tables."""
+        self.stop_server()
+        self.write_config(f"[control]\nworkspaces = [{json.dumps(str(self.workspace))}]\n{config}")
+        self.server = Served("--no-stream-mode", "--allow-control", env=self.environment | variables)
+        self.family.members.add(psutil.Process(self.server.process.pid))
+        return self.server
+
+    def stop_server(self):
+        if self.server:
+            self.family.count_in_descendants()
+            self.server.stop()
+            self.server = None
+
+    def write_config(self, text):
+        path = self.home / ".config" / "tailtower" / "config.toml"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def tailtower(self, *arguments, variables=None, **options):
+        """Runs a command in the scenario's environment and workspace."""
+        return run(*arguments, env=self.environment | (variables or {}), cwd=self.workspace, **options)
 
     @cached_property
     def tmux(self):
@@ -75,6 +102,7 @@ class Rig:
         return [*sections, ("scripted model", self.model.describe())]
 
     def close(self):
+        self.stop_server()
         self.family.close()
         self.model.close()
         shutil.rmtree(self.folder)

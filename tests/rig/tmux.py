@@ -11,7 +11,8 @@ from tests import needs
 class Tmux:
     def __init__(self, rig):
         self.rig = rig
-        self.socket = rig.folder / "tmux"
+        self.socket = rig.temp / f"tmux-{os.getuid()}" / "default"  # Where a plain `tmux` looks in this environment.
+        self.socket.parent.mkdir(0o700, exist_ok=True)
         self.command = [needs.program("tmux", package="tmux"), "-u", "-S", self.socket, "-f", os.devnull]
         # In the foreground, so that every pane is a descendant of the test.
         rig.family.start([*self.command, "-D"], env=rig.environment, cwd=rig.folder)

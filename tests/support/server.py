@@ -65,6 +65,17 @@ class Served:
         assert answer.status_code == 200, answer.text
         return answer.json()
 
+    def act(self, kind, /, status=200, **fields):
+        """The receipt, or with another `status` the failure."""
+        answer = self.client.post("/api/actions", json={"type": kind, **fields}, timeout=120)
+        assert answer.status_code == status, answer.text
+        return answer.json()
+
+    def request_of(self, session_id, timeout=45):
+        """The request that a session waits with, once there is one."""
+        waiting = self.wait_for(lambda one: (one["attention"] or {}).get("request"), timeout, id=session_id)
+        return self.get(f"/api/requests/{waiting['attention']['request']}")
+
     def sessions(self):
         """All of them, subagents and empty ones too, once every log is read."""
         listings = iter(lambda: self.get("/api/sessions", empty=True, subagents=True), None)

@@ -100,9 +100,9 @@ export const en = {
     "pane title": "seen in its terminal's title",
     daemon: "reported by its daemon",
     "side log": "seen in its own diagnostic log",
-    acp: "ACP",
-    hook: "hook",
-    screen: "terminal screen",
+    acp: "asked over ACP",
+    hook: "reported by its hook",
+    screen: "seen on its terminal's screen",
   }),
   attention: table<api.AttentionKind>({
     permission: "Needs permission",

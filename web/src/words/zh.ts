@@ -90,9 +90,9 @@ export const zh: Words = {
     "pane title": "来自终端标题",
     daemon: "来自守护进程",
     "side log": "来自其诊断日志",
-    acp: "ACP",
-    hook: "钩子",
-    screen: "终端画面",
+    acp: "来自 ACP",
+    hook: "来自钩子",
+    screen: "来自终端画面",
   },
   attention: {
     permission: "等待授权",
