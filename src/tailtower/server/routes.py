@@ -205,6 +205,11 @@ async def sign_in(asked: Asked) -> SignedIn:
     return SignedIn(asked.token)
 
 
+async def get_read_token(asked: Asked) -> SignedIn:
+    """The read token, which a holder of the control token may store in its place."""
+    return SignedIn(asked.context.access.read_token)
+
+
 async def openapi(asked: Asked) -> object:
     """This description."""
     from tailtower.server.openapi import describe
@@ -233,6 +238,7 @@ ROUTES = (
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
     Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
+    Route("GET", "/api/read-token", get_read_token, SignedIn),
     *CONTROL_ROUTES,
     Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),
 )

@@ -12,6 +12,7 @@ import type {
   Info,
   JobOutput,
   Meters,
+  Obstacle,
   Session,
   SessionFiles,
   SessionList,
@@ -22,17 +23,21 @@ import type {
 const TIMEOUT_MS = 30_000;
 const EXPORT_TIMEOUT_MS = 600_000;
 
-/** Null while signed out. */
+/** The read token. Null while signed out. */
 export const token = signal<string | null>(null);
+/** This tab's alone, and void once the server restarts. */
+export const controlToken = signal<string | null>(null);
 /** Why the server sends nothing, while a bad privacy rule keeps its door shut. */
 export const withheld = signal<string | null>(null);
 
 export class ApiError extends Error {
   readonly status: number;
+  readonly obstacle: Obstacle | null;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, obstacle: Obstacle | null = null) {
     super(message);
     this.status = status;
+    this.obstacle = obstacle;
   }
 }
 
@@ -54,16 +59,34 @@ async function respond(path: string, body?: object, bearer = token.peek(), limit
   // A proxy's error page is not JSON.
   const failure: Failure | null = await response.json().catch(() => null);
   if (response.status === 401 && bearer === token.peek()) token.value = null;
+  if (response.status === 401 && bearer === controlToken.peek()) controlToken.value = null;
   if (response.status === 503 && failure) withheld.value = failure.error;
-  throw new ApiError(response.status, failure?.error ?? `HTTP ${response.status}`);
+  throw new ApiError(response.status, failure?.error ?? `HTTP ${response.status}`, failure?.obstacle);
 }
 
 const request = async <T>(...asked: Parameters<typeof respond>): Promise<T> => (await respond(...asked)).json();
 
+/** For a route that needs control. The read token is never offered there, since its refusal would sign the tab out. */
+export const controlled = <T>(path: string, body?: object, limitMs?: number) =>
+  request<T>(path, body, controlToken.peek() ?? "", limitMs);
+
+/** Asked with the tab's best token, so that `lock` says what this tab may do. */
+async function info(): Promise<Info> {
+  if (controlToken.peek()) {
+    try {
+      return await controlled<Info>("info");
+    } catch (error) {
+      if (!failedWith(error, 401)) throw error;
+    }
+  }
+  return request<Info>("info");
+}
+
 const session = (id: string) => `sessions/${encodeURIComponent(id)}`;
 
 export const api = {
-  info: (bearer?: string) => request<Info>("info", undefined, bearer),
+  info,
+  readToken: (bearer: string) => request<SignedIn>("read-token", undefined, bearer),
   signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
   sessions: (limit: number, empty: boolean) =>
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),

@@ -1,7 +1,8 @@
 import { signal } from "@preact/signals";
-import { api, failedWith, token } from "./client.ts";
+import { api, controlToken, failedWith, token } from "./client.ts";
 
 const KEY = "tailtower.token";
+const CONTROL_KEY = "tailtower.control";
 
 export const signingIn = signal(true);
 export const signInProblem = signal<"refused" | "unreachable" | null>(null);
@@ -18,20 +19,21 @@ export async function signIn(pasted: string): Promise<void> {
       signInProblem.value = "refused";
       return;
     }
-    const accepted = code ? (await api.signIn(code)).token : await checked(offered);
-    localStorage.setItem(KEY, accepted);
-    token.value = accepted;
+    await adopt(code ? (await api.signIn(code)).token : offered);
   } catch (error) {
     signInProblem.value = failedWith(error, 401) ? "refused" : "unreachable";
   }
 }
 
-async function checked(offered: string): Promise<string> {
-  await api.info(offered).catch((error) => {
+/** Only what the server calls the read token goes into localStorage. Any other stays with this tab. */
+async function adopt(offered: string): Promise<void> {
+  const read = await api.readToken(offered).catch((error) => {
     // A shut privacy door answers only those who got past the token check.
     if (!failedWith(error, 503)) throw error;
   });
-  return offered;
+  if (read) localStorage.setItem(KEY, read.token);
+  if (read?.token !== offered) controlToken.value = offered;
+  token.value = read?.token ?? offered;
 }
 
 async function signInFromAddress(): Promise<void> {
@@ -46,7 +48,12 @@ export async function restoreSignIn(): Promise<void> {
   addEventListener("storage", ({ key, newValue }) => {
     if (key === KEY) token.value = newValue;
   });
+  controlToken.value = sessionStorage.getItem(CONTROL_KEY);
+  controlToken.subscribe((held) =>
+    held ? sessionStorage.setItem(CONTROL_KEY, held) : sessionStorage.removeItem(CONTROL_KEY),
+  );
   await signInFromAddress();
   token.value ??= localStorage.getItem(KEY);
+  if (!token.value && controlToken.value) await signIn(controlToken.value);
   signingIn.value = false;
 }

@@ -50,12 +50,20 @@ const OUTLINES = {
   collision: "M1.5 8h4.5M3.5 5 6.5 8l-3 3M14.5 8H10m2.5-3-3 3 3 3M8 2v2m0 8v2",
   back: "M10 3 5 8l5 5",
   down: "M8 3v10M4 9l4 4 4-4",
+  copy: "M5.5 5.5h8v8h-8v-8Zm-3 5v-8h8",
+  plus: "M8 3v10M3 8h10",
+  send: "M8 13V3M4 7l4-4 4 4",
+  image: "M2 3h12v10H2V3Zm0 8 3.5-3.5L9 11l2-2 3 3M10.5 6v.01",
+  screen: "M2 3h12v8H2V3Zm3.5 10.5h5",
+  steer: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM2.2 7 8 8.5 13.8 7M8 8.5V14",
+  owned: "m8 1.5 6.5 6.5L8 14.5 1.5 8 8 1.5Z",
   branch: "M4.5 2v12m0-3.5c0-3 7-1 7-5.5V3",
 };
 const SOLIDS: Partial<typeof OUTLINES> = {
   dot: "M8 3.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9Z",
   half: "M8 3a5 5 0 0 0 0 10Z",
   square: "M4 4h8v8H4Z",
+  owned: "m8 5 3 3-3 3-3-3Z",
 };
 
 export type IconName = keyof typeof OUTLINES;

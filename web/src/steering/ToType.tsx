@@ -1,0 +1,22 @@
+import { Icon } from "../ui/Icon.tsx";
+import { useBriefly } from "../ui/useBriefly.ts";
+import { lockWords } from "../words/lock.ts";
+import "./locked.css";
+
+const COPIED_MS = 2000;
+
+/** A command for the person's own shell, with a button that copies it. */
+export function ToType({ command }: { command: string }) {
+  const t = lockWords();
+  const [copied, showCopied] = useBriefly(COPIED_MS);
+  // If the browser refuses, one click on the command still selects it.
+  const copy = () => navigator.clipboard.writeText(command).then(showCopied, () => {});
+  return (
+    <div class="to-copy">
+      <code class="to-type">{command}</code>
+      <button type="button" class="button" title={t.copy} aria-label={copied ? t.copied : t.copy} onClick={copy}>
+        <Icon name={copied ? "check" : "copy"} />
+      </button>
+    </div>
+  );
+}
