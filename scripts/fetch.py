@@ -44,7 +44,23 @@ CODEX_OLD_DIALECT = CODEX._replace(version="0.130.0")
 GEMINI = Release("npm", "gemini", "@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini")
 QWEN = Release("npm", "qwen", "@qwen-code/qwen-code", "0.24.4", "node_modules/.bin/qwen")
 OPENCODE = Release("npm", "opencode", "opencode-ai", "1.19.5", "node_modules/opencode-*-*/bin/opencode*")
-RELEASES = (OPENCODE, CODEX, CODEX_OLD_DIALECT, CLAUDE, DSH, DSH_LOG_V3, DSH_LOG_V0, GEMINI, QWEN)
+CLAUDE_ACP = Release(
+    "npm", "claude-acp", "@agentclientprotocol/claude-agent-acp", "0.117.1", "node_modules/.bin/claude-agent-acp"
+)
+CODEX_ACP = Release("npm", "codex-acp", "@agentclientprotocol/codex-acp", "2.14.1", "node_modules/.bin/codex-acp")
+RELEASES = (
+    OPENCODE,
+    CODEX,
+    CODEX_OLD_DIALECT,
+    CODEX_ACP,
+    CLAUDE,
+    CLAUDE_ACP,
+    DSH,
+    DSH_LOG_V3,
+    DSH_LOG_V0,
+    GEMINI,
+    QWEN,
+)
 
 
 def run(program: str, *arguments: str | Path, cwd: Path = ROOT) -> int:

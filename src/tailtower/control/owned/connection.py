@@ -1,0 +1,205 @@
+"""One child that speaks ACP. Messages stay plain JSON: agents send more than the library's types allow."""
+
+import asyncio
+import contextlib
+import subprocess
+import sys
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from tailtower import __version__
+from tailtower.control import processes
+from tailtower.control.owned.pipe import LONGEST_LINE, TOO_LARGE, Pipe
+from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.sources.parsing import text_at
+from tailtower.sources.processes import start_time
+
+Json = dict[str, Any]
+PROTOCOL_VERSION = 1
+PATIENCE_SECONDS = 60.0
+EXIT_SECONDS = 2
+_LAST_WORDS = 2000
+_SIGN_IN = -32000
+CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}
+
+
+class AgentError(TailtowerError):
+    """It may quote the agent, and so its provider: show it through the privacy door, and store it nowhere."""
+
+
+class AgentGoneError(AgentError):
+    pass
+
+
+class Connection:
+    """`start`, then `new_session` or `resume_session`, and `close` in any case.
+
+    `on_update` gets each `session/update`. `on_permission` and `on_form` return the answer to such a request, and are
+    cancelled if the agent withdraws it or dies. With no `on_permission`, nothing is ever allowed.
+    """
+
+    def __init__(
+        self,
+        label: str,
+        on_update: Callable[[Json], None] = lambda _: None,
+        on_permission: Callable[[Json], Awaitable[Json]] | None = None,
+        on_form: Callable[[Json], Awaitable[Json]] | None = None,
+        on_trouble: Callable[[str], None] = lambda _: None,
+        patience: float = PATIENCE_SECONDS,
+    ) -> None:
+        self.label, self.native_id = label, ""
+        self.capabilities: Json = {}
+        self.family: list[processes.Known] = []
+        """The child, and all that were below it at the last `count_family`."""
+        self.pid, self.started, self.spawned = 0, 0.0, 0.0
+        self._on_update, self._on_permission, self._on_form = on_update, on_permission, on_form
+        self._on_trouble, self._patience = on_trouble, patience
+        self._process: asyncio.subprocess.Process | None = None
+        self._rpc: Any = None
+        self._stderr = b""
+
+    async def start(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> None:
+        """`command` begins with a path that `shutil.which` gave, since Windows finds no `.cmd` by its bare name."""
+        await self.spawn(command, cwd, environment)
+        await self.initialize()
+
+    async def spawn(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> None:
+        # In a group of its own, so that Ctrl+C reaches only the server, which may want to warn first.
+        apart: Json = {"start_new_session": True}
+        if sys.platform == "win32":
+            apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        try:
+            self._process = process = await asyncio.create_subprocess_exec(
+                *command, cwd=cwd, env=environment, limit=LONGEST_LINE, **pipes, **apart
+            )
+        except (OSError, ValueError) as error:
+            raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None
+        assert process.stdout and process.stdin and process.stderr
+        self.pid, self.started, self.spawned = process.pid, start_time(process.pid) or 0.0, time.time()
+        self.family = [(self.pid, self.started)]
+        self._pipe = Pipe(process.stdout, process.stdin, self._too_large)
+        self._draining = asyncio.create_task(self._drain(process.stderr))
+
+    async def initialize(self) -> None:
+        library = await asyncio.to_thread(import_module, "acp.connection")
+        self._rpc = library.Connection(self._handle, self._pipe)
+        hello = {
+            "protocolVersion": PROTOCOL_VERSION,
+            "clientCapabilities": {"elicitation": {"form": {}}} if self._on_form else {},
+            "clientInfo": {"name": "tailtower", "version": __version__},
+        }
+        answer = await self.call("initialize", hello)
+        if answer.get("protocolVersion") != PROTOCOL_VERSION:
+            raise AgentError(f"{self.label} does not speak version {PROTOCOL_VERSION} of ACP")
+        self.capabilities = object_at(answer, "agentCapabilities")
+
+    async def new_session(self, cwd: Path) -> Json:
+        answer = await self.call("session/new", {"cwd": str(cwd), "mcpServers": []})
+        self.native_id = text_at(answer, "sessionId")
+        if not (self.native_id and self.native_id.isprintable()):
+            raise AgentError(f"{self.label} gave the session no usable id")
+        return answer
+
+    async def resume_session(self, native_id: str, cwd: Path) -> Json:
+        """A replay of its history reaches nobody."""
+        resumes = object_at(self.capabilities, "sessionCapabilities").get("resume") is not None
+        if not (resumes or self.capabilities.get("loadSession")):
+            raise ObstacleError("unsupported", f"{self.label} cannot resume a session")
+        method = "session/resume" if resumes else "session/load"
+        answer = await self.call(method, {"sessionId": native_id, "cwd": str(cwd), "mcpServers": []})
+        self.native_id = native_id
+        return answer
+
+    async def prompt(self, blocks: Sequence[Json]) -> Json:
+        """Returns when the turn is over, however long it takes."""
+        return await self._request("session/prompt", {"sessionId": self.native_id, "prompt": list(blocks)})
+
+    async def cancel(self) -> None:
+        with contextlib.suppress(ConnectionError, TimeoutError):
+            notice = self._rpc.send_notification("session/cancel", {"sessionId": self.native_id})
+            await asyncio.wait_for(notice, EXIT_SECONDS)
+
+    async def call(self, method: str, parameters: Json) -> Json:
+        try:
+            return await asyncio.wait_for(self._request(method, parameters), self._patience)
+        except TimeoutError:
+            raise AgentError(f"{self.label} did not answer {method} within {self._patience:g} s") from None
+
+    async def count_family(self) -> None:
+        self.family = await asyncio.to_thread(processes.family_of, self.family)
+
+    async def wait_until_gone(self) -> AgentGoneError:
+        await self._rpc.main_loop()
+        return await self._gone()
+
+    async def close(self) -> None:
+        """Ends the child and all that it started."""
+        if self._process is None:
+            return
+        await self.count_family()
+        await (self._rpc or self._pipe).close()
+        await self._exit_code()
+        await processes.end_all(self.family)
+        self._draining.cancel()
+
+    async def _request(self, method: str, parameters: Json) -> Json:
+        from acp.exceptions import RequestError
+
+        try:
+            answer = await self._rpc.send_request(method, parameters)
+        except ConnectionError:
+            raise await self._gone() from None
+        except RequestError as error:
+            details = text_at(error.data, "details") if isinstance(error.data, dict) else ""
+            verb = "needs a sign-in, in its own terminal" if error.code == _SIGN_IN else f"failed at {method}"
+            raise AgentError(f"{self.label} {verb}: {_one_line(details or str(error))}") from None
+        return answer if isinstance(answer, dict) else {}
+
+    async def _handle(self, method: str, parameters: Any, is_notification: bool) -> Json | None:
+        from acp.exceptions import RequestError
+
+        parameters = parameters if isinstance(parameters, dict) else {}
+        if is_notification:
+            if method == "session/update" and parameters.get("sessionId") == self.native_id:
+                self._on_update(object_at(parameters, "update"))
+            return None
+        if method == "session/request_permission":
+            return await self._on_permission(parameters) if self._on_permission else CANCELLED
+        if method == "elicitation/create" and self._on_form:
+            return await self._on_form(parameters)
+        raise RequestError.method_not_found(method)
+
+    def _too_large(self) -> None:
+        self._on_trouble(f"{self.label} sent {TOO_LARGE}, which was refused")
+
+    async def _gone(self) -> AgentGoneError:
+        if self._pipe.flooded:
+            return AgentGoneError(f"{self.label} sent {TOO_LARGE}, and was ended")
+        code = await self._exit_code()
+        how = "closed its output" if code is None else f"exited with code {code}"
+        # Whole lines only: a key that is cut would escape masking.
+        lines = self._stderr.decode(errors="replace").splitlines()[len(self._stderr) >= _LAST_WORDS :]
+        words = _one_line(" ".join(lines[-3:]))
+        return AgentGoneError(f"{self.label} {how}{words and f': {words}'}")
+
+    async def _exit_code(self) -> int | None:
+        assert self._process
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._process.wait(), EXIT_SECONDS)
+        return self._process.returncode
+
+    async def _drain(self, stream: asyncio.StreamReader) -> None:
+        while data := await stream.read(1 << 16):
+            self._stderr = (self._stderr + data)[-_LAST_WORDS:]
+
+
+def object_at(values: Json, key: str) -> Json:
+    return value if isinstance(value := values.get(key), dict) else {}
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,54 @@
+"""Ending processes. Each is known by pid and start time, so that a reused pid is left alone."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Iterable
+
+from tailtower.sources.processes import CLOCK_SLACK_SECONDS, start_time
+
+GRACE_SECONDS = 3
+KILL_SECONDS = 2
+Known = tuple[int, float]
+"""A pid, and its `start_time`."""
+
+
+def lives(pid: int, started: float) -> bool:
+    found = start_time(pid)
+    return found is not None and abs(found - started) <= CLOCK_SLACK_SECONDS
+
+
+def family_of(roots: Iterable[Known]) -> list[Known]:
+    """Those that live, and all below them. It reads the whole process table."""
+    import psutil
+
+    family: dict[int, float] = {}
+    for pid, started in roots:
+        if pid not in family and lives(pid, started):
+            family[pid] = started
+            with contextlib.suppress(psutil.Error):
+                below = {child.pid: start_time(child.pid) for child in psutil.Process(pid).children(recursive=True)}
+                family |= {child: since for child, since in below.items() if since is not None}
+    return list(family.items())
+
+
+async def end_tree(pid: int, started: float, grace: float = GRACE_SECONDS) -> bool:
+    """Asks a process and all below it to end, and kills what is left after `grace`. Returns whether all are gone."""
+    return await end_all([(pid, started)], grace)
+
+
+async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS) -> bool:
+    import psutil
+
+    # Listed first: an orphan can no longer be found from its parent.
+    family = await asyncio.to_thread(family_of, list(roots))
+    for end, patience in ((psutil.Process.terminate, grace), (psutil.Process.kill, KILL_SECONDS)):
+        for pid, _ in family:
+            with contextlib.suppress(psutil.Error):
+                end(psutil.Process(pid))
+        # Not psutil.wait_procs, which would take a child's exit status from asyncio.
+        deadline = time.monotonic() + patience
+        while (family := [known for known in family if lives(*known)]) and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+        family = family_of(family)
+    return not family

@@ -1,0 +1,20 @@
+"""OpenCode over ACP. With no rules it asks nothing, so a preset brings its own."""
+
+from tailtower.sources.recipes.acp import Acp, Preset
+
+_RULES = "OPENCODE_PERMISSION"
+# An MCP server's tools are named server_tool.
+_ASKING = {_RULES: '{"edit":"ask","bash":"ask","webfetch":"ask","*_*":"ask"}'}
+_EDITING = {_RULES: '{"bash":"ask","webfetch":"ask","*_*":"ask"}'}
+
+RECIPE = Acp(
+    command=("opencode", "acp"),
+    install="npm install -g opencode-ai",
+    variables=("OPENCODE_*",),
+    presets=(
+        Preset("ask", "Ask first", "asks", "build", _ASKING),
+        Preset("plan", "Plan", "plan", "plan", _ASKING),
+        Preset("edits", "Accept edits", "edits", "build", _EDITING),
+        Preset("full-access", "Full access", "bypass", "build"),
+    ),
+)
