@@ -27,14 +27,15 @@ class InkAgent(Agent):
     def __init__(self, rig, *flags, fork_of=None):
         super().__init__(rig)
         self.pane, self.flags = None, flags
-        self.variables = self.prepare()
+        self.variables = self.prepare(rig)
         self.native_id = str(uuid.uuid4())
         self.start(
             *(("--resume", fork_of.native_id, "--fork-session") if fork_of else ("--session-id", self.native_id))
         )
 
-    def put(self, name, content):
-        path = self.rig.home / name
+    @staticmethod
+    def put(rig, name, content):
+        path = rig.home / name
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(content))
 

@@ -48,7 +48,8 @@ async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS) -> bool:
                 end(psutil.Process(pid))
         # Not psutil.wait_procs, which would take a child's exit status from asyncio.
         deadline = time.monotonic() + patience
-        while (family := [known for known in family if lives(*known)]) and time.monotonic() < deadline:
+        while family and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
+            family = [known for known in family if lives(*known)]
         family = family_of(family)
     return not family

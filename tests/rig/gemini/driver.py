@@ -23,11 +23,12 @@ class Gemini(InkAgent):
         compressing = "state_snapshot" in json.dumps(request.body)
         return Reply("<state_snapshot>Short.</state_snapshot>" if compressing else "Scripted title")
 
-    def prepare(self):
+    @classmethod
+    def prepare(cls, rig):
         settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"}}
-        self.put(".gemini/settings.json", QUIET | settings | {"tools": {"useRipgrep": False}})
-        self.put(".gemini/trustedFolders.json", {str(self.rig.workspace): "TRUST_FOLDER"})
-        return {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": self.rig.model.url}
+        cls.put(rig, ".gemini/settings.json", QUIET | settings | {"tools": {"useRipgrep": False}})
+        cls.put(rig, ".gemini/trustedFolders.json", {str(rig.workspace): "TRUST_FOLDER"})
+        return {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": rig.model.url}
 
     def subagent_ids(self):
         return [path.stem for path in self.rig.home.glob(f".gemini/tmp/*/chats/{self.native_id}/*.jsonl")]

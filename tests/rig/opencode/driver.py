@@ -24,20 +24,23 @@ class OpenCode(Agent):
     def __init__(self, rig, *arguments, permission=None):
         super().__init__(rig)
         self.pane = None
+        self.variables = self.prepare(rig, permission)
+        self.start(*arguments)
+
+    @staticmethod
+    def prepare(rig, permission=None):
         model = {"reasoning": True, "limit": {"context": 200_000, "output": 8000}}
         options = {"baseURL": f"{rig.model.url}/v1", "apiKey": "made-up"}
+        models = {"scripted": model, "second": model}
         config = {
             "model": "lab/scripted",
             "enabled_providers": ["lab"],
-            "provider": {
-                "lab": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"scripted": model}}
-            },
+            "provider": {"lab": {"npm": "@ai-sdk/openai-compatible", "options": options, "models": models}},
             "permission": permission or {},
         }
-        self.variables = {f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF}
+        variables = {f"OPENCODE_DISABLE_{name}": "1" for name in SWITCHED_OFF}
         # It would fetch its plugin kit at every start.
-        self.variables |= {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
-        self.start(*arguments)
+        return variables | {"OPENCODE_CONFIG_CONTENT": json.dumps(config), "npm_config_offline": "true"}
 
     @staticmethod
     def aside(request):

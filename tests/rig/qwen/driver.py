@@ -20,14 +20,15 @@ class Qwen(InkAgent):
     def aside(request):
         return None
 
-    def prepare(self):
+    @classmethod
+    def prepare(cls, rig):
         settings = {
             "security": {"auth": {"selectedType": "openai"}},
             "memory": {"enableManagedAutoMemory": False},
             "ui": {"enableFollowupSuggestions": False},
         }
-        self.put(".qwen/settings.json", QUIET | settings)
-        url = f"{self.rig.model.url}/v1"
+        cls.put(rig, ".qwen/settings.json", QUIET | settings)
+        url = f"{rig.model.url}/v1"
         return {"OPENAI_API_KEY": "made-up", "OPENAI_BASE_URL": url, "OPENAI_MODEL": "qwen3-coder-plus"}
 
     def subagent_ids(self):

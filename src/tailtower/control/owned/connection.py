@@ -74,7 +74,7 @@ class Connection:
         pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
             self._process = process = await asyncio.create_subprocess_exec(
-                *command, cwd=cwd, env=environment, limit=LONGEST_LINE, **pipes, **apart
+                command[0], *command[1:], cwd=cwd, env=environment, limit=LONGEST_LINE, **pipes, **apart
             )
         except (OSError, ValueError) as error:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None

@@ -22,7 +22,9 @@ class _Envelope(msgspec.Struct):
 class Pipe:
     """`on_excess` hears of each message that was passed over. After a line that is too long, `flooded` is set."""
 
-    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_excess: Callable[[], None]):
+    def __init__(
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_excess: Callable[[], None]
+    ) -> None:
         self._reader, self._writer, self._on_excess = reader, writer, on_excess
         self.flooded = False
 
