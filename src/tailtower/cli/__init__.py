@@ -21,6 +21,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "init": "config:init",
     "config": "config:app",
+    "hook": "hook:app",
 }
 
 

@@ -11,6 +11,7 @@ from tailtower.cli.terminal import print_json
 from tailtower.config.schema import Config
 from tailtower.doctor.explain import explain
 from tailtower.doctor.findings import Finding, Section, counted
+from tailtower.doctor.hook import check_hooks
 from tailtower.doctor.setup import check_config, check_port, check_tmux
 from tailtower.doctor.sources import check_sources
 from tailtower.model.errors import TailtowerError
@@ -20,7 +21,7 @@ MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bo
 
 
 async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> None:
-    """Check each source, the config, tmux and the port. Given a session, explain why it has its state.
+    """Check each source, the config, tmux, the hook and the port. Given a session, explain why it has its state.
 
     Parameters
     ----------
@@ -32,7 +33,13 @@ async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> Non
     logging.disable(logging.WARNING)  # The report says the same, with a remedy.
     if ref is None:
         config, config_section = check_config()
-        sections = [*await _sources(config), config_section, check_tmux(), check_port(config.server.port)]
+        sections = [
+            *await _sources(config),
+            config_section,
+            check_tmux(),
+            check_hooks(),
+            check_port(config.server.port),
+        ]
     else:
         async with local_tower("off") as (tower, door):
             sections = explain(tower, door.show(await tower.get(ref)))

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
 
 
+def home_of(surroundings: Surroundings) -> Path:
+    return surroundings.folder("CLAUDE_CONFIG_DIR", surroundings.home / ".claude")
+
+
 class ClaudeSource(Source):
     name = "claude"
     label = "Claude Code"
@@ -22,7 +26,7 @@ class ClaudeSource(Source):
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
-        self._home = surroundings.folder("CLAUDE_CONFIG_DIR", surroundings.home / ".claude")
+        self._home = home_of(surroundings)
         self._status_files = StatusFiles()
 
     def default_roots(self) -> list[Path]:
