@@ -5,11 +5,13 @@ import json
 import re
 import sqlite3
 import zlib
+from pathlib import Path
 
 import pytest
 
 from tailtower.sources.registry import BUILT_IN
 from tailtower.tower.readers.frames import zstd
+from tests.support.journal import play_a_turn, start
 from tests.support.server import Served
 from tests.support.tower import RECORDINGS, install
 
@@ -54,6 +56,13 @@ def plant_in_file(path, chosen):
         path.write_bytes(zstd.compress(data) if path.suffix == ".zstd" else data)
 
 
+def plant_in_a_journal(chosen):
+    journal = start()
+    play_a_turn(journal)
+    # The label is the user's own, from config.
+    plant_in_file(Path(journal.log.path), lambda key, value: key != "label" and chosen(key, value))
+
+
 def without_ids(value):
     if isinstance(value, dict):
         is_ours = "kind" in value or "state" in value
@@ -88,6 +97,7 @@ def test_no_planted_value_comes_out(home, chosen):
         install(scenario.parent.relative_to(RECORDINGS), home)
     for path in list(filter(lambda path: path.is_file(), home.rglob("*"))):
         plant_in_file(path, chosen)
+    plant_in_a_journal(chosen)
     with Served() as server:
         leaks = {
             source: re.findall(f".{{0,80}}(?:{SECRET[4:16]}|{EMAIL})", text)

@@ -15,6 +15,7 @@ BUILT_IN = {
     "opencode": "tailtower.sources.opencode:OpenCodeSource",
     "antigravity": "tailtower.sources.antigravity:AntigravitySource",
     "qoder": "tailtower.sources.qoder:QoderSource",
+    "acp": "tailtower.sources.journal:JournalSource",
 }
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from tailtower.config.folders import data_dir
 from tailtower.model.evidence import Facts, Notes, Signal
 
 if TYPE_CHECKING:
@@ -51,14 +52,15 @@ class Found(NamedTuple):
 
 
 class Surroundings(NamedTuple):
-    """The home folder and variables by which agents choose their folders."""
+    """The home folder and variables by which agents choose their folders. `own_data` is tailtower's data folder."""
 
     home: Path
     variables: Mapping[str, str]
+    own_data: Path | None = None
 
     @classmethod
     def real(cls) -> "Surroundings":
-        return cls(Path.home(), os.environ)
+        return cls(Path.home(), os.environ, data_dir())
 
     def folder(self, variable: str, default: Path) -> Path:
         return Path(self.variables.get(variable) or default).expanduser().absolute()
