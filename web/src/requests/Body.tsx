@@ -1,0 +1,49 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Icon } from "../ui/Icon.tsx";
+import { requestWords } from "../words/requests.ts";
+
+const SLACK_PX = 6;
+const PAGE = 0.8;
+
+/** The part of a card that scrolls. It says when more lies below, and whether a command's end has been in view. */
+export function Body({ children, onUnread }: { children: ComponentChildren; onUnread?: (unread: boolean) => void }) {
+  const r = requestWords();
+  const pane = useRef<HTMLDivElement>(null);
+  const read = useRef(false);
+  const [scrolls, setScrolls] = useState(false);
+  const [more, setMore] = useState(false);
+  const measure = () => {
+    if (!pane.current) return;
+    const { scrollHeight, scrollTop, clientHeight } = pane.current;
+    const end = pane.current.querySelector(".asked-command")?.getBoundingClientRect().bottom;
+    read.current ||= end !== undefined && end <= pane.current.getBoundingClientRect().bottom + SLACK_PX;
+    onUnread?.(end !== undefined && !read.current);
+    setScrolls(scrollHeight > clientHeight + SLACK_PX);
+    setMore(scrollHeight - scrollTop > clientHeight + SLACK_PX);
+  };
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(measure);
+    for (const box of [pane.current, pane.current?.firstElementChild]) if (box) observer.observe(box);
+    return () => observer.disconnect();
+  }, []);
+  const pageDown = () => pane.current?.scrollBy(0, pane.current.clientHeight * PAGE);
+  return (
+    <div class="request-body">
+      <div
+        ref={pane}
+        class="request-scroll"
+        onScroll={measure}
+        {...(scrolls && { tabIndex: 0, role: "group", "aria-label": r.whatIsAsked })}
+      >
+        <div>{children}</div>
+      </div>
+      {more && (
+        <button type="button" class="button more-below" tabIndex={-1} onClick={pageDown}>
+          <Icon name="down" />
+          {r.moreBelow}
+        </button>
+      )}
+    </div>
+  );
+}

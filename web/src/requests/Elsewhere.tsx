@@ -1,0 +1,35 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Attention, Session } from "../api/types.ts";
+import { lock, unlocked } from "../steering/act.ts";
+import { requestWords } from "../words/requests.ts";
+
+/** A log can show a wait just before its request comes, and just after that is answered. */
+const REQUEST_MAY_COME_MS = 2000;
+
+/** Where to answer a wait that cannot be answered from here, and what would change that. */
+export function Elsewhere({ session, attention: { kind } }: { session: Session; attention: Attention }) {
+  const r = requestWords();
+  const [waited, setWaited] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setWaited(true), REQUEST_MAY_COME_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  if (kind === "quota" || kind === "sign_in") return <p class="elsewhere">{r.remedy[kind]}</p>;
+  if (unlocked.value && !waited) return null;
+  const { pane, steering, source_label, owned } = session;
+  const [remedy, command] = remedyFor(session);
+  return (
+    <p class="elsewhere">
+      <strong>{owned ? r.notAskedYet : pane ? r.answerInPane(pane) : r.answerWhereItRuns(source_label)}</strong>{" "}
+      {steering?.attach && <code>{steering.attach}</code>} {!owned && remedy} {!owned && command && <code>{command}</code>}
+    </p>
+  );
+}
+
+function remedyFor({ watch_only, steering, pane }: Session): [string, string?] {
+  const r = requestWords();
+  if (watch_only) return [r.neverHere];
+  if (lock.value) return [r.needsControl, lock.value.command];
+  if (steering?.to_answer) return [r.needsSetUp, steering.to_answer];
+  return [!pane && steering?.can.includes("takeover") ? r.needsTakeover : r.needsOwning];
+}

@@ -1,0 +1,106 @@
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { api, controlled, failedWith } from "../api/client.ts";
+import type { Request } from "../api/types.ts";
+import { useLoaded } from "../editor/useLoaded.ts";
+import { catalog } from "../state/catalog.ts";
+import { lock, whyFailed } from "../steering/act.ts";
+import { Locked } from "../steering/Locked.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { requestWords } from "../words/requests.ts";
+import { Body } from "./Body.tsx";
+import { Decide } from "./Decide.tsx";
+import { Changed, Details } from "./Details.tsx";
+import { draftOf } from "./decisions.ts";
+import { textsOf } from "./difference.ts";
+import { Withheld, Wording } from "./Logged.tsx";
+import { MASK, piecesOf } from "./pieces.ts";
+import { Answerable, ReadOnly, UNANSWERED } from "./Questions.tsx";
+import { Revealed } from "./Visible.tsx";
+
+/** A request that is gone is no failure: the stream is about to say so. */
+const fetchRequest = (id: string) => api.request(id).catch((error) => (failedWith(error, 409) ? null : Promise.reject(error)));
+
+/** One request that can be answered from here. Another `id` needs another `key`, so that nothing carries over. */
+export function Pending({ id, shownIn }: { id: string; shownIn: string }) {
+  const { value: masked, problem } = useLoaded(() => fetchRequest(id), [catalog.loads.value]);
+  const [revealed, setRevealed] = useState<Request | null>(null);
+  const [unread, setUnread] = useState(false);
+  // The privacy rules may have changed.
+  useLayoutEffect(() => setRevealed(null), [catalog.loads.value, lock.value?.reason]);
+  if (!masked) return problem ? <p role="alert">{problem}</p> : null;
+  const request = revealed ?? masked;
+  const draft = draftOf(request);
+  const answers = draft.answers.value;
+  return (
+    <Revealed.Provider value={revealed !== null}>
+      <Body onUnread={setUnread}>
+        {request.previous && <Changed previous={request.previous} request={request} />}
+        <Details {...request} />
+        {request.questions.map((question, place) =>
+          lock.value ? (
+            <ReadOnly key={place} {...question} />
+          ) : (
+            <Answerable
+              key={place}
+              question={question}
+              pick={answers[place] ?? UNANSWERED}
+              onPick={(pick) => draft.pick(place, pick)}
+            />
+          ),
+        )}
+        <Withheld />
+        <Wording tool={request.tool} title={request.title === request.command ? null : request.title} />
+      </Body>
+      <Cautions request={masked} revealed={revealed !== null} onReveal={setRevealed} />
+      <Decide request={request} draft={draft} shownIn={shownIn} unread={unread} />
+    </Revealed.Provider>
+  );
+}
+
+interface CautionsProps {
+  request: Request;
+  revealed: boolean;
+  onReveal: (request: Request | null) => void;
+}
+
+/** They stand by the buttons, since what they point to may be scrolled away. */
+function Cautions({ request, revealed, onReveal }: CautionsProps) {
+  const r = requestWords();
+  const [problem, setProblem] = useState<string | null>(null);
+  const { masks, unprinted } = useMemo(() => {
+    const { command, cwd, paths, changes, input, plan, questions } = textsOf(request);
+    const pieces = piecesOf([command, cwd, paths, changes, input].join("\n"));
+    return {
+      masks: [command, cwd, paths, changes, input, plan, questions].some((text) => text.includes(MASK)),
+      unprinted: pieces.some(({ kind }) => kind === "unprinted"),
+    };
+  }, [request]);
+  const flip = () => {
+    setProblem(null);
+    if (revealed) return onReveal(null);
+    controlled<Request>(`requests/${request.id}/reveal`, {}).then(onReveal, (error) => setProblem(whyFailed(error)));
+  };
+  return (
+    <>
+      {unprinted && (
+        <p class="caution row toned" data-tone="warn">
+          <Icon name="alert" />
+          {r.hasUnprinted}
+        </p>
+      )}
+      {masks && (
+        <div class="caution row toned" data-tone="warn">
+          <Icon name="shield" />
+          <span role="status">{problem ?? (revealed ? r.isRevealed : r.hasMasks)}</span>
+          {lock.value ? (
+            <Locked label={r.reveal} />
+          ) : (
+            <button type="button" class="button outlined" onClick={flip}>
+              {revealed ? r.maskAgain : r.reveal}
+            </button>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

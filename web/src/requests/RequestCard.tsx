@@ -1,0 +1,87 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Attention, Session } from "../api/types.ts";
+import { Icon } from "../ui/Icon.tsx";
+import { requestWords } from "../words/requests.ts";
+import { Body } from "./Body.tsx";
+import { failures, noteFailure } from "./decisions.ts";
+import { Elsewhere } from "./Elsewhere.tsx";
+import { Logged } from "./Logged.tsx";
+import { Pending } from "./Pending.tsx";
+import { Visible } from "./Visible.tsx";
+import "./requests.css";
+
+/** What a session asks of a person, and the way to answer. `brief` leaves out what only the log says. */
+export function RequestCard({ session, brief = false }: { session: Session; brief?: boolean }) {
+  const { attention, id } = session;
+  return (
+    <>
+      <Alerts session={session} />
+      {attention && (
+        <Wait
+          key={attention.request ?? `${attention.session ?? id} ${attention.call}`}
+          session={session}
+          attention={attention}
+          brief={brief}
+        />
+      )}
+    </>
+  );
+}
+
+function Wait({ session, attention, brief }: { session: Session; attention: Attention; brief: boolean }) {
+  const { request, kind } = attention;
+  const card = useFocusHandedUp();
+  return (
+    <div class="request" ref={card} data-request={request ?? undefined}>
+      {request && <Pending id={request} shownIn={session.id} />}
+      {!request && !brief && kind !== "quota" && kind !== "sign_in" && (
+        <Body>
+          <Logged session={session} attention={attention} />
+        </Body>
+      )}
+      {!request && <Elsewhere session={session} attention={attention} />}
+    </div>
+  );
+}
+
+/** When a card goes with the focus in it, that passes to what held the card, and never to another card's button. */
+function useFocusHandedUp() {
+  const card = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const element = card.current;
+    const holders = [element?.closest<HTMLElement>('[tabindex="-1"]'), element?.closest("main")];
+    return () => {
+      if (!element?.contains(document.activeElement)) return;
+      queueMicrotask(() => holders.find((holder) => holder?.isConnected)?.focus({ preventScroll: true }));
+    };
+  }, []);
+  return card;
+}
+
+function Alerts({ session: { id, steering } }: { session: Session }) {
+  const r = requestWords();
+  const failure = failures.value[id];
+  return (
+    <>
+      {steering?.alert && (
+        <div class="request-alert callout row" data-tone="danger" role="alert">
+          <Icon name="alert" />
+          <p>
+            <strong class="toned">{r.mismatch}</strong> <Visible text={steering.alert} prose />
+          </p>
+        </div>
+      )}
+      {failure && (
+        <div class="request-alert callout row" data-tone="danger" role="alert">
+          <Icon name="alert" />
+          <p>
+            <strong class="toned">{r.failed}</strong> {failure}
+          </p>
+          <button type="button" class="button push" onClick={() => noteFailure(id, null)}>
+            {r.dismiss}
+          </button>
+        </div>
+      )}
+    </>
+  );
+}

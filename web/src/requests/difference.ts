@@ -1,0 +1,54 @@
+import type { Request } from "../api/types.ts";
+
+export type Field = "tool" | "command" | "cwd" | "paths" | "changes" | "input" | "plan" | "questions" | "title";
+/** `was` and `now` stand between a `start` and an `end` that both texts share. */
+export type Difference = { start: string; was: string; now: string; end: string };
+
+const KEPT = 160;
+
+export const argumentText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
+
+export function textsOf(request: Request): Record<Field, string> {
+  const { tool, command, cwd, paths, changes, input, plan, questions, title } = request;
+  const options = questions.map(({ text, header, options }) => [header, text, ...options.flatMap(Object.values)]);
+  return {
+    command: command ?? "",
+    cwd: cwd ?? "",
+    paths: paths.join("\n"),
+    changes: changes.map(({ op, path, diff }) => `${op} ${path}\n${diff ?? ""}`).join("\n"),
+    input: Object.entries(input ?? {})
+      .map(([name, value]) => `${name}: ${argumentText(value)}`)
+      .join("\n"),
+    plan: plan ?? "",
+    questions: options.flat().filter(Boolean).join("\n"),
+    tool: tool ?? "",
+    title: title ?? "",
+  };
+}
+
+/** From the first word that differs to the last. */
+export function differenceOf(before: string, after: string): Difference {
+  const [old, fresh] = [before.split(/(\s+)/), after.split(/(\s+)/)];
+  const most = Math.min(old.length, fresh.length);
+  let [head, tail] = [0, 0];
+  while (head < most && old[head] === fresh[head]) head++;
+  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  const middle = (words: string[]) => words.slice(head, words.length - tail).join("");
+  const [start, end] = [old.slice(0, head).join(""), old.slice(old.length - tail).join("")];
+  return { start, was: middle(old), now: middle(fresh), end };
+}
+
+/** What both share is cut short here, since the card shows the new request whole. */
+export function differencesOf(previous: Request, request: Request): [Field, Difference][] {
+  const [before, after] = [textsOf(previous), textsOf(request)];
+  return (Object.keys(after) as Field[])
+    .filter((field) => before[field] !== after[field])
+    .map((field) => {
+      const { start, end, ...middle } = differenceOf(before[field], after[field]);
+      const kept = {
+        start: start.length > KEPT ? `…${start.slice(-KEPT)}` : start,
+        end: end.length > KEPT ? `${end.slice(0, KEPT)}…` : end,
+      };
+      return [field, { ...middle, ...kept }];
+    });
+}
