@@ -12,7 +12,7 @@ from tailtower.server.routes import ROUTES
 from tests.needs import ROOT
 from tests.support.server import run
 
-PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
 def page(name):

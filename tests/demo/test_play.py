@@ -47,7 +47,7 @@ def test_play_writes_the_past_at_once_goes_on_and_lets_go(home):
         return sum(file.stat().st_size for file in home.rglob("*.jsonl*"))
 
     async def watch():
-        playing = asyncio.create_task(play(home))
+        playing = asyncio.create_task(play(open_stage(home, time.time())))
         await asyncio.sleep(0)
         past = written()
         assert past

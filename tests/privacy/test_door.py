@@ -8,9 +8,12 @@ import msgspec
 import pytest
 
 from tailtower.config.schema import Privacy
+from tailtower.model.actions import Receipt
 from tailtower.model.events import Call, Change, Event, Notice, Reply, Result, Usage
+from tailtower.model.requests import Request
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session
 from tailtower.model.status import RecentAction, Status
+from tailtower.model.steering import Launchpad, Models, Screen
 from tailtower.model.text import Clip, Id, NotOnStream, Verbatim
 from tailtower.model.updates import NewEvent, Numbered, Update
 from tailtower.privacy.copier import DROPPED, MAX_ITEMS, TOO_DEEP
@@ -22,6 +25,8 @@ from tests.privacy.fakes import fill
 KEY = fill("ghp_<a36>")
 BLOT = "▓" * len(KEY)
 
+OF_CONTROL = (Launchpad, Models, Receipt, Request, Screen)
+
 
 def door(level="stream", secrets=(), **settings):
     return Door(level, Privacy(**settings), secrets)
@@ -31,7 +36,7 @@ def result(target, output, action="command", **fields):
     return Result(call=None, tool="tool", action=action, target=target, output=output, **fields)
 
 
-def planted(info, marks=()):
+def planted(info, marks=(), within=()):
     """A value of the type, with a key in each string that is not a protocol value."""
     types = msgspec.inspect
     match info:
@@ -40,21 +45,25 @@ def planted(info, marks=()):
         case types.LiteralType():
             return info.values[0]
         case types.UnionType():
-            return planted(info.types[0], marks)
+            return planted(info.types[0], marks, within)
         case types.ListType() | types.VarTupleType():
             return [planted(info.item_type, marks)]
         case types.DictType(key_type=types.LiteralType()):
             return {planted(info.key_type): planted(info.value_type)}
         case types.DictType():
             return {KEY: [KEY, {"deep": KEY}]}
+        case types.StructType() if within.count(info.cls) > 1:
+            return None
         case types.StructType():
             hints = {field.name: repr(field.type) for field in msgspec.structs.fields(info.cls)}
             marked = {name: [Verbatim()] * ("Verbatim" in hint) for name, hint in hints.items()}
-            return info.cls(**{field.name: planted(field.type, marked[field.name]) for field in info.fields})
+            return info.cls(
+                **{field.name: planted(field.type, marked[field.name], (*within, info.cls)) for field in info.fields}
+            )
     return 1
 
 
-@pytest.mark.parametrize("kind", [*Event.__args__, *Update.__args__, Session, Place, JobOutput])
+@pytest.mark.parametrize("kind", [*Event.__args__, *Update.__args__, Session, Place, JobOutput, *OF_CONTROL])
 @pytest.mark.parametrize("level", ["stream", "secrets"])
 def test_no_field_of_any_shared_type_lets_a_key_through(kind, level):
     value = planted(msgspec.inspect.type_info(kind))

@@ -22,7 +22,7 @@ PLANTED = f"{SECRET} {EMAIL}"
 
 
 def address(route, session="x", job="e0", seq=0):
-    return route.path.format(id=session, job=job, seq=seq)
+    return route.path.format(id=session, job=job, seq=seq, request="r", agent="a")
 
 
 def status(server, method, path, token=None, **headers):
@@ -73,7 +73,9 @@ def test_pages_need_no_token_and_have_a_strict_policy():
 def test_control_is_checked_in_order(home, flags, with_read_token, with_printed_token):
     with Served(*flags) as server:
         read_token = (data_dir() / "read-token").read_text().strip()
-        assert status(server, "POST", "/api/actions", read_token) == with_read_token
+        guarded = {(route.method, address(route)) for route in ROUTES if route.right == "control"}
+        assert {("POST", "/api/actions"), ("POST", "/api/requests/r/reveal")} < guarded
+        assert {status(server, method, path, read_token) for method, path in guarded} == {with_read_token}
         assert status(server, "POST", "/api/actions", server.token) == with_printed_token
         on_disk = [
             path.name for path in home.rglob("*") if path.is_file() and server.token.encode() in path.read_bytes()

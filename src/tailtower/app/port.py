@@ -6,7 +6,8 @@ import sys
 from collections.abc import Mapping
 
 from tailtower.app.browser import open_browser
-from tailtower.app.running import Running, find_running, sign_in_address, stop
+from tailtower.app.person import agrees, on_terminal
+from tailtower.app.running import Running, find_running, stop
 from tailtower.model.errors import TailtowerError
 
 
@@ -20,13 +21,23 @@ def take_port(port: int, options: Mapping[str, str], replace: bool) -> socket.so
     running = find_running(port)
     if running is None:
         raise TailtowerError(f"port {port} is in use by another program: choose another with --port")
+    from tailtower.app.client import Client
+
     choice = "r" if replace else _ask(running, options)
     if choice == "r":
+        if running.options.get("control") == "on":
+            _warn_of_children(Client(running).working_children())
         stop(running)
         return _listen(port)
-    if choice == "o" and not open_browser(address := sign_in_address(running)):
+    if choice == "o" and not open_browser(address := Client(running).sign_in_address()):
         print(address)
     return None
+
+
+def _warn_of_children(working: int) -> None:
+    warning = f"the running tailtower owns agents that are at work ({working}), and they would end with it"
+    if working and not (on_terminal() and agrees(f"{warning.capitalize()}. Go on?")):
+        raise TailtowerError(f"{warning}: stop them first")
 
 
 def _listen(port: int) -> socket.socket:
@@ -42,7 +53,7 @@ def _ask(running: Running, options: Mapping[str, str]) -> str:
         f"{name} {theirs.get(name)}, not {value}" for name, value in options.items() if theirs.get(name) != value
     ]
     situation = f"your tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not on_terminal():
         raise TailtowerError(f"{situation}: open it with `tailtower open`, or replace it with --replace")
     print(f"{situation.capitalize()}.\n[O]pen it, [r]eplace it, or [q]uit? ", end="", file=sys.stderr, flush=True)
     typed = sys.stdin.readline()

@@ -38,7 +38,11 @@ def announced(running: Running) -> Iterator[None]:
 
 
 def find_running(port: int | None = None) -> Running | None:
-    """The newest whose process is this user's and holds its port. Only such a one may be sent a token."""
+    return next(iter(all_running(port)), None)
+
+
+def all_running(port: int | None = None) -> list[Running]:
+    """Newest first, and demos last. Each is this user's and holds its port: only such a one may be sent a token."""
     found = []
     for path in _folder().glob(f"{port or '*'}-*.json"):
         with contextlib.suppress(OSError, ValueError):
@@ -47,7 +51,7 @@ def find_running(port: int | None = None) -> Running | None:
                 found.append(running)
             else:
                 path.unlink()
-    return max(found, key=lambda running: (running.options.get("demo") != "on", running.started), default=None)
+    return sorted(found, key=lambda running: (running.options.get("demo") != "on", running.started), reverse=True)
 
 
 def stop(running: Running) -> None:
@@ -60,28 +64,6 @@ def stop(running: Running) -> None:
         if time.monotonic() > deadline:
             raise TailtowerError(f"the tailtower on port {running.port} (pid {running.pid}) does not stop")
         time.sleep(0.02)
-
-
-def sign_in_address(running: Running) -> str:
-    """With a single-use code, since a browser's command line is visible to other accounts."""
-    import http.client
-
-    from tailtower.server.access import read_token
-    from tailtower.server.messages import Failure, SignInCode
-
-    headers = {"Authorization": f"Bearer {read_token()}", "Content-Type": "application/json"}
-    try:
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", running.port, timeout=10)) as connection:
-            connection.request("POST", "/api/sign-in-codes", b"{}", headers)
-            answer = connection.getresponse()
-            body = answer.read()
-    except (OSError, http.client.HTTPException) as error:
-        raise TailtowerError(f"the tailtower on port {running.port} does not answer: {error}") from error
-    if answer.status != 200:
-        raise TailtowerError(
-            f"the tailtower on port {running.port} refused: {msgspec.json.decode(body, type=Failure).error}"
-        )
-    return f"{running.address}/#code={msgspec.json.decode(body, type=SignInCode).code}"
 
 
 def _folder() -> Path:

@@ -5,13 +5,16 @@ import contextlib
 import gc
 import socket
 import threading
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tailtower.app.browser import open_browser
 from tailtower.app.web_server import WebServer
 from tailtower.config.live import LiveConfig
+from tailtower.config.schema import Config
 from tailtower.control.gate import Gate
 from tailtower.server.access import Access
 from tailtower.server.context import Context
@@ -33,17 +36,20 @@ def run(
 ) -> None:
     async def serve(sandbox: Path | None) -> None:
         async with asyncio.TaskGroup() as tasks, contextlib.AsyncExitStack() as cleanup:
+            make_gate: Callable[[Tower, Callable[[], Config], bool], Gate] = Gate
             if sandbox:
-                from tailtower.demo.play import play
+                from tailtower.demo.gate import DemoGate
+                from tailtower.demo.play import open_stage, play
 
-                cleanup.callback(tasks.create_task(play(sandbox)).cancel)
-                await asyncio.sleep(0)  # Lets it write the back stories.
+                stage = open_stage(sandbox, time.time())
+                make_gate = partial(DemoGate, stage)
+                cleanup.callback(tasks.create_task(play(stage)).cancel)
             tower = Tower(config.current, sandbox)
             cleanup.push_async_callback(tower.close)
             cleanup.callback(tasks.create_task(Lookout(tower, config).run()).cancel)
-            gate = Gate(tower, lambda: config.current, serving=bool(access.control_token) and not demo)
-            cleanup.push_async_callback(gate.close)
-            if access.control_token and not demo:
+            gate = make_gate(tower, lambda: config.current, bool(access.control_token))
+            cleanup.push_async_callback(gate.aclose)
+            if access.control_token:
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo)
             if browser_address:
@@ -53,7 +59,7 @@ def run(
             warming = loop.call_later(WARM_UP_SECONDS, loop.run_in_executor, None, context.door().warm_up)
             cleanup.callback(warming.cancel)
             gc.freeze()  # What is loaded by now stays, so collections need not walk it.
-            await WebServer(WebApp(context), tower.hub.close).serve([listener])
+            await WebServer(WebApp(context), tower.hub.close, gate.working).serve([listener])
 
     with contextlib.ExitStack() as stack:
         sandbox = None

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import logging
 import signal
+import time
 from collections.abc import Callable, Generator
 
 import uvicorn
@@ -11,7 +13,9 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from tailtower.server.web import WebApp
 
 STALLED_SECONDS = 30
-STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGBREAK") if hasattr(signal, name)]
+SECOND_PRESS_SECONDS = 10
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+logger = logging.getLogger(__name__)
 
 
 class Connection(HttpToolsProtocol):
@@ -38,7 +42,7 @@ class Connection(HttpToolsProtocol):
 class WebServer(uvicorn.Server):
     """Sleeps until it is stopped, where uvicorn's own loop would wake ten times a second."""
 
-    def __init__(self, app: WebApp, end_streams: Callable[[], None]) -> None:
+    def __init__(self, app: WebApp, end_streams: Callable[[], None], working: Callable[[], list[str]]) -> None:
         super().__init__(
             uvicorn.Config(
                 app,
@@ -54,15 +58,30 @@ class WebServer(uvicorn.Server):
                 timeout_graceful_shutdown=1,
             )
         )
-        self._end_streams = end_streams
+        self._end_streams, self._working = end_streams, working
+        self._warned_at = float("-inf")
         self._stopping = asyncio.Event()
 
     @contextlib.contextmanager
     def capture_signals(self) -> Generator[None, None, None]:
         loop = asyncio.get_running_loop()
-        for number in STOP_SIGNALS:
-            signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(self._stopping.set))
+        # nohup has set SIGHUP to be ignored.
+        for number in (one for one in STOP_SIGNALS if one == signal.SIGINT or signal.getsignal(one) != signal.SIG_IGN):
+            signal.signal(
+                number, lambda got, _: loop.is_closed() or loop.call_soon_threadsafe(self._asked_to_stop, got)
+            )
         yield
+
+    def _asked_to_stop(self, number: int) -> None:
+        """Ctrl+C is a person's, who can think again. Any other signal will not come twice."""
+        working = ", ".join(self._working())
+        if working and time.monotonic() - self._warned_at > SECOND_PRESS_SECONDS:
+            self._warned_at = time.monotonic()
+            if number == signal.SIGINT:
+                logger.warning("these agents are at work, and would end too: %s. Press Ctrl+C again to stop", working)
+                return
+            logger.warning("these agents were at work, and end too: %s", working)
+        self._stopping.set()
 
     async def main_loop(self) -> None:
         await self._stopping.wait()

@@ -27,7 +27,7 @@ class Flags:
     redact
         The privacy level. It beats --no-stream-mode.
     allow_control
-        Make a control token, and print it in place of the read token.
+        Let agents be steered, by a control token that is printed in place of the read token.
     replace
         Stop your own tailtower if it has the port.
     """
@@ -76,10 +76,11 @@ def open_page(*, port: Port = None) -> None:
         Which server, if several run.
     """
     from tailtower.app.browser import open_browser
-    from tailtower.app.running import find_running, sign_in_address
+    from tailtower.app.client import Client
+    from tailtower.app.running import find_running
 
     running = find_running(port)
     if running is None:
         raise TailtowerError("no tailtower is running: start one with `tailtower`")
-    if not open_browser(address := sign_in_address(running)):
+    if not open_browser(address := Client(running).sign_in_address()):
         print(address)

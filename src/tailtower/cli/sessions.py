@@ -14,6 +14,7 @@ from tailtower.model.session import Session, SessionQuery
 from tailtower.model.text import PrivacyLevel
 
 SessionRef = Annotated[str, Parameter(name="ID")]
+Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
 
 async def sessions(

@@ -5,6 +5,7 @@ import contextlib
 import logging
 import sqlite3
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import cast, get_args
 
 from msgspec.structs import asdict, replace
@@ -18,7 +19,8 @@ from tailtower.control.driver import Driver, Ground
 from tailtower.control.hook.driver import HookDriver
 from tailtower.control.owned.driver import OwnedDriver
 from tailtower.control.tmux.driver import TmuxDriver
-from tailtower.model.actions import Action, Actor, Ask, Decision, Discard, Launch, Receipt, Run, Send, Start
+from tailtower.model.actions import Action, Ask, Decision, Discard, Launch, Receipt, Run, Send, Start
+from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError
 from tailtower.model.requests import Request
 from tailtower.model.session import Session
@@ -35,18 +37,9 @@ class Gate:
 
     def __init__(self, tower: Tower, config: Callable[[], Config], serving: bool) -> None:
         self._tower, self._config = tower, config
-        self._desk, self._audit = Desk(tower), Audit(tower.records.durable)
-        ground = Ground(tower, self._desk, config, serving)
-        self.owned = OwnedDriver(ground)
-        self._tmux = TmuxDriver(ground, self.owned)
-        # The most exact way to reach a session comes first.
-        self._drivers: tuple[Driver, ...] = (
-            self.owned,
-            HookDriver(ground),
-            DaemonDriver(ground),
-            self._tmux,
-            ConsultDriver(ground),
-        )
+        self._serving = serving
+        self.desk, self._audit = Desk(tower), Audit(tower.records.durable)
+        self._drivers = self._make_drivers(Ground(tower, self.desk, config, serving))
         self._under_way: set[asyncio.Task[Receipt]] = set()
         tower.portraits.steering = self.steering
 
@@ -55,11 +48,15 @@ class Gate:
             for driver in self._drivers:
                 tasks.create_task(driver.run())
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         for task in self._under_way:
             task.cancel()
         await asyncio.gather(*self._under_way, return_exceptions=True)
         await asyncio.gather(*(driver.close() for driver in self._drivers))
+
+    def working(self) -> list[str]:
+        """The sessions whose turn would end with this server."""
+        return self.owned.working()
 
     def steering(self, session: Session) -> Steering:
         ways = self._ways(session)
@@ -81,11 +78,11 @@ class Gate:
         return await asyncio.shield(task)
 
     async def request(self, request_id: str) -> Request:
-        return self._desk.get(request_id)
+        return self.desk.get(request_id)
 
     async def reveal(self, request_id: str, actor: Actor) -> Request:
         with self._audited(actor, "reveal") as receipt:
-            request = self._desk.get(request_id)
+            request = self.desk.get(request_id)
             receipt.session = request.session
         return request
 
@@ -101,21 +98,29 @@ class Gate:
         self._driver(session, "screen")
         return await self._tmux.screen(session)
 
+    def _make_drivers(self, ground: Ground) -> tuple[Driver, ...]:
+        """The most exact way to reach a session comes first."""
+        self.owned = OwnedDriver(ground)
+        self._tmux = TmuxDriver(ground, self.owned)
+        return self.owned, HookDriver(ground), DaemonDriver(ground), self._tmux, ConsultDriver(ground)
+
     async def _audited_action(self, action: Action, actor: Actor) -> Receipt:
         with self._audited(actor, action.type) as noted:
             if isinstance(action, Launch):
-                receipt = await self._launch(action, actor)
+                receipt = await self._launch(action, self._workspace(action))
             else:
                 noted.session = (await self._tower.get(action.session)).id
                 receipt = await self._steer(replace(action, session=noted.session))
             noted.session, noted.outcome = receipt.session, receipt.outcome
         return receipt
 
-    async def _launch(self, action: Start | Run, actor: Actor) -> Receipt:
+    def _workspace(self, action: Start | Run) -> Path:
         allowed = self._config().control.workspaces
         # At their own shell, people who have listed no folders can start an agent anywhere, as they could by hand.
-        limit = None if actor.surface == "cli" and not allowed else allowed
-        folder = workspaces.admit(action.workspace, limit, self._tower.index.refs)
+        limit = None if not (self._serving or allowed) else allowed
+        return workspaces.admit(action.workspace, limit, self._tower.index.refs)
+
+    async def _launch(self, action: Start | Run, folder: Path) -> Receipt:
         if isinstance(action, Run) and self._tmux.available:
             return await self._tmux.launch(action, folder)
         start = action if isinstance(action, Start) else Start(**asdict(action))
@@ -126,7 +131,7 @@ class Gate:
     async def _steer(self, action: Action) -> Receipt:
         assert not isinstance(action, Launch)
         if isinstance(action, Decision):
-            await self._desk.decide(action)
+            await self.desk.decide(action)
             return Receipt(session=action.session)
         if isinstance(action, Send) and not (action.text.strip() or action.images):
             raise BadRequestError("the message is empty")

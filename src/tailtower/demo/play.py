@@ -22,9 +22,8 @@ def open_stage(home: Path, now: float) -> Stage:
     return stage
 
 
-async def play(home: Path) -> None:
-    """Plays until cancelled. The sessions' past is on disk before the first await."""
-    stage = open_stage(home, time.time())
+async def play(stage: Stage) -> None:
+    """Plays until cancelled."""
     try:
         while True:
             await asyncio.sleep(stage.next_cue - time.time())

@@ -2,9 +2,10 @@
 
 import heapq
 import itertools
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from tailtower.demo.agent_log import AgentLog, ToolCall
 
@@ -17,16 +18,31 @@ FULL_SPEED_SECONDS = 900
 SLOWEST = 12
 
 
+class Wait(NamedTuple):
+    """A command that waits for a person. The `sequel` is told whether it was approved."""
+
+    log: AgentLog
+    tool: str
+    command: str
+    title: str
+    sequel: Callable[[bool], Scene]
+
+
 class Stage:
     def __init__(self, home: Path, opening: float) -> None:
         self.home = home
         self.now = self._opening = opening
+        self.waits: list[Wait] = []
         self._logs: list[AgentLog] = []
         self._cues: list[tuple[float, int, Scene]] = []
         self._order = itertools.count()
 
     def start(self, scene: Scene, seconds_ago: float = 0) -> None:
         heapq.heappush(self._cues, (self.now - seconds_ago, next(self._order), scene))
+
+    def play_now(self, scene: Scene) -> None:
+        self.start(scene)
+        self.advance(time.time(), live=True)
 
     def enter(self, log: AnyLog) -> AnyLog:
         """Keeps the log on the stage's clock until it leaves."""

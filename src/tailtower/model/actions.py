@@ -4,19 +4,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from tailtower.model.requests import Question
 from tailtower.model.steering import Obstacle
 from tailtower.model.text import Id
 
 LONGEST_TEXT = 200_000
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
-Surface = Literal["api", "cli", "chat"]
-
-
-class Actor(Struct, frozen=True):
-    """Who acts: an account, a kind of token or a chat sender."""
-
-    surface: Surface
-    name: str
 
 
 class Image(Struct, forbid_unknown_fields=True):
@@ -133,6 +126,14 @@ class Picked(Struct, forbid_unknown_fields=True):
     options: tuple[Annotated[int, Meta(ge=0)], ...] = ()
     text: Text = ""
 
+    @classmethod
+    def from_typed(cls, typed: str, question: Question) -> "Picked":
+        """Numbers count from 1, as they are shown. Anything else is the person's own words."""
+        numbers = typed.replace(",", " ").replace("，", " ").split()
+        if question.options and numbers and all(one.isdecimal() and len(one) < 3 and int(one) for one in numbers):
+            return cls(options=tuple(int(one) - 1 for one in numbers))
+        return cls(text=typed)
+
 
 class Answer(Decision, tag="answer", kw_only=True):
     """One for each question, in order."""
@@ -165,14 +166,3 @@ class Receipt(Struct, kw_only=True):
     obstacle: Obstacle | None = None
     attach: str | None = None
     answer: Consultation | None = None
-
-
-class AuditEntry(Struct):
-    """`outcome` is a receipt's, an obstacle, `refused` or `failed`. It stays `begun` if tailtower died meanwhile."""
-
-    time: float
-    actor: str
-    surface: Surface
-    action: Id
-    session: Id | None
-    outcome: Id

@@ -3,7 +3,8 @@
 from collections.abc import AsyncGenerator, Sequence
 from typing import Protocol
 
-from tailtower.model.actions import Action, Actor, Receipt
+from tailtower.model.actions import Action, Receipt
+from tailtower.model.audit import Actor
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.requests import Request
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 
+from tailtower.model.plain import MASK
 from tailtower.model.text import Clip
 from tailtower.privacy.files import FILE_CUE
-from tailtower.privacy.rule import MASK, compiled
+from tailtower.privacy.rule import compiled
 
 # Masked on the far side of a cut, so that rules see the whole of what straddles it.
 MARGIN = 512

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from tailtower.privacy.rule import MASK
+from tailtower.model.plain import MASK
 
 # Earlier text that is masked again with each piece, so that rules see where a block began.
 CONTEXT = 4096

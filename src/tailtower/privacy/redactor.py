@@ -8,8 +8,9 @@ from itertools import accumulate
 
 import re2
 
+from tailtower.model.plain import MASK
 from tailtower.privacy.patterns import compile_pattern, pattern_spans
-from tailtower.privacy.rule import MASK, Finder, Rule, Span, byte_options, compiled
+from tailtower.privacy.rule import Finder, Rule, Span, byte_options, compiled
 
 MEMO_TEXT_LENGTH = 200
 MEMO_SIZE = 4096

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple, cast
 
 import re2
 
-MASK = "▓"
-
 Span = tuple[int, int]
 Finder = Callable[[bytes], Iterable[Span]]
 Check = Callable[[bytes, int, int], bool]

@@ -9,6 +9,7 @@ from typing import Literal
 from starlette.datastructures import Headers
 
 from tailtower.config.folders import private_dir, read_token_path, write_private
+from tailtower.model.audit import Surface
 from tailtower.model.errors import TailtowerError
 from tailtower.model.text import PrivacyLevel
 
@@ -17,9 +18,10 @@ LockReason = Literal["control_off", "read_token", "stream_mode"]
 
 CODE_SECONDS = 60
 MOST_CODES = 100
+COMMAND_AGENT = "tailtower-command"
 # Any port, so that `ssh -L` may choose its own.
 _LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
-_TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
+TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
 _REFUSALS: dict[LockReason, tuple[int, str]] = {
     "control_off": (404, "control is off: start with --allow-control"),
     "read_token": (401, "this needs the control token"),
@@ -41,7 +43,7 @@ def read_token() -> str:
     """Made once and kept, so that bookmarks keep working. Deleting the file revokes it at the next start."""
     path = read_token_path()
     private_dir(path.parent)
-    if not (path.is_file() and _TOKEN.fullmatch(path.read_text("ascii", "replace").strip())):
+    if not (path.is_file() and TOKEN.fullmatch(path.read_text("ascii", "replace").strip())):
         write_private(path, f"{new_token()}\n".encode())
     path.chmod(0o600)
     return path.read_text("ascii").strip()
@@ -94,6 +96,13 @@ class Access:
         if not hmac.compare_digest(token, self.control_token):
             return "read_token"
         return "stream_mode" if level == "stream" else None
+
+
+def surface_of(headers: Headers) -> Surface:
+    """By the caller's own word. It is for the audit log, and gives no right."""
+    if headers.get("user-agent") == COMMAND_AGENT:
+        return "cli"
+    return "page" if "origin" in headers else "api"
 
 
 def check_origin(method: str, headers: Headers) -> None:

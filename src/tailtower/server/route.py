@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
+from starlette.datastructures import Headers
 
 from tailtower.server.access import Right
 from tailtower.server.context import Context
@@ -22,7 +23,7 @@ class Asked(NamedTuple):
     parameters: Any
     body: Any
     token: str
-    last_event_id: str | None
+    headers: Headers
 
 
 class Route(NamedTuple):

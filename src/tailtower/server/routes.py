@@ -192,7 +192,7 @@ async def get_digest(asked: Asked) -> Digest:
 
 async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:
     """Server-sent events: changes to any session, and new events of those named. Resumes by Last-Event-ID."""
-    return await asked.context.sessions.subscribe(asked.parameters.session, asked.last_event_id)
+    return await asked.context.sessions.subscribe(asked.parameters.session, asked.headers.get("last-event-id"))
 
 
 async def issue_code(asked: Asked) -> SignInCode:

@@ -69,7 +69,7 @@ class WebApp:
             parameters = _parameters(request, route.parameters)
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
-        value = await route.handler(Asked(context, parameters, body, token, request.headers.get("last-event-id")))
+        value = await route.handler(Asked(context, parameters, body, token, request.headers))
         context.door().mask("")  # A shut door is reported now, while a status can still be sent.
         if route.answer == "stream":
             return EventStream(value, context.door)

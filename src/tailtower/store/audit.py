@@ -3,7 +3,7 @@
 import sqlite3
 import time
 
-from tailtower.model.actions import Actor, AuditEntry
+from tailtower.model.audit import Actor, AuditEntry
 from tailtower.model.errors import TailtowerError
 
 
@@ -22,11 +22,14 @@ class Audit:
     def finish(self, entry: int, session: str | None, outcome: str) -> None:
         self._database.execute("UPDATE audit SET session = ?, outcome = ? WHERE entry = ?", (session, outcome, entry))
 
-    def newest(self, limit: int | None, session: str | None = None) -> list[AuditEntry]:
+    def sessions(self) -> set[str]:
+        return {row[0] for row in self._database.execute("SELECT DISTINCT session FROM audit WHERE session NOT NULL")}
+
+    def newest(self, limit: int | None, session: str | None, since: float) -> list[AuditEntry]:
         """Oldest first."""
         rows = self._database.execute(
             """SELECT time, actor, surface, action, session, outcome FROM audit
-            WHERE ?1 IS NULL OR session = ?1 ORDER BY entry DESC LIMIT ?2""",
-            (session, -1 if limit is None else limit),
+            WHERE (?1 IS NULL OR session = ?1) AND time >= ?3 ORDER BY entry DESC LIMIT ?2""",
+            (session, -1 if limit is None else limit, since),
         )
         return [AuditEntry(*row) for row in rows][::-1]

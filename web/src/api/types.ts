@@ -19,11 +19,10 @@ export type Mark = "!" | "■" | "○" | "●" | "◐" | "✓" | "✗";
 export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "rebooted" | "replying" | "retrying" | "subagents" | "thinking";
 export type Verb = "ask" | "end" | "resume" | "screen" | "send" | "set_mode" | "set_model" | "stop" | "takeover";
 export type Channel = "daemon" | "hook" | "owned" | "tmux";
-export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "dialog_open" | "full_access" | "in_terminal" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_owned" | "not_running" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unsupported" | "unsure_process" | "watch_only";
+export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog_open" | "full_access" | "in_terminal" | "needs_server" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_owned" | "not_running" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unsupported" | "unsure_process" | "watch_only";
 export type Certainty = "probable" | "sure" | "unsure";
 export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "process list" | "screen" | "side log" | "status file";
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
-export type Surface = "api" | "chat" | "cli";
 export type Action = Start | Run | Send | Discard | Stop | End | Resume | Takeover | SetModel | SetMode | Ask | Approve | Reject | Answer;
 export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat;
@@ -508,11 +507,6 @@ export interface Request {
   previous: Request | null;
 }
 
-export interface Actor {
-  surface: Surface;
-  name: string;
-}
-
 export interface Image {
   media_type: "image/gif" | "image/jpeg" | "image/png" | "image/webp";
   data: string;
@@ -633,15 +627,6 @@ export interface Receipt {
   obstacle: Obstacle | null;
   attach: string | null;
   answer: Consultation | null;
-}
-
-export interface AuditEntry {
-  time: number;
-  actor: string;
-  surface: Surface;
-  action: string;
-  session: string | null;
-  outcome: string;
 }
 
 export interface Where {

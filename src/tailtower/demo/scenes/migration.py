@@ -2,7 +2,7 @@
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.projects.others import BILLING_API
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import Desk, Scene, Stage, Wait
 
 QUERIES = """\
 def overdue_invoices(session, account_id):
@@ -19,6 +19,10 @@ Sort  (actual time=2841.6..2841.7 rows=37 loops=1)
         Filter: ((paid_at IS NULL) AND (account_id = 4182))
         Rows Removed by Filter: 9412880
 Execution Time: 2841.9 ms"""
+INDEXED_PLAN = """\
+Index Scan using ix_invoices_unpaid on invoices  (actual time=0.03..0.11 rows=37 loops=1)
+  Index Cond: (account_id = 4182)
+Execution Time: 0.2 ms"""
 MIGRATION = '''\
 """Index unpaid invoices by account and due date."""
 
@@ -61,4 +65,18 @@ def scene(stage: Stage) -> Scene:
     log.say("It reads all **9.4 million** invoices to find 37. A partial index on unpaid ones will fix that.")
     yield from desk.create("migrations/0042_unpaid_index.py", MIGRATION)
     log.say("The migration builds the index without locking the table. Next I'll apply it to staging and measure.")
-    log.ask_permission(log.run("alembic -x db=staging upgrade head", "Apply the migration to staging"))
+    command, title = "alembic -x db=staging upgrade head", "Apply the migration to staging"
+    log.ask_permission(call := log.run(command, title))
+
+    def sequel(approved: bool) -> Scene:
+        log.set_status("busy")
+        if not approved:
+            log.result(call, "The user declined this command.", exit_code=1)
+            yield from desk.answer("Staging is untouched. The migration is in `migrations/0042_unpaid_index.py`.")
+            return
+        yield 3
+        log.result(call, "Running upgrade 0041 -> 0042, Index unpaid invoices by account and due date.")
+        yield from desk.run("make explain QUERY=overdue_invoices", "Measure again", INDEXED_PLAN, 2)
+        yield from desk.answer("The index is on staging. The query now takes **0.2 ms**, down from 2.8 s.")
+
+    stage.waits.append(Wait(log, call.name, command, title, sequel))

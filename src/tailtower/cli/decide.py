@@ -1,0 +1,121 @@
+"""Answering what an agent asks. Only a server holds requests, and only its control token decides them."""
+
+import sys
+from collections.abc import Iterator
+
+import msgspec
+
+from tailtower.app.client import Client
+from tailtower.app.person import agrees, on_terminal
+from tailtower.cli.control_server import SERVE, controlling_servers, server_where, with_control
+from tailtower.cli.local import local_tower
+from tailtower.cli.sessions import SessionRef, Words
+from tailtower.model.actions import Answer, Approve, Decision, Picked, Receipt, Reject
+from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
+from tailtower.model.plain import MASK, exact, plain_line
+from tailtower.model.requests import Question, Request
+
+
+async def approve(ref: SessionRef, /, *, request: str | None = None) -> None:
+    """Show what a session waits for, and approve it once.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    request
+        The request's id. Without a terminal to confirm on, it is required.
+    """
+    server, shown = await _shown(ref, request)
+    if shown.kind == "permission" and not shown.approvable:
+        raise ObstacleError("no_details")
+    if request is None and not on_terminal():
+        raise BadRequestError(f"to approve the request above, name it: --request {shown.id}")
+    server = with_control(server)
+    if request is None and MASK in msgspec.json.encode(shown).decode():
+        print("With the masked parts shown:", file=sys.stderr)
+        _show(server.post(f"/api/requests/{shown.id}/reveal", {}, Request))
+    if request is None and not agrees("Approve it, once?"):
+        raise TailtowerError("not approved")
+    _decide(server, Approve(session=shown.session, request=shown.id), "Approved")
+
+
+async def reject(ref: SessionRef, reason: Words = "", /, *, request: str | None = None) -> None:
+    """Reject what a session waits for.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    reason
+        What the agent is told.
+    request
+        Only if it is this request.
+    """
+    server, shown = await _shown(ref, request)
+    _decide(with_control(server), Reject(session=shown.session, request=shown.id, reason=reason), "Rejected")
+
+
+async def answer(ref: SessionRef, /, *answers: Words, request: str | None = None) -> None:
+    """Answer a session's questions, or with no answers show them.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    answers
+        One for each question: an option's number, several joined by commas, or your own words.
+    request
+        Only if it is this request.
+    """
+    server, shown = await _shown(ref, request)
+    if not shown.questions or len(answers) != len(shown.questions):
+        raise BadRequestError(f"the request has {len(shown.questions)} questions, and each needs one answer")
+    picked = tuple(map(Picked.from_typed, answers, shown.questions))
+    _decide(with_control(server), Answer(session=shown.session, request=shown.id, answers=picked), "Answered")
+
+
+async def _shown(ref: str, wanted: str | None) -> tuple[Client, Request]:
+    async with local_tower("off") as (tower, _):
+        session = await tower.get(ref)
+    if not controlling_servers():
+        raise TailtowerError(f"requests are answered through a server and its control token: start `{SERVE}`")
+    found = server_where(session.id, lambda there: there.attention and there.attention.request)
+    if not (found and found[1].attention):
+        raise TailtowerError(f"{session.id} waits for nothing that can be answered from here")
+    if wanted not in (None, found[1].attention.request):
+        raise ObstacleError("request_gone")
+    request = found[0].get(f"/api/requests/{found[1].attention.request}", Request)
+    _show(request)
+    return found[0], request
+
+
+def _decide(server: Client, decision: Decision, done: str) -> None:
+    receipt = server.post("/api/actions", decision, Receipt, None)
+    print(plain_line(f"{done}: {receipt.session}"))
+
+
+def _show(request: Request) -> None:
+    for heading, text in _parts(request):
+        if text:
+            # The bar keeps an agent's text from passing for these headings.
+            print(heading, *(f"  │ {line}" for line in exact(text).split("\n")), sep="\n", file=sys.stderr)
+
+
+def _parts(request: Request) -> Iterator[tuple[str, str | None]]:
+    yield "Command", request.command
+    yield "In", request.cwd
+    yield from (("Path", path) for path in request.paths)
+    yield from (
+        (change.op.capitalize(), f"{change.path}\n{change.diff or ''}".rstrip("\n")) for change in request.changes
+    )
+    yield "Input", msgspec.json.format(msgspec.json.encode(request.input)).decode() if request.input else None
+    yield "Plan", request.plan
+    yield from (("Question", _asked(question)) for question in request.questions)
+    yield "Tool", request.tool
+    yield "In the agent's words", request.title
+
+
+def _asked(question: Question) -> str:
+    options = (" — ".join(filter(None, (option.label, option.description))) for option in question.options)
+    return "\n".join([question.text, *(f"{number}. {option}" for number, option in enumerate(options, 1))])

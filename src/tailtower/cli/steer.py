@@ -1,0 +1,228 @@
+"""Steering agents. A session in tmux needs no server, and one that a server owns goes through that server."""
+
+import contextlib
+import getpass
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+from msgspec.structs import replace
+
+from tailtower.app.client import is_owned_there
+from tailtower.app.person import agrees, on_terminal
+from tailtower.cli.control_server import SERVE, controlling_servers, server_where, with_control
+from tailtower.cli.local import local_tower
+from tailtower.cli.sessions import SessionRef, Words
+from tailtower.cli.terminal import print_json
+from tailtower.config.file import load_config
+from tailtower.control.gate import Gate
+from tailtower.model.actions import Action, Ask, End, Launch, Receipt, Resume, Run, Send, Stop, Takeover
+from tailtower.model.audit import Actor
+from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
+from tailtower.model.plain import plain, plain_line
+from tailtower.model.steering import OBSTACLES, Obstacle
+
+SEND_SECONDS = 10
+WAIT_SECONDS = 86400
+REMEDIES: dict[Obstacle, str] = {
+    "no_terminal": "tailtower takeover {}",
+    "not_running": "tailtower takeover {}",
+    "still_running": "tailtower takeover {}",
+    "busy": "--force",
+    "full_access": "--full-access",
+}
+BASES = {
+    "excerpt": "Lossy: {} answered from an excerpt of the session.",
+    "last_reply": "No agent could be consulted read-only. This is the session's last reply.",
+}
+
+
+async def send(
+    ref: SessionRef, text: Words, /, *, wait: bool = False, as_command: bool = False, json: bool = False
+) -> None:
+    """Send a message. It succeeds only when the agent has taken it.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    text
+        The message.
+    wait
+        While a dialog or a turn is in the way, wait for longer than 10 s.
+    as_command
+        Let a leading ! or / run as the agent's own command.
+    json
+        Print the receipt as JSON.
+    """
+    patience = WAIT_SECONDS if wait else SEND_SECONDS
+    receipt = await _perform(Send(session=ref, text=text, as_command=as_command, wait=patience))
+    if json or receipt.outcome in ("delivered", "queued"):
+        _report(receipt, json, receipt.outcome.capitalize())
+    if receipt.outcome == "held":
+        why = OBSTACLES[receipt.obstacle] if receipt.obstacle else "the agent cannot take it now"
+        raise TailtowerError(f"not sent: {why}. With --wait, the message is held until it can go")
+    if receipt.outcome == "unconfirmed":
+        raise TailtowerError("unconfirmed: the message was typed once, and is not in the agent's log")
+
+
+async def run(
+    prompt: Words = "",
+    /,
+    *,
+    workspace: Annotated[Path, Parameter(name=("--workspace", "-w"))] = Path(),
+    agent: str | None = None,
+    preset: str | None = None,
+    model: str | None = None,
+    full_access: bool = False,
+    json: bool = False,
+) -> None:
+    """Start an agent in a new tmux session, or with no tmux as one that the server owns.
+
+    Parameters
+    ----------
+    prompt
+        The first message.
+    workspace
+        The folder to work in.
+    agent
+        Which one. By default, the first that is installed.
+    preset
+        What it may do unasked. By default it asks.
+    model
+        One of the agent's models.
+    full_access
+        Confirm a preset that gives full access.
+    json
+        Print the receipt as JSON.
+    """
+    folder = str(workspace.expanduser().absolute())
+    action = Run(agent=agent, workspace=folder, text=prompt, preset=preset, model=model, confirm=full_access)
+    _report(await _perform(action), json, "Started")
+
+
+async def takeover(ref: SessionRef, /, *, force: bool = False, full_access: bool = False, json: bool = False) -> None:
+    """End a session's process, and resume the session where it can be steered.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    force
+        Also in the middle of a turn, which is then lost.
+    full_access
+        Confirm, for a session that has full access.
+    json
+        Print the receipt as JSON.
+    """
+    _report(await _perform(Takeover(session=ref, force=force, confirm=full_access)), json, "Took over")
+
+
+async def resume(ref: SessionRef, text: Words = "", /, *, full_access: bool = False, json: bool = False) -> None:
+    """Continue a session that no process runs, as one that the server owns.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    text
+        A message to send.
+    full_access
+        Confirm, for a session that has full access.
+    json
+        Print the receipt as JSON.
+    """
+    _report(await _perform(Resume(session=ref, text=text, confirm=full_access)), json, "Resumed")
+
+
+async def stop(ref: SessionRef, /, *, json: bool = False) -> None:
+    """End a session's turn.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    json
+        Print the receipt as JSON.
+    """
+    _report(await _perform(Stop(session=ref)), json, "Stopped")
+
+
+async def end(ref: SessionRef, /, *, json: bool = False) -> None:
+    """Close a session's agent. Its log stays.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    json
+        Print the receipt as JSON.
+    """
+    _report(await _perform(End(session=ref)), json, "Ended")
+
+
+async def ask(ref: SessionRef, question: Words, /, *, json: bool = False) -> None:
+    """Ask about a session, leaving it and its workspace untouched.
+
+    Parameters
+    ----------
+    ref
+        A full id, a native id, a nickname or a prefix.
+    question
+        What you want to know.
+    json
+        Print the receipt as JSON.
+    """
+    receipt = await _perform(Ask(session=ref, question=question))
+    if json:
+        print_json(receipt)
+    elif answer := receipt.answer:
+        if note := BASES.get(answer.basis):
+            print(plain_line(note.format(answer.agent)), file=sys.stderr)
+        print(plain(answer.text))
+
+
+async def _perform(action: Action) -> Receipt:
+    try:
+        # The same limits as the API's.
+        action = msgspec.json.decode(msgspec.json.encode(action), type=Action)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise BadRequestError(f"that text cannot be sent: {error}") from None
+    try:
+        return await _here_or_there(action)
+    except ObstacleError as error:
+        if error.obstacle == "full_access" and on_terminal() and agrees("The agent will run anything unasked. Go on?"):
+            return await _here_or_there(replace(action, confirm=True))
+        remedy = REMEDIES.get(error.obstacle, "").format(getattr(action, "session", ""))
+        raise TailtowerError(f"{error} ({remedy})" if remedy else str(error)) from None
+
+
+async def _here_or_there(action: Action) -> Receipt:
+    config = load_config()
+    async with local_tower("off", config) as (tower, _):
+        session = None if isinstance(action, Launch) else await tower.get(action.session)
+        action = replace(action, session=session.id) if session else action
+        if session and session.owned and not isinstance(action, Ask):
+            server = (server_where(session.id, is_owned_there) or [None])[0]
+        else:
+            async with contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate:
+                try:
+                    return await gate.perform(action, Actor("cli", getpass.getuser()))
+                except ObstacleError as error:
+                    if error.obstacle != "needs_server":
+                        raise
+            server = next(iter(controlling_servers()), None)
+    if server is None:
+        raise TailtowerError(f"this needs a server that can own the session: start one with `{SERVE}`")
+    return with_control(server).post("/api/actions", action, Receipt, None)
+
+
+def _report(receipt: Receipt, json: bool, done: str) -> None:
+    if json:
+        print_json(receipt)
+        return
+    print(plain_line(f"{done}: {receipt.session}" if receipt.session else done))
+    if receipt.attach:
+        print(plain_line(f"To see it: {receipt.attach}"))

@@ -1,0 +1,27 @@
+"""Who acts, and what is noted of it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tailtower.model.text import Id
+
+Surface = Literal["page", "api", "cli", "chat"]
+
+
+class Actor(Struct, frozen=True):
+    """Who acts: an account, a kind of token or a chat sender."""
+
+    surface: Surface
+    name: str
+
+
+class AuditEntry(Struct):
+    """`outcome` is a receipt's, an obstacle, `refused` or `failed`. It stays `begun` if tailtower died meanwhile."""
+
+    time: float
+    actor: str
+    surface: Surface
+    action: Id
+    session: Id | None
+    outcome: Id
