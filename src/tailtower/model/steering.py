@@ -47,8 +47,9 @@ class Choice(Struct, frozen=True):
 class Steering(Struct, kw_only=True):
     """Each verb is in `can` or in `cannot`. `channel` is how a message would go.
 
-    `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first. `attach` is
-    the command that opens the session's terminal. `alert` says that a key press answered something else than was meant.
+    `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first, behind
+    `held_by`. `attach` is the command that opens the session's terminal. `alert` says that a key press answered something
+    else than was meant.
     """
 
     can: list[Verb]
@@ -60,6 +61,7 @@ class Steering(Struct, kw_only=True):
     mode: Id | None = None
     modes: tuple[Choice, ...] = ()
     held: tuple[Label, ...] = ()
+    held_by: Obstacle | None = None
     attach: str | None = None
     alert: str | None = None
 
@@ -84,8 +86,11 @@ class Workspace(Struct):
 
 
 class Launchpad(Struct):
+    """`agents` start as owned sessions. `in_tmux` are those that `run` starts in a pane: none without tmux."""
+
     agents: list[Startable]
     workspaces: list[Workspace]
+    in_tmux: list[Startable] = []
 
 
 class Models(Struct):

@@ -293,6 +293,7 @@ export interface Steering {
   mode: string | null;
   modes: Choice[];
   held: string[];
+  held_by: Obstacle | null;
   attach: string | null;
   alert: string | null;
 }
@@ -315,6 +316,7 @@ export interface Workspace {
 export interface Launchpad {
   agents: Startable[];
   workspaces: Workspace[];
+  in_tmux: Startable[];
 }
 
 export interface Models {

@@ -1,6 +1,7 @@
 import type { Session } from "../api/types.ts";
 import { ContextValue } from "../session/Facts.tsx";
 import { costWords } from "../session/spend.ts";
+import { ActionsButton } from "../steering/entries.tsx";
 import { TierChip } from "../ui/badges.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
@@ -32,9 +33,12 @@ export function Card({ session, project }: { session: Session; project: boolean 
   return (
     <article class="tile card" data-id={session.id} {...lookOf(session).attributes}>
       <Band session={session} />
-      <h3>
-        <Name session={session} />
-      </h3>
+      <div class="row">
+        <h3>
+          <Name session={session} />
+        </h3>
+        <ActionsButton session={session} />
+      </div>
       <div class="lines">
         <Detail session={session} />
         <CollisionNote collisions={session.collisions} />

@@ -1,6 +1,7 @@
 import type { Collision, Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
+import { OwnedMark } from "../steering/entries.tsx";
 import { agentColour } from "../ui/agentColour.ts";
 import { Age, Elapsed } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -51,6 +52,7 @@ export function Origin({ session, project: named = false }: { session: Session; 
   const place = [named && project?.name, project?.branch].filter(Boolean).join(" / ");
   return (
     <p class="origin-line row aside">
+      <OwnedMark session={session} named />
       <span class="ellipsis">{[source_label, model].filter(Boolean).join(" · ")}</span>
       {place && (
         <span class="row push">

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { PaneBar } from "../layout/Pane.tsx";
 import type { Feed } from "../state/feed.ts";
 import { showSystem } from "../state/settings.ts";
+import { ComposerSlot } from "../steering/entries.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Scroller } from "../ui/Scroller.tsx";
 import { Switch } from "../ui/Switch.tsx";
@@ -55,6 +56,7 @@ export function Chat({ feed }: { feed: Feed }) {
         <ExportButton feed={feed} />
       </PaneBar>
       <View feed={feed} pinned={pinned} />
+      <ComposerSlot feed={feed} />
     </div>
   );
 }

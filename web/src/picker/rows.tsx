@@ -1,5 +1,6 @@
 import type { Session, Subagent } from "../api/types.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
+import { OwnedMark } from "../steering/entries.tsx";
 import { Age, STATE_LOOKS, StateMark, TierChip } from "../ui/badges.tsx";
 import { words } from "../words/index.ts";
 import { headline } from "../words/phrases.ts";
@@ -32,7 +33,10 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
       {...linkTo(sessionPath(session.id))}
     >
       <StateMark state={state} background={session.status.doing === "background"} />
-      <span class="title ellipsis">{session.title ?? t.untitled}</span>
+      <span class="title ellipsis">
+        <OwnedMark session={session} />
+        {session.title ?? t.untitled}
+      </span>
       <span class="row standing-line">
         <span class="doing ellipsis">
           <span class="toned">

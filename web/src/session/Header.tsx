@@ -3,6 +3,7 @@ import type { Attention, Session } from "../api/types.ts";
 import { roomForPanes } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
+import { ActionsButton, OwnedMark } from "../steering/entries.tsx";
 import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
@@ -37,6 +38,7 @@ export function Header({ feed }: { feed: Feed }) {
                   </span>
                 </Popover>
                 <Title session={session} onRenamed={() => feed.reload()} />
+                <ActionsButton session={session} named />
               </div>
               <Whereabouts session={session} />
             </div>
@@ -77,6 +79,7 @@ function Whereabouts({ session }: { session: Session }) {
           {t.parent}
         </a>
       )}
+      <OwnedMark session={session} named />
       <Popover details={<Pairs pairs={details} />}>{names.filter(Boolean).join(" · ")}</Popover>
       {project?.branch && (
         <span class="row branch">

@@ -6,6 +6,7 @@ import { Picker } from "../picker/Picker.tsx";
 import { SessionPage } from "../session/SessionPage.tsx";
 import { catalog } from "../state/catalog.ts";
 import { shownSession, shownView } from "../state/landing.ts";
+import { SteeringDialogs } from "../steering/entries.tsx";
 import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { lazy } from "../ui/lazy.tsx";
@@ -30,6 +31,7 @@ export function App() {
       <TopBar />
       {!token.value ? <SignIn /> : withheld.value ? <Withheld reason={withheld.value} /> : <View />}
       <Dialogs />
+      {token.value && !withheld.value && <SteeringDialogs />}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { Jump } from "./Jump.tsx";
 import "./dialogs.css";
 
 const Board = lazy(async () => (await import("../board/Board.tsx")).Board);
+const NewSession = lazy(async () => (await import("../steering/NewSession.tsx")).NewSession);
 
 function close() {
   dialog.value = null;
@@ -25,6 +26,7 @@ export function Dialogs() {
   if (name === "jump") return <Jump close={close} />;
   if (name === "settings") return <Settings close={close} />;
   if (name === "keys") return <Keys />;
+  if (name === "newSession") return token.value && <NewSession close={close} />;
   return name && <BoardDialog />;
 }
 

@@ -4,6 +4,7 @@ import { Rain } from "../effects/Rain.tsx";
 import { catalog } from "../state/catalog.ts";
 import { shownView } from "../state/landing.ts";
 import { linkTo, type ViewName } from "../state/route.ts";
+import { unlocked } from "../steering/act.ts";
 import { link } from "../stream/link.ts";
 import { Icon, type IconName, Logo } from "../ui/Icon.tsx";
 import { Popover } from "../ui/Popover.tsx";
@@ -47,6 +48,13 @@ export function TopBar() {
           <ViewLink view="board" command="agents" icon="agents" count={0} />
           <ViewLink view="wall" command="working" icon="pulse" count={working.value} />
           <ViewLink view="inbox" command="inbox" icon="inbox" count={catalog.waiting.value} />
+          {unlocked.value && (
+            <CommandButton name="newSession" icon="plus" class="to-new">
+              <span class="roomy" aria-hidden="true">
+                {shellWords().command.newSession}
+              </span>
+            </CommandButton>
+          )}
         </>
       )}
       <Rain />

@@ -6,10 +6,11 @@ import { focusOf } from "../state/focus.ts";
 import { shownView } from "../state/landing.ts";
 import { toggleView, type ViewName } from "../state/route.ts";
 import { consoleOnStage, followMode, language } from "../state/settings.ts";
+import { steer } from "../steering/entries.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
 
-export type DialogName = "jump" | "keys" | "settings" | "agents";
+export type DialogName = "jump" | "keys" | "settings" | "agents" | "newSession";
 export const dialog = signal<DialogName | null>(null);
 /** The session on the screen. */
 export const openFeed = signal<Feed | null>(null);
@@ -35,6 +36,8 @@ const go = (view: ViewName) => () => {
 
 export const COMMANDS: Record<CommandName, Command> = {
   jump: { keys: "Control+KeyK", run: show("jump") },
+  newSession: { keys: "Alt+KeyN", run: show("newSession") },
+  actions: { keys: "Alt+KeyS", needsSession: true, run: () => steer(openFeed.value?.present.value) },
   tree: { keys: "Control+KeyB", needsSession: true, run: () => toggle("tree") },
   bottom: { keys: "Control+KeyJ", needsSession: true, run: toggleBottom },
   chat: { keys: "Control+Period", needsSession: true, run: () => toggle("chat") },

@@ -1,9 +1,13 @@
 import type { ComponentChildren } from "preact";
 import { signIn, signInProblem } from "../api/signIn.ts";
 import { catalog } from "../state/catalog.ts";
-import { Logo } from "../ui/Icon.tsx";
+import { unlocked } from "../steering/act.ts";
+import { Locked } from "../steering/Locked.tsx";
+import { Icon, Logo } from "../ui/Icon.tsx";
 import { OneLineForm } from "../ui/OneLineForm.tsx";
 import { words } from "../words/index.ts";
+import { shellWords } from "../words/shell.ts";
+import { COMMANDS } from "./commands.tsx";
 
 /** A whole pane with one thing to say. */
 export function Screen({ title, children }: { title: string; children: ComponentChildren }) {
@@ -51,6 +55,14 @@ export function NoSessions() {
           </li>
         ))}
       </ul>
+      {unlocked.value ? (
+        <button type="button" class="button primary" onClick={COMMANDS.newSession.run}>
+          <Icon name="plus" />
+          {shellWords().command.newSession}
+        </button>
+      ) : (
+        <Locked label={shellWords().command.newSession} />
+      )}
       <p>{t.tryDemo}</p>
       <code class="to-type">tailtower demo</code>
     </Screen>

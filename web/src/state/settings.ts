@@ -6,7 +6,13 @@ function stored<T>(name: string, parse: (text: string | null) => T): Signal<T> {
   const read = () => parse(localStorage.getItem(key));
   const value = signal<T>(read());
   value.subscribe((next) => {
-    if (next !== read()) localStorage.setItem(key, String(next));
+    if (next === read()) return;
+    try {
+      if (next === "") localStorage.removeItem(key);
+      else localStorage.setItem(key, String(next));
+    } catch {
+      // Past the browser's quota, it lasts as long as the tab.
+    }
   });
   addEventListener("storage", (event) => {
     if (event.key === key) value.value = read();
@@ -23,6 +29,7 @@ export function rememberedNumber(name: string, usual: number, least: number, mos
   return stored(name, (text) => (text && Number(text) >= least && Number(text) <= most ? Number(text) : usual));
 }
 
+export const rememberedText = (name: string) => stored(name, (text) => text ?? "");
 export const rememberedSwitch = (name: string, usual: boolean) => remembered(name, [usual, !usual]);
 
 export function matches(query: string): Signal<boolean> {

@@ -17,6 +17,9 @@ export const act = (action: Action) => controlled<Receipt>("actions", action, AC
 export const obstacleOf = (error: unknown): Obstacle | null => (error instanceof ApiError ? error.obstacle : null);
 export const obstacleWords = (obstacle: Obstacle) => lockWords().obstacle[obstacle];
 
+/** Of a request that changes nothing, so that there is no effect to wonder about. */
+export const whyUnloaded = (error: unknown) => (obstacleOf(error) ? whyFailed(error) : messageOf(error));
+
 /** One line for a person. */
 export function whyFailed(error: unknown): string {
   const t = lockWords();

@@ -13,7 +13,7 @@ interface Props {
 }
 
 /** Safari ends a composition before the key event, and leaves only key code 229 to tell. */
-const choosingCandidate = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
+export const choosingCandidate = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 /** A focused field with a button. Keys that belong to an input method neither submit nor cancel it. */
 export function OneLineForm({ label, action, initial, secret, maxLength, onSubmit, onCancel, children }: Props) {

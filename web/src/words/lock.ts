@@ -2,12 +2,16 @@ import type { LockReason, Obstacle } from "../api/types.ts";
 import { language } from "../state/settings.ts";
 
 const en = {
+  actions: "Actions",
+  owned: "owned",
+  ownedHelp: "tailtower runs this session, and it ends with the server.",
   locked: "Control is locked",
   lockedButton: (label: string) => `${label} (locked)`,
   unlockWith: (command: string) => `Locked. To unlock: ${command}`,
   reason: {
     control_off: "tailtower is only watching. To start, steer and approve agents from this page, run:",
-    read_token: "This tab can only watch: control belongs to the tab that the server opened. For a new one, run:",
+    read_token:
+      "This tab can only watch: control belongs to the tab that the server opened. This restarts it, and opens one:",
     stream_mode: "Nothing can be steered while the page is stream-safe. To steer, run:",
   } satisfies Record<LockReason, string>,
   orPaste: "Or paste the address that the server printed when it started",
@@ -45,12 +49,15 @@ const en = {
 };
 
 const zh: typeof en = {
+  actions: "操作",
+  owned: "托管",
+  ownedHelp: "此会话由 tailtower 运行，随服务器一起结束。",
   locked: "控制已锁定",
   lockedButton: (label) => `${label}（已锁定）`,
   unlockWith: (command) => `已锁定。解锁命令：${command}`,
   reason: {
     control_off: "tailtower 目前只在观察。要在此页面启动、操控智能体并审批请求，请运行：",
-    read_token: "此标签页只能观察：控制权属于服务器打开的那个标签页。要新开一个，请运行：",
+    read_token: "此标签页只能观察：控制权属于服务器打开的那个标签页。以下命令会重启服务器并新开一个：",
     stream_mode: "直播脱敏时无法操控。如需操控，请运行：",
   },
   orPaste: "或粘贴服务器启动时打印的地址",

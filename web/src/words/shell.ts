@@ -19,6 +19,8 @@ const en = {
 
   command: {
     jump: "Jump to anything",
+    newSession: "New session",
+    actions: "Actions for this session",
     tree: "Show or hide the files",
     bottom: "Show or hide the bottom area",
     chat: "Show or hide the chat",
@@ -105,6 +107,8 @@ const zh: typeof en = {
 
   command: {
     jump: "跳转到任意位置",
+    newSession: "新建会话",
+    actions: "此会话的操作",
     tree: "显示或隐藏文件",
     bottom: "显示或隐藏底部区域",
     chat: "显示或隐藏对话",
