@@ -1,7 +1,7 @@
 import type { Session } from "../api/types.ts";
 import { ContextValue } from "../session/Facts.tsx";
 import { costWords } from "../session/spend.ts";
-import { ActionsButton } from "../steering/entries.tsx";
+import { ActionsButton, OwnedMark } from "../steering/entries.tsx";
 import { TierChip } from "../ui/badges.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
@@ -47,6 +47,7 @@ export function Card({ session, project }: { session: Session; project: boolean 
       <Origin session={session} project={project} />
       <p class="figures row aside">
         {permission && <TierChip permission={permission} />}
+        <OwnedMark session={session} named />
         <span class="ellipsis">{counts.filter(Boolean).join(" · ")}</span>
         <span class="row push">
           <span class="unseen">{t.context}</span>

@@ -1,7 +1,6 @@
 import type { Collision, Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
-import { OwnedMark } from "../steering/entries.tsx";
 import { agentColour } from "../ui/agentColour.ts";
 import { Age, Elapsed } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -52,7 +51,6 @@ export function Origin({ session, project: named = false }: { session: Session; 
   const place = [named && project?.name, project?.branch].filter(Boolean).join(" / ");
   return (
     <p class="origin-line row aside">
-      <OwnedMark session={session} named />
       <span class="ellipsis">{[source_label, model].filter(Boolean).join(" · ")}</span>
       {place && (
         <span class="row push">
