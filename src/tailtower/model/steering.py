@@ -48,8 +48,8 @@ class Steering(Struct, kw_only=True):
     """Each verb is in `can` or in `cannot`. `channel` is how a message would go.
 
     `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first, behind
-    `held_by`. `attach` is the command that opens the session's terminal. `alert` says that a key press answered something
-    else than was meant.
+    `held_by`. `attach` is the command that opens the session's terminal. `alert` says that a key press answered
+    something else than was meant. `to_answer` is the command after which its waits could be answered from here.
     """
 
     can: list[Verb]
@@ -64,6 +64,7 @@ class Steering(Struct, kw_only=True):
     held_by: Obstacle | None = None
     attach: str | None = None
     alert: str | None = None
+    to_answer: str | None = None
 
 
 class Startable(Struct, kw_only=True):

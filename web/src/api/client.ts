@@ -13,6 +13,7 @@ import type {
   JobOutput,
   Meters,
   Obstacle,
+  Request,
   Session,
   SessionFiles,
   SessionList,
@@ -109,6 +110,7 @@ export const api = {
   turn: (id: string, seq: number) => request<TurnSummary>(`${session(id)}/turns/${seq}`),
   export: async (id: string) =>
     (await respond(`${session(id)}/export`, undefined, undefined, EXPORT_TIMEOUT_MS)).blob(),
+  request: (id: string) => request<Request>(`requests/${encodeURIComponent(id)}`),
   meters: () => request<Meters>("meters"),
   setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),
 };

@@ -296,6 +296,7 @@ export interface Steering {
   held_by: Obstacle | null;
   attach: string | null;
   alert: string | null;
+  to_answer: string | null;
 }
 
 export interface Startable {

@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { messageOf } from "../api/client.ts";
 import { Loader } from "../state/loader.ts";
 
@@ -18,6 +18,6 @@ export function useLoaded<T>(fetch: () => Promise<T>, reasons: unknown[]): { val
     );
   }, []);
   useEffect(() => () => loader.stop(), [loader]);
-  useEffect(() => void loader.load(), [loader, ...reasons]);
+  useLayoutEffect(() => void loader.load(), [loader, ...reasons]);
   return loaded;
 }

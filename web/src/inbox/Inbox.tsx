@@ -3,6 +3,8 @@ import type { Collision, Session } from "../api/types.ts";
 import { Band, Name, Origin } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
+import { hasAlert } from "../requests/decisions.ts";
+import { RequestCard } from "../requests/RequestCard.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { Age } from "../ui/badges.tsx";
@@ -10,8 +12,8 @@ import { Icon } from "../ui/Icon.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { moment, relativeTo } from "../words/phrases.ts";
+import { useHeld } from "./held.ts";
 import { canNotify, notifying } from "./notify.ts";
-import { Request } from "./Request.tsx";
 import "./inbox.css";
 
 export function Inbox() {
@@ -20,6 +22,7 @@ export function Inbox() {
   const waits = sessions
     .filter(({ attention }) => attention)
     .sort((one, other) => (one.attention?.since ?? 0) - (other.attention?.since ?? 0));
+  const alerted = sessions.filter((session) => !session.attention && hasAlert(session));
   const refs = new Set(sessions.flatMap(({ collisions }) => collisions.map(({ ref }) => ref)));
   return (
     <main class="inbox" tabIndex={-1}>
@@ -30,16 +33,14 @@ export function Inbox() {
           {canNotify && <NotifySwitch />}
         </header>
         {!catalog.loaded.value && <SkeletonLines />}
-        {catalog.loaded.value && !waits.length && (
+        {catalog.loaded.value && !waits.length && !alerted.length && (
           <p class="all-clear">
             <Icon name="check" />
             <strong>{b.nothingWaits}</strong>
             {b.atWork(sessions.filter(({ state }) => state === "working").length)}
           </p>
         )}
-        {waits.map((session) => (
-          <Wait key={session.id} session={session} />
-        ))}
+        <Waits ids={[...waits, ...alerted].map(({ id }) => id)} />
         {refs.size > 0 && <h2 class="label">{b.collisions}</h2>}
         {[...refs].map((ref) => (
           <Clash key={ref} file={ref} sessions={sessions} />
@@ -49,12 +50,36 @@ export function Inbox() {
   );
 }
 
+function Waits({ ids }: { ids: string[] }) {
+  const [order, held, pointerEvents] = useHeld(ids);
+  return (
+    <div class="waits" data-held={held || undefined} {...pointerEvents}>
+      {order.map((id) => {
+        const session = catalog.byId.value.get(id);
+        return (
+          <div key={id} tabIndex={-1}>
+            {session && ids.includes(id) ? <Wait session={session} /> : <Gap session={session} />}
+          </div>
+        );
+      })}
+    </div>
+  );
+}
+
+function Gap({ session }: { session?: Session }) {
+  return (
+    <p class="gap row">
+      <Icon name="check" />
+      <span class="ellipsis">{[boardWords().noLongerWaits, session?.title].filter(Boolean).join(" · ")}</span>
+    </p>
+  );
+}
+
 function Wait({ session }: { session: Session }) {
   const [t, b] = [words(), boardWords()];
   const { attention, pane, id } = session;
-  if (!attention) return null;
-  const asker = attention.session ?? id;
-  const facts = [
+  const asker = attention?.session ?? id;
+  const facts = attention && [
     t.since(moment(attention.since)),
     t.certainty[attention.certainty],
     t.via[attention.via],
@@ -68,9 +93,9 @@ function Wait({ session }: { session: Session }) {
         <Name session={session} />
       </h2>
       <Origin session={session} project />
-      <Request key={`${asker} ${attention.call}`} session={session} attention={attention} />
+      <RequestCard session={session} />
       <footer class="row aside">
-        <span>{facts.filter(Boolean).join(" · ")}</span>
+        <span>{facts?.filter(Boolean).join(" · ")}</span>
         <a class="button push" {...linkTo(sessionPath(asker))}>
           {b.open}
         </a>

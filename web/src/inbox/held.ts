@@ -14,7 +14,11 @@ export function useHeld(ids: string[]) {
     events.onPointerMove();
     keepRoom(event.currentTarget as HTMLElement, event.clientY);
   };
-  return [order.current, held, { ...events, onPointerOver: point, onPointerMove: point, onPointerDown: point }] as const;
+  return [
+    order.current,
+    held,
+    { ...events, onPointerOver: point, onPointerMove: point, onPointerDown: point },
+  ] as const;
 }
 
 /** Nothing may shrink, and what is above the pointer may not grow either. The style sheet reads these. */

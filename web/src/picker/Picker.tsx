@@ -137,7 +137,9 @@ export function usePointing() {
     clearTimeout(timer.current);
     timer.current = setTimeout(() => setPointing(false), POINTER_AT_REST_MS);
   };
-  return [pointing, { onPointerMove: point, onPointerDown: point, onPointerLeave: () => setPointing(false) }] as const;
+  // A finger leaves each time that it lifts, and is about to come down again.
+  const leave = ({ pointerType }: PointerEvent) => pointerType === "mouse" && setPointing(false);
+  return [pointing, { onPointerMove: point, onPointerDown: point, onPointerLeave: leave }] as const;
 }
 
 export function moveFocus(event: KeyboardEvent) {

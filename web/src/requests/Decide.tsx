@@ -72,7 +72,12 @@ export function Decide({ request, draft, shownIn, unread }: Props) {
             {yes}
           </SteadyButton>
         )}
-        <SteadyButton class="no" blocked={sent !== null} onPress={() => draft.send("reject", shownIn)} onEarly={onEarly}>
+        <SteadyButton
+          class="no"
+          blocked={sent !== null}
+          onPress={() => draft.send("reject", shownIn)}
+          onEarly={onEarly}
+        >
           <Icon name="cross" />
           {no}
         </SteadyButton>

@@ -50,7 +50,13 @@ function Plan({ text }: { text: string }) {
   const spelled = useMemo(() => spelledOut(text), [text]);
   return (
     <div class="plan">
-      <button type="button" class="button switch" role="switch" aria-checked={asWritten} onClick={() => setAsWritten(!asWritten)}>
+      <button
+        type="button"
+        class="button switch"
+        role="switch"
+        aria-checked={asWritten}
+        onClick={() => setAsWritten(!asWritten)}
+      >
         {requestWords().asWritten}
       </button>
       {asWritten ? (

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Attention, Session } from "../api/types.ts";
 import { lock, unlocked } from "../steering/act.ts";
+import { boardWords } from "../words/board.ts";
 import { requestWords } from "../words/requests.ts";
 
 /** A log can show a wait just before its request comes, and just after that is answered. */
@@ -14,14 +15,15 @@ export function Elsewhere({ session, attention: { kind } }: { session: Session; 
     const timer = setTimeout(() => setWaited(true), REQUEST_MAY_COME_MS);
     return () => clearTimeout(timer);
   }, []);
-  if (kind === "quota" || kind === "sign_in") return <p class="elsewhere">{r.remedy[kind]}</p>;
+  if (kind === "quota" || kind === "sign_in") return <p class="elsewhere">{boardWords().remedy[kind]}</p>;
   if (unlocked.value && !waited) return null;
   const { pane, steering, source_label, owned } = session;
   const [remedy, command] = remedyFor(session);
   return (
     <p class="elsewhere">
       <strong>{owned ? r.notAskedYet : pane ? r.answerInPane(pane) : r.answerWhereItRuns(source_label)}</strong>{" "}
-      {steering?.attach && <code>{steering.attach}</code>} {!owned && remedy} {!owned && command && <code>{command}</code>}
+      {steering?.attach && <code>{steering.attach}</code>} {!owned && remedy}{" "}
+      {!owned && command && <code>{command}</code>}
     </p>
   );
 }

@@ -18,7 +18,8 @@ import { Answerable, ReadOnly, UNANSWERED } from "./Questions.tsx";
 import { Revealed } from "./Visible.tsx";
 
 /** A request that is gone is no failure: the stream is about to say so. */
-const fetchRequest = (id: string) => api.request(id).catch((error) => (failedWith(error, 409) ? null : Promise.reject(error)));
+const fetchRequest = (id: string) =>
+  api.request(id).catch((error) => (failedWith(error, 409) ? null : Promise.reject(error)));
 
 /** One request that can be answered from here. Another `id` needs another `key`, so that nothing carries over. */
 export function Pending({ id, shownIn }: { id: string; shownIn: string }) {

@@ -46,7 +46,8 @@ const drafts = new Map<string, Draft>();
 
 /** A reason carries over to a changed request. Answers do not, since the options may be others. */
 export function draftOf(request: Request): Draft {
-  const draft = drafts.get(request.id) ?? new Draft(request, drafts.get(request.previous?.id ?? "")?.reason.peek() ?? "");
+  const draft =
+    drafts.get(request.id) ?? new Draft(request, drafts.get(request.previous?.id ?? "")?.reason.peek() ?? "");
   drafts.set(request.id, draft);
   for (const id of [...drafts.keys()].slice(0, -REMEMBERED)) drafts.delete(id);
   return draft;

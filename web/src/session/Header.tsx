@@ -3,9 +3,11 @@ import type { Attention, Session } from "../api/types.ts";
 import { roomForPanes } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
+import { unlocked } from "../steering/act.ts";
 import { ActionsButton, OwnedMark } from "../steering/entries.tsx";
 import { Elapsed, STATE_LOOKS, StateMark } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { Pairs, Popover } from "../ui/Popover.tsx";
 import { Neighbours } from "../wall/Neighbours.tsx";
 import { words } from "../words/index.ts";
@@ -15,9 +17,12 @@ import { Facts } from "./Facts.tsx";
 import { Title } from "./Title.tsx";
 import "./header.css";
 
+const RequestCard = lazy(async () => (await import("../requests/RequestCard.tsx")).RequestCard);
+
 export function Header({ feed }: { feed: Feed }) {
   const t = words();
   const session = feed.session.value;
+  const present = feed.present.value;
   return (
     <header class={session?.permission_tier === "bypass" ? "session-header bypass" : "session-header"}>
       <div class="header-row">
@@ -47,7 +52,7 @@ export function Header({ feed }: { feed: Feed }) {
         )}
       </div>
       <Neighbours feed={feed} />
-      <div aria-live="polite">{session?.attention && <NeedsYou attention={session.attention} />}</div>
+      {present && <Wanted session={present} />}
     </header>
   );
 }
@@ -101,21 +106,29 @@ function Whereabouts({ session }: { session: Session }) {
   );
 }
 
-/** The status line says what is wanted. This says since when, how that is known, and the details. */
+/** With control, the card's code is fetched ahead of the first request. */
+function Wanted({ session }: { session: Session }) {
+  const { attention, steering } = session;
+  return (
+    <div class={attention ? "wanted-here needs-you" : "wanted-here"} data-tone="warn">
+      <div aria-live="polite">{attention && <NeedsYou attention={attention} />}</div>
+      {(attention || steering?.alert || unlocked.value) && <RequestCard session={session} />}
+    </div>
+  );
+}
+
+/** The status line says what is wanted. This says since when, and how that is known. */
 function NeedsYou({ attention }: { attention: Attention }) {
   const t = words();
-  const { tool, since, via, certainty, detail } = attention;
+  const { since, via, certainty } = attention;
   return (
-    <div class="needs-you" data-tone="warn">
-      {detail && <pre>{detail}</pre>}
-      <p>
-        <strong class="toned">{t.state.needs_you}</strong> {t.since(moment(since))}
-        <span aria-hidden="true">
-          {" "}
-          (<Elapsed since={since} />)
-        </span>
-        {[tool, t.via[via], t.certainty[certainty]].map((part) => part && ` · ${part}`)}
-      </p>
-    </div>
+    <p class="since">
+      <strong class="toned">{t.state.needs_you}</strong> {t.since(moment(since))}
+      <span aria-hidden="true">
+        {" "}
+        (<Elapsed since={since} />)
+      </span>
+      {` · ${t.via[via]} · ${t.certainty[certainty]}`}
+    </p>
   );
 }

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Console } from "../console/Console.tsx";
 import { Chat, Talk } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
+import { RequestCard } from "../requests/RequestCard.tsx";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { agentColour } from "../ui/agentColour.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -34,6 +35,7 @@ export function AgentPane({ agent }: { agent: Agent }) {
       ref={pane}
       class={needsYou ? "agent-pane wanted" : "agent-pane"}
       style={{ "--agent": agentColour(agent.id) }}
+      data-asks={agent.asks.value || undefined}
       aria-label={agent.name.value}
       tabIndex={-1}
     >
@@ -51,6 +53,7 @@ export function AgentPane({ agent }: { agent: Agent }) {
           <Doing agent={agent} />
           <ContextGauge agent={agent} />
         </div>
+        <Request agent={agent} />
         <Owner.Provider value={agent.name.value}>
           <Stage agent={agent} />
         </Owner.Provider>
@@ -60,6 +63,14 @@ export function AgentPane({ agent }: { agent: Agent }) {
         </div>
       </div>
     </article>
+  );
+}
+
+function Request({ agent }: { agent: Agent }) {
+  return (
+    <div class="agent-request">
+      <RequestCard session={agent.session.value} brief />
+    </div>
   );
 }
 

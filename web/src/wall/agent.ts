@@ -1,5 +1,6 @@
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
+import { hasAlert } from "../requests/decisions.ts";
 import { isLive } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import type { Entry } from "../state/events.ts";
@@ -35,6 +36,7 @@ export class Agent {
   readonly name = computed(() => `${this.number} ${this.title.value}`);
   readonly state = computed(() => this.session.value.state);
   readonly live = computed(() => isLive(this.session.value));
+  readonly asks = computed(() => Boolean(this.session.value.attention?.request));
   readonly place = steady(() => {
     const { project, cwd, collisions } = this.session.value;
     return { project, cwd, collisions: collisions.map(({ ref, path }) => ({ ref, path })) };
@@ -42,7 +44,7 @@ export class Agent {
   readonly reading = computed(() => this.focus.pausedUntil.value !== null);
   readonly quiet = computed(() => {
     if (this.live.value || this.kept.value || this.pinned.value || this.reading.value) return false;
-    return now.value - (this.session.value.updated ?? 0) > QUIET_SECONDS;
+    return !hasAlert(this.session.value) && now.value - (this.session.value.updated ?? 0) > QUIET_SECONDS;
   });
   readonly view = computed((): View => {
     // Nothing moves by itself under someone who is reading.

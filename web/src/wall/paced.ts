@@ -1,5 +1,5 @@
 import { batch } from "@preact/signals";
-import type { Update } from "../api/types.ts";
+import type { Session, Update } from "../api/types.ts";
 import { Feed } from "../state/feed.ts";
 
 /** Between two turns. It leaves the frames in which a pane loads and draws what its turn brought. */
@@ -30,13 +30,17 @@ export class PacedFeed extends Feed {
     if (update.type === "heartbeat" || (about && this.watched && about !== this.watched)) return;
     this.held.push(update);
     if (!line.has(this)) line.set(this, performance.now());
-    const newState = update.type === "session" && update.session.state !== this.state.peek();
-    if ((newState && this.watched) || this.held.length >= MOST_HELD) this.catchUp();
+    const urgent = update.type === "session" && this.isUrgent(update.session);
+    if ((urgent && this.watched) || this.held.length >= MOST_HELD) this.catchUp();
     else if (!resting) {
       resting = true;
       // The other updates from the same line of the log are close behind.
       setTimeout(serveNext, GAP_MS / 4);
     }
+  }
+
+  private isUrgent({ state, attention }: Session): boolean {
+    return state !== this.state.peek() || attention?.request !== this.present.peek()?.attention?.request;
   }
 
   catchUp(): void {

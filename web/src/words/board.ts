@@ -29,7 +29,7 @@ const en = {
   sameFile: "Editing the same file",
   fromSubagent: "asked by a subagent",
   open: "Open session",
-  withheld: "The request is hidden while the page is stream-safe. To see it, start tailtower with",
+  noLongerWaits: "No longer waiting",
   remedy: {
     quota: "Add credit or wait for the limit to reset, then prompt it again.",
     sign_in: "Sign in from its terminal, then prompt it again.",
@@ -76,7 +76,7 @@ const zh: typeof en = {
   sameFile: "正在修改同一个文件",
   fromSubagent: "来自子智能体",
   open: "打开会话",
-  withheld: "直播脱敏时不显示请求内容。如需查看，启动 tailtower 时加上",
+  noLongerWaits: "已不再等待",
   remedy: { quota: "充值或等待额度恢复，然后重新发送提示。", sign_in: "在它的终端里登录，然后重新发送提示。" },
   notify: "桌面通知",
   notifyHelp: "没有 tailtower 标签页在前台时，每次新的等待通知一次。",

@@ -59,10 +59,6 @@ const en = {
   needsSetUp: "To answer the next one from here, run",
   needsTakeover: "To answer the next one from here, take the session over.",
   needsOwning: "A session that is started from this page can be answered here.",
-  remedy: {
-    quota: "Add credit or wait for the limit to reset, then prompt it again.",
-    sign_in: "Sign in from its terminal, then prompt it again.",
-  },
 };
 
 const zh: typeof en = {
@@ -120,7 +116,6 @@ const zh: typeof en = {
   needsSetUp: "下次想在这里回答，请运行",
   needsTakeover: "下次想在这里回答，请先接管会话。",
   needsOwning: "从本页面启动的会话可以在这里回答。",
-  remedy: { quota: "充值或等待额度恢复，然后重新发送提示。", sign_in: "在它的终端里登录，然后重新发送提示。" },
 };
 
 export const requestWords = () => (language.value === "zh" ? zh : en);
