@@ -19,13 +19,13 @@ def request_for(call: Call, arguments: dict[str, Any], session: str, channel: Ch
     elif call.action == "plan":
         request.kind, request.plan = "plan", call.target or None
     elif call.action == "question":
-        request.kind, request.questions, request.input = "question", _questions(arguments), None
+        request.kind, request.questions, request.input = "question", questions_in(arguments), None
     else:
         request.input = arguments or None
     return request
 
 
-def _questions(arguments: dict[str, Any]) -> tuple[Question, ...]:
+def questions_in(arguments: dict[str, Any]) -> tuple[Question, ...]:
     return tuple(
         Question(
             text_at(asked, "question"),

@@ -32,13 +32,13 @@ LARGEST_ANSWER = 16 << 20
 CLIENT = {"name": "codex_app_server_daemon", "title": "tailtower", "version": __version__}
 
 
-class _Status(msgspec.Struct, rename="camel", frozen=True):
+class Status(msgspec.Struct, rename="camel", frozen=True):
     type: str
     active_flags: tuple[str, ...] = ()
 
 
 class _Thread(msgspec.Struct):
-    status: _Status
+    status: Status
 
 
 class _Result(msgspec.Struct):
@@ -54,13 +54,13 @@ class _Message(msgspec.Struct):
 class Standing(NamedTuple):
     """`since` is when the daemon was first heard to say so."""
 
-    status: _Status
+    status: Status
     since: float
 
 
 class Daemon:
     def __init__(self, home: Path) -> None:
-        self._link = home / SOCKET
+        self.link = home / SOCKET
         self._wanted: dict[str, float] = {}
         self._known: dict[str, Standing] = {}
         self._polled = 0.0
@@ -82,7 +82,7 @@ class Daemon:
     def _ask(self) -> dict[str, Standing]:
         statuses, now = {}, time.time()
         try:
-            statuses = read_statuses(self._link, list(self._wanted))
+            statuses = read_statuses(self.link, list(self._wanted))
         finally:
             self.answers = bool(statuses)
         known = self._known
@@ -93,27 +93,35 @@ class Daemon:
         return self._known
 
 
-def read_statuses(link: Path, threads: list[str]) -> dict[str, _Status]:
-    """Nothing, unless the socket and whoever listens on it are this user's."""
-    if sys.platform == "win32":
+def read_statuses(link: Path, threads: list[str]) -> dict[str, Status]:
+    line = open_line(link)
+    if line is None:
         return {}
+    with line:
+        return _converse(line, threads)
+
+
+def open_line(link: Path) -> socket.socket | None:
+    """None, unless the socket and whoever listens on it are this user's."""
+    if sys.platform == "win32":
+        return None
     # The link leads into /tmp, where another account could have made the folder first.
     path = link.resolve()
     found = path.stat()
     if not stat.S_ISSOCK(found.st_mode) or {found.st_uid, path.parent.stat().st_uid} != {os.geteuid()}:
-        return {}
+        return None
     with socket.socket(socket.AF_UNIX) as line:
         line.settimeout(TIMEOUT_SECONDS)
         line.connect(str(path))
         if sys.platform == "linux":
             _, user, _ = struct.unpack("iII", line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))
             if user != os.geteuid():
-                return {}
+                return None
         line.settimeout(None)
-        return _converse(line, threads)
+        return line.dup()
 
 
-def _converse(line: socket.socket, threads: list[str]) -> dict[str, _Status]:
+def _converse(line: socket.socket, threads: list[str]) -> dict[str, Status]:
     from websockets.sync.client import unix_connect
 
     numbers, statuses = count(), {}

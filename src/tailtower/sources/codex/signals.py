@@ -115,6 +115,7 @@ class Watch:
             thread = terminals.held.get(log.native_id)
             # The daemon's own pid is never given: it is no terminal's, and it serves other threads too.
             signal = replace(writers[log], pid=thread and terminals.pid_of(thread), sees_waits=bool(daemon.answers))
+            signal = replace(signal, remote=str(daemon.link))
             if facts.turn_open:
                 signal = _with_standing(signal, standings.get(log.native_id))
             elif thread and not signal.pid:  # Its lock is no proof that anyone is there.
