@@ -55,7 +55,7 @@ export function Sheet({ session: opened, step }: { session: Session; step: Step 
   useLayoutEffect(() => {
     effort.problem.value = null;
     const find = (selector: string) => body.current?.querySelector<HTMLElement>(selector);
-    (find("[aria-current=true]") ?? find("textarea, .verb"))?.focus();
+    (find("[aria-current=true]") ?? find("textarea, .doable"))?.focus();
   }, [step]);
 
   const perform = (action: Action) =>
@@ -122,7 +122,7 @@ function Menu({ steering: { can, cannot }, choose }: { steering: Steering; choos
   return (
     <div class="verbs">
       {VERBS.filter((verb) => can.includes(verb)).map((verb) => (
-        <button key={verb} type="button" class="menu-row row verb" onClick={() => choose(verb)}>
+        <button key={verb} type="button" class="menu-row row doable" onClick={() => choose(verb)}>
           <Icon name={ICONS[verb]} />
           <strong>{t.verb[verb]}</strong> <span class="aside push">{t.does[verb]}</span>
         </button>
@@ -160,7 +160,7 @@ function Choices({
         <button
           key={id}
           type="button"
-          class="menu-row row verb"
+          class="menu-row row doable"
           aria-current={id === current}
           onClick={() => choose(id)}
         >
