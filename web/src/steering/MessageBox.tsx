@@ -32,7 +32,9 @@ export function MessageBox({ draft, label, placeholder, takesImages, field, onSu
   }, [text]);
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.shiftKey || choosingCandidate(event)) return;
+    if (event.shiftKey || choosingCandidate(event)) return;
+    if (event.key === "ArrowUp" && !draft.text.peek()) draft.text.value = draft.lastSent;
+    if (event.key !== "Enter") return;
     event.preventDefault();
     if (!event.repeat) onSubmit();
   };

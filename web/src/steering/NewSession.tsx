@@ -38,15 +38,15 @@ export function NewSession({ close }: { close: () => void }) {
 }
 
 function Loading({ close }: { close: () => void }) {
-  const { value, problem } = useLoaded(() => controlled<Launchpad>("agents"), []);
   // Someone who was told to install an agent comes back from their terminal.
-  const fresher = useSignal<Launchpad | null>(null);
+  const returns = useSignal(0);
   useEffect(() => {
-    const look = () => controlled<Launchpad>("agents").then((found) => (fresher.value = found), Boolean);
+    const look = () => (returns.value += 1);
     addEventListener("focus", look);
     return () => removeEventListener("focus", look);
   }, []);
-  if (value) return <Form launchpad={fresher.value ?? value} close={close} />;
+  const { value, problem } = useLoaded(() => controlled<Launchpad>("agents"), [returns.value]);
+  if (value) return <Form launchpad={value} close={close} />;
   return problem ? <Problem text={problem} /> : <p class="nothing">{words().loading}</p>;
 }
 

@@ -26,6 +26,8 @@ export class Effort {
 export class Draft extends Effort {
   readonly text: Signal<string>;
   readonly attachments = signal<Attachment[]>([]);
+  /** A message that was taken can still come to nothing, as when it is held and the server stops. */
+  lastSent = "";
 
   constructor(name: string) {
     super();
@@ -58,6 +60,7 @@ export class Draft extends Effort {
     const sent = () => {
       if (this.text.peek().startsWith(text)) this.text.value = this.text.peek().slice(text.length);
       this.detach(attachments);
+      this.lastSent = text;
     };
     return { text, images: attachments.map(({ image }) => image), sent };
   }

@@ -12,7 +12,7 @@ import { ToType } from "./ToType.tsx";
 
 /** Asking for models can start the agent, so one that the arrow keys only pass is not asked. */
 const SETTLE_MS = 300;
-const ALLOW_WORKSPACE = `tailtower config set control.workspaces "['~/work']"`;
+const ALLOW_WORKSPACE = `tailtower config set control.workspaces '["~/work"]'`;
 const RESTART = "tailtower --allow-control --no-stream-mode --replace";
 
 export function Field({ name, children }: { name: string; children: ComponentChildren }) {
