@@ -34,8 +34,9 @@ REMEDIES: dict[Obstacle, str] = {
     "full_access": "--full-access",
 }
 BASES = {
-    "excerpt": "Lossy: {} answered from an excerpt of the session.",
-    "last_reply": "No agent could be consulted read-only. This is the session's last reply.",
+    "fork": "{agent} answered from a read-only copy of the session.",
+    "excerpt": "Lossy: {agent} answered from an excerpt of the session.",
+    "last_reply": "No agent could be consulted read-only ({why}). This is the session's last reply.",
 }
 
 
@@ -179,8 +180,7 @@ async def ask(ref: SessionRef, question: Words, /, *, json: bool = False) -> Non
     if json:
         print_json(receipt)
     elif answer := receipt.answer:
-        if note := BASES.get(answer.basis):
-            print(plain_line(note.format(answer.agent)), file=sys.stderr)
+        print(plain_line(BASES[answer.basis].format(agent=answer.agent, why=answer.why)), file=sys.stderr)
         print(plain(answer.text))
 
 

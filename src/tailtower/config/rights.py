@@ -13,6 +13,7 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
         control=Control(workspaces=_common(wanted.control.workspaces, held.control.workspaces)),
         agents={name: _agent(agent, held.agents[name]) for name, agent in wanted.agents.items() if name in held.agents},
         chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
+        ask=replace(wanted.ask, agents=_narrower(wanted.ask.agents, held.ask.agents)),
         fleet=held.fleet if wanted.fleet.url else wanted.fleet,
     )
 
@@ -28,3 +29,10 @@ def _agent(wanted: Agent, held: Agent) -> Agent:
 
 def _chat(wanted: Chat, held: Chat) -> Chat:
     return replace(held, token=wanted.token and held.token, allow=_common(wanted.allow, held.allow))
+
+
+def _narrower(wanted: tuple[str, ...] | None, held: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    """None allows all."""
+    if held is None:
+        return wanted
+    return held if wanted is None else _common(wanted, held)

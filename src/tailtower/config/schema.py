@@ -64,6 +64,13 @@ class SourceSettings(Table, frozen=True):
     folders: tuple[str, ...] = ()
 
 
+class AskSettings(Table, frozen=True):
+    """With no `agents`, any that is installed may answer."""
+
+    seconds: Annotated[float, Meta(gt=0, le=3600)] = 120
+    agents: tuple[str, ...] | None = None
+
+
 class Price(Table, frozen=True, kw_only=True):
     """USD per million tokens. A cache rate that is left out is the input rate."""
 
@@ -105,6 +112,7 @@ class Config(Table, frozen=True):
     watch: Watch = field(default_factory=Watch)
     board: BoardSettings = field(default_factory=BoardSettings)
     files: FileSettings = field(default_factory=FileSettings)
+    ask: AskSettings = field(default_factory=AskSettings)
     sources: dict[str, SourceSettings] = field(default_factory=dict)
     prices: dict[str, Price] = field(default_factory=dict)
     control: Control = field(default_factory=Control)

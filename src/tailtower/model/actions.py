@@ -148,11 +148,15 @@ Delivery = Literal["done", "delivered", "queued", "held", "unconfirmed"]
 
 
 class Consultation(Struct):
-    """`basis` is what the answer rests on: the whole history, a lossy excerpt, or only the session's last reply."""
+    """`basis` is what the answer rests on: the whole history, a lossy excerpt, or only the session's last reply.
+
+    `agent` is the label of the one that answered. `why` says why none did.
+    """
 
     text: str
     basis: Literal["fork", "excerpt", "last_reply"]
     agent: str | None = None
+    why: str | None = None
 
 
 class Receipt(Struct, kw_only=True):

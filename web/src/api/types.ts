@@ -622,6 +622,7 @@ export interface Consultation {
   text: string;
   basis: "excerpt" | "fork" | "last_reply";
   agent: string | null;
+  why: string | null;
 }
 
 export interface Receipt {

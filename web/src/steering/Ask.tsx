@@ -52,7 +52,7 @@ export function Ask({ id }: { id: string }) {
   );
 }
 
-function Answer({ question, answer: { text, basis, agent } }: { question: string; answer: Consultation }) {
+function Answer({ question, answer: { text, basis, agent, why } }: { question: string; answer: Consultation }) {
   const t = steeringWords();
   return (
     <div class="consulted">
@@ -61,7 +61,7 @@ function Answer({ question, answer: { text, basis, agent } }: { question: string
         <span class="chip" data-tone={TONES[basis]}>
           {t.basis[basis]}
         </span>{" "}
-        {t.basisHelp[basis]} {agent && `(${agent})`}
+        {t.basisHelp[basis]} {(agent || why) && `(${agent ?? why})`}
       </p>
       <Markdown text={text} />
     </div>

@@ -56,7 +56,8 @@ class Runner(NamedTuple):
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
-        assert child.stdout and child.stderr
+        assert child.stdout
+        assert child.stderr
         started = start_time(child.pid)
         complaints = asyncio.create_task(_end_of(child.stderr))
         try:

@@ -19,7 +19,9 @@ def _without_servers(folder: Path, variables: Mapping[str, str]) -> Extras:
     """No switch turns all MCP servers off, and ignoring the config would lose the user's provider."""
     path = Path(variables.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml"
     config = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-    off = ",".join(f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ()))
+    off = ",".join(
+        f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())
+    )
     provider = config.get("model_providers", {}).get(config.get("model_provider"), {})
     return Extras(("-c", f"mcp_servers={{{off}}}"), passed=(text_at(provider, "env_key"),))
 
