@@ -56,7 +56,7 @@ class Settings:
         if not entries or str(self.path) not in notes:
             notes[str(self.path)] = Found(self.path.parent.exists(), self.path.exists(), depth)
         if blank:
-            text, depth = f"{text}{{}}\n", 1
+            text, depth = text + ("{}\r\n" if "\r" in text else "{}\n"), 1
         value: Any = {"hooks": [{"type": "command", "command": command, "timeout": WAIT_SECONDS}]}
         keys = [*self._place, None]
         for key in reversed(keys[depth:]):

@@ -12,6 +12,7 @@ from tailtower.control.driver import Ground
 from tailtower.model.actions import Answer, Decision, Reject
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.evidence import Signal
+from tailtower.sources.parsing import parse
 from tailtower.sources.recipes.hook import Asking, HookRecipe
 from tailtower.state.summary import KEPT_TEXT
 
@@ -28,12 +29,15 @@ class _Message(msgspec.Struct):
     event: msgspec.Raw
 
 
+_MESSAGE = msgspec.json.Decoder(_Message)
+
+
 class Visits:
     def __init__(self, ground: Ground, recipes: Mapping[str, HookRecipe]) -> None:
         self._ground, self._recipes = ground, recipes
 
     async def receive(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        message = msgspec.json.decode(await reader.readline(), type=_Message)
+        message = parse(_MESSAGE, await reader.readline())
         if recipe := self._recipes.get(message.agent):
             await Visit(self._ground, recipe.read(bytes(message.event)), reader, writer).attend()
 
