@@ -1,4 +1,4 @@
-"""One run of an agent that answers a prompt, in an empty folder that is gone afterwards."""
+"""One run of an agent that answers a prompt, in an empty folder."""
 
 import asyncio
 import shutil
@@ -43,7 +43,8 @@ class Runner(NamedTuple):
 
     async def _run_in(self, folder: Path, prompt: str, arguments: Sequence[str]) -> str:
         extras = self._prepare(folder)
-        (empty := folder / "empty").mkdir()
+        # Always the same one, since agents keep a folder or an entry for each that they have run in.
+        empty = private_dir(folder.parent / "empty")
         # On stdin, a prompt is no flag, has no limit of length and is not in the process list.
         (asked := folder / "prompt").write_text(prompt, "utf-8", "replace")
         with asked.open("rb") as stdin:
