@@ -16,6 +16,7 @@ from tailtower.app.web_server import WebServer
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.control.gate import Gate
+from tailtower.control.owned.survivors import end_survivors
 from tailtower.server.access import Access
 from tailtower.server.context import Context
 from tailtower.server.web import WebApp
@@ -49,6 +50,7 @@ def run(
             cleanup.callback(tasks.create_task(Lookout(tower, config).run()).cancel)
             gate = make_gate(tower, lambda: config.current, bool(access.control_token))
             cleanup.push_async_callback(gate.aclose)
+            cleanup.callback(tasks.create_task(end_survivors(tower)).cancel)
             if access.control_token:
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo)

@@ -43,7 +43,7 @@ def private_dir(path: Path) -> Path:
     return path
 
 
-def write_private(path: Path, data: bytes) -> None:
+def write_private(path: Path, data: bytes, durable: bool = True) -> None:
     """Replaces the file in one step. A link stays a link, and a folder that exists keeps its mode."""
     import tempfile
 
@@ -54,7 +54,8 @@ def write_private(path: Path, data: bytes) -> None:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
         os.replace(draft, target)
     except BaseException:
         os.unlink(draft)

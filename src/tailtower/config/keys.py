@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin
 
 from msgspec import structs
 
-from tailtower.config.schema import Config, Table
+from tailtower.config.schema import Config, Table, Variable
 from tailtower.model.errors import TailtowerError
 
 Key = tuple[str, ...]
@@ -60,7 +60,8 @@ def child(hint: Any, key: Key) -> tuple[str, Any]:
         raise SettingError(key[:-1], "is a setting, not a table")
     names = children(hint)
     if not names:
-        return key[-1].lower(), get_args(hint)[1]
+        chosen, entry = get_args(hint)
+        return key[-1] if chosen is Variable else key[-1].lower(), entry
     if (name := folded(key[-1])) not in names:
         raise not_a_setting(key, list(names))
     return name, names[name]

@@ -10,7 +10,7 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
     return replace(
         wanted,
         server=replace(wanted.server, allow_control=wanted.server.allow_control and held.server.allow_control),
-        control=Control(workspaces=_common(wanted.control.workspaces, held.control.workspaces)),
+        control=_control(wanted.control, held.control),
         agents={name: _agent(agent, held.agents[name]) for name, agent in wanted.agents.items() if name in held.agents},
         chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
         ask=replace(wanted.ask, agents=_narrower(wanted.ask.agents, held.ask.agents)),
@@ -21,6 +21,11 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
 def _common(wanted: tuple[str, ...], held: tuple[str, ...]) -> tuple[str, ...]:
     allowed = set(held)
     return tuple(item for item in wanted if item in allowed)
+
+
+def _control(wanted: Control, held: Control) -> Control:
+    most = min(wanted.max_sessions, held.max_sessions)
+    return replace(wanted, workspaces=_common(wanted.workspaces, held.workspaces), max_sessions=most)
 
 
 def _agent(wanted: Agent, held: Agent) -> Agent:

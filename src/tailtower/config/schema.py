@@ -1,23 +1,31 @@
 """Every setting, with its type and default."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NewType
 
 from msgspec import Meta, Struct, field
 
+from tailtower.model.events import Tier
 from tailtower.model.text import HideAfter, PrivacyLevel
 
 
 @dataclass(frozen=True)
 class Secret:
-    """Marks a setting that is never shown. With `in_url`, only the address's user and password are secret."""
+    """Marks a setting that is never shown. With `in_url`, only the address's user and password are secret.
+
+    One that is secret `by_name` is masked in logs only if its name speaks of a key: others are as plain as `1`.
+    """
 
     in_url: bool = False
+    by_name: bool = False
 
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
 Rate = Annotated[float, Meta(ge=0, le=1_000_000)]
 Url = Annotated[str | None, Secret(in_url=True)]
+Variable = NewType("Variable", str)
+"""A name that keeps its letter case."""
+Variables = dict[Variable, Annotated[str, Secret(by_name=True)]]
 ChatPlatform = Literal["telegram", "dingtalk", "feishu", "slack", "discord", "cc_connect"]
 
 
@@ -84,11 +92,28 @@ class Price(Table, frozen=True, kw_only=True):
 
 class Control(Table, frozen=True):
     workspaces: tuple[str, ...] = ()
+    max_sessions: Annotated[int, Meta(ge=1, le=100)] = 8
+    timeout_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60
+
+
+class AgentPreset(Table, frozen=True):
+    label: str | None = None
+    tier: Tier | None = None
+    mode: str | None = None
+    env: Variables = field(default_factory=dict)
 
 
 class Agent(Table, frozen=True):
     command: tuple[str, ...] = ()
     pass_env: tuple[str, ...] = ()
+    env: Variables = field(default_factory=dict)
+    label: str | None = None
+    preset: str | None = None
+    model: str | None = None
+    presets: dict[str, AgentPreset] = field(default_factory=dict)
+    home: str | None = None
+    profile: str | None = None
+    patch: str | None = None
 
 
 class Chat(Table, frozen=True):

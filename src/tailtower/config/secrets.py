@@ -9,11 +9,12 @@ from tailtower.config.schema import Config, Secret
 MASK = "********"
 # Up to the last "@", since people leave "/" and "@" in a password unescaped. A NATS token stands there alone.
 URL_LOGIN = re.compile(r"(?:[\w+.-]+://)?(.*)@", re.DOTALL)
+SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASS|PASSWORD|AUTH|HEADERS)$", re.IGNORECASE)
 
 
 def secret_values(config: Config) -> list[str]:
     """Every secret that the settings hold, for the privacy door to mask wherever it turns up."""
-    secrets = (_secret_in(hint, value) for _, hint, value in settings(config))
+    secrets = (_secret_in(hint, value) for key, hint, value in settings(config) if not _is_plain(key[-1], hint))
     return [secret for secret in secrets if secret]
 
 
@@ -23,8 +24,16 @@ def masked(hint: Any, value: Any) -> Any:
     return value.replace(secret, MASK) if secret else value
 
 
+def _mark(hint: Any) -> Secret | None:
+    return next((mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Secret)), None)
+
+
+def _is_plain(name: str, hint: Any) -> bool:
+    return _mark(hint) == Secret(by_name=True) and not SECRET_NAME.search(name)
+
+
 def _secret_in(hint: Any, value: Any) -> str | None:
-    mark = next((mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Secret)), None)
+    mark = _mark(hint)
     if mark is None or not value:
         return None
     if not mark.in_url:

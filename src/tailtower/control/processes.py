@@ -5,17 +5,12 @@ import contextlib
 import time
 from collections.abc import Iterable
 
-from tailtower.sources.processes import CLOCK_SLACK_SECONDS, start_time
+from tailtower.sources.processes import lives, start_time
 
 GRACE_SECONDS = 3
 KILL_SECONDS = 2
 Known = tuple[int, float]
 """A pid, and its `start_time`."""
-
-
-def lives(pid: int, started: float) -> bool:
-    found = start_time(pid)
-    return found is not None and abs(found - started) <= CLOCK_SLACK_SECONDS
 
 
 def family_of(roots: Iterable[Known]) -> list[Known]:

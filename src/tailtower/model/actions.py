@@ -162,6 +162,8 @@ class Consultation(Struct):
 class Receipt(Struct, kw_only=True):
     """`delivered` and `queued` were seen in the agent's own log; `held` waits in tailtower, behind `obstacle`.
 
+    An owned session's queue is the server's: what is `queued` there goes out when the turn ends.
+
     `unconfirmed` was typed once and not seen to arrive. `session` is null for an agent that has no id yet.
     """
 

@@ -56,7 +56,7 @@ class Signal(Struct, frozen=True, kw_only=True):
     only probably a pair. `status` is the process's own word, given at `since`; `background` is idle with a command
     still running, and `menu` hides whether it is busy. `sees_waits` says that a wait would show in this signal. A wait
     may name its `tool`, and have a `wait_certainty` of its own. `started` is when the process began. `remote` is
-    the address of the daemon that runs the session.
+    the address of the daemon that runs the session. Of an `owned` process, its server may know the `permission`.
 
     The tower sets the rest: `idle_at`, when it last went idle; `gone`, when it was first missed; `died`, the same if it
     had been seen alive; and `lent`, for a parent's signal given to its subagent.
@@ -74,6 +74,8 @@ class Signal(Struct, frozen=True, kw_only=True):
     wait_certainty: Certainty | None = None
     started: float | None = None
     remote: str | None = None
+    owned: bool = False
+    permission: Permission | None = None
     idle_at: float | None = None
     gone: float | None = None
     died: float | None = None

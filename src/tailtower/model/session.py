@@ -45,7 +45,7 @@ class Permission(Struct):
     mode: Label
     tier: Tier | None
     as_of: float
-    basis: Literal["log", "settings", "command line"] = "log"
+    basis: Literal["log", "settings", "command line", "acp"] = "log"
 
 
 class Context(Struct):

@@ -1,11 +1,11 @@
 """What can be done to a session, and what stands in the way of the rest."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct
 
 from tailtower.model.events import Tier
-from tailtower.model.text import Id, Label
+from tailtower.model.text import Id, Label, NotOnStream
 
 Verb = Literal["send", "stop", "end", "resume", "takeover", "set_model", "set_mode", "ask", "screen"]
 Channel = Literal["owned", "hook", "daemon", "tmux"]
@@ -50,6 +50,7 @@ class Steering(Struct, kw_only=True):
     `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first, behind
     `held_by`. `attach` is the command that opens the session's terminal. `alert` says that a key press answered
     something else than was meant. `to_answer` is the command after which its waits could be answered from here.
+    `trouble` is what went wrong with an owned session since its last message went out.
     """
 
     can: list[Verb]
@@ -65,6 +66,7 @@ class Steering(Struct, kw_only=True):
     attach: str | None = None
     alert: str | None = None
     to_answer: str | None = None
+    trouble: Annotated[Label | None, NotOnStream()] = None
 
 
 class Startable(Struct, kw_only=True):

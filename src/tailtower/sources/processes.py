@@ -53,6 +53,12 @@ def start_time(pid: int) -> float | None:
         return None
 
 
+def lives(pid: int, started: float) -> bool:
+    """Whether the process with that `start_time` does, and no other with its pid."""
+    found = start_time(pid)
+    return found is not None and abs(found - started) <= CLOCK_SLACK_SECONDS
+
+
 def living_since(pid: int, logged: float) -> float | None:
     """When the process that logged its pid at that time began. None if it is gone: a younger one has a reused pid."""
     if not 0 < pid < 2**31 or (sys.platform == "linux" and start_ticks(pid) is None):

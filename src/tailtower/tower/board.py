@@ -75,6 +75,11 @@ class Board:
             self._judge(root, self._signals.by_id.get(root), now, changed)
         return changed
 
+    def owner(self, log_id: str) -> Signal | None:
+        """The word of the tailtower server whose child runs this session."""
+        signal = self._signals.by_id.get(log_id)
+        return signal if signal and signal.owned and signal.alive else None
+
     def order(self, log_id: str) -> tuple[int, float, str]:
         updated = self._index.entries[log_id].summary.updated or 0
         return _RANKS.get(self.verdicts[log_id].state, len(_RANKS)), -updated, log_id

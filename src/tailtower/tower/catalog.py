@@ -10,9 +10,10 @@ from functools import partial
 from pathlib import Path
 
 from tailtower.config.file import unknown_name
-from tailtower.config.schema import SourceSettings
+from tailtower.config.schema import Agent, SourceSettings
 from tailtower.model.session import Place
 from tailtower.sources.files import open_shared, regular_file
+from tailtower.sources.recipes.acp import Acp
 from tailtower.sources.registry import declared, source_type
 from tailtower.sources.source import Found, Log, Source, Surroundings
 from tailtower.tower.readers import reader_for
@@ -24,7 +25,13 @@ logger = logging.getLogger(__name__)
 
 
 class Catalog:
-    def __init__(self, surroundings: Surroundings, settings: Mapping[str, SourceSettings]) -> None:
+    def __init__(
+        self,
+        surroundings: Surroundings,
+        settings: Mapping[str, SourceSettings],
+        agents: Mapping[str, Agent] | None = None,
+    ) -> None:
+        self._agents = agents or {}
         self.sources: dict[str, Source] = {}
         self.roots: dict[str, list[Path]] = {}
         self.configured: dict[str, list[Path]] = {}
@@ -47,6 +54,7 @@ class Catalog:
         for name, source in self.sources.items():
             with self.guarded(name, "name its folders"):
                 added = _added_roots(source, settings.get(name, SourceSettings()))
+                added += _agent_roots(source, self._agents.get(name))
                 self.configured[name] = added
                 self.roots[name] = list(dict.fromkeys([*map(_real, source.default_roots()), *added]))
                 self.signal_folders += source.signal_folders(self.roots[name])
@@ -177,6 +185,16 @@ def _added_roots(source: Source, settings: SourceSettings) -> list[Path]:
         inside = [folder / name for name in source.log_folders]
         roots += inside if any(map(os.path.isdir, inside)) else [folder]
     return list(map(_real, roots))
+
+
+def _agent_roots(source: Source, agent: Agent | None) -> list[Path]:
+    """Where its logs go when tailtower starts it, if config gives it another home."""
+    recipe = source.recipe(Acp) if agent and (agent.home or agent.env) else None
+    if not (agent and recipe):
+        return []
+    variables = {**source.surroundings.variables, **recipe.fixed_variables(agent)}
+    moved = type(source)(source.surroundings._replace(variables=variables))
+    return [_real(root) for root in moved.default_roots() if root not in source.default_roots()]
 
 
 def _real(folder: Path) -> Path:

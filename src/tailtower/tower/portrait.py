@@ -47,13 +47,15 @@ class Portraits:
         source, summary, verdict = self._sources[source_name], self._summary(log_id), self._board.verdicts[log_id]
         facts, work, spend, log = summary.facts, summary.work, summary.spend, self._index.logs[log_id]
         notes, parent = self._notes.get(log_id, _NO_NOTES), self._board.parent(log_id)
+        owner = self._board.owner(log_id)
         cwd, model, permission = (
             self.workspace(log_id) or facts.cwd,
             facts.model or notes.model,
-            _permission(summary, notes),
+            (owner and owner.permission) or _permission(summary, notes),
         )
         has_usage = source.logs_usage or summary.has_usage
-        pane = pane_of(verdict.pid) if verdict.pid else None
+        # A child of a server that runs in tmux does not read that pane.
+        pane = pane_of(verdict.pid) if verdict.pid and not owner else None
         status = status_of(work, verdict, time.time())
         seen_until = self._marks.seen.get(log_id)
         rested_at = (work.turn.ended or summary.updated or 0) if work.turn else 0
@@ -113,6 +115,7 @@ class Portraits:
             inherited_before=summary.inherited_before,
             unreadable=summary.unreadable,
             unknown=sum(facts.unknown.values()),
+            owned=owner is not None,
         )
 
     def workspace(self, log_id: str) -> str | None:

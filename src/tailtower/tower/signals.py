@@ -8,23 +8,27 @@ from msgspec.structs import replace
 from tailtower.model.evidence import IDLE, Facts, Notes, Signal
 from tailtower.sources.source import Log
 from tailtower.tower.catalog import Catalog
+from tailtower.tower.children import Children
 from tailtower.tower.index import Index
 
 
 class Signals:
-    def __init__(self, catalog: Catalog, index: Index) -> None:
+    def __init__(self, catalog: Catalog, index: Index, children: Children) -> None:
         self.by_id: dict[str, Signal] = {}
         self.pushed: dict[str, Signal] = {}
         """What a driver knows at first hand. It beats the source's own reading."""
         self.notes: dict[str, Notes] = {}
-        self._catalog, self._index = catalog, index
+        self._catalog, self._index, self._children = catalog, index, children
 
     def read(self, log_ids: Iterable[str], every_source: bool) -> set[str]:
         """Asks about these sessions, and hears whatever else their sources know. Returns the ids with a new signal."""
         changed = set()
+        if every_source:
+            self._children.read()
         for name, logs in self._by_source(log_ids, every_source).items():
             with self._catalog.guarded(name, "see its processes"):
                 heard = self._catalog.sources[name].signals(self._catalog.roots[name], logs)
+                heard = self._children.correct(name, heard)
                 for native_id in heard.keys() | {log.native_id for log in logs}:
                     log_id = f"{name}:{native_id}"
                     if self._remember(log_id, self.pushed.get(log_id) or heard.get(native_id)):

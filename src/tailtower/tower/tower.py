@@ -20,6 +20,7 @@ from tailtower.store.marks import Marks
 from tailtower.tower.announcer import Announcer
 from tailtower.tower.board import Board
 from tailtower.tower.catalog import Catalog
+from tailtower.tower.children import Children
 from tailtower.tower.collisions import Collisions
 from tailtower.tower.hub import Hub
 from tailtower.tower.index import Index
@@ -43,11 +44,12 @@ class Tower:
     def __init__(self, config: Config, sandbox: Path | None = None) -> None:
         surroundings = Surroundings(sandbox, {}) if sandbox else Surroundings.real()
         self._sandboxed = sandbox is not None
-        self.catalog = Catalog(surroundings, {} if sandbox else config.sources)
+        self.catalog = Catalog(surroundings, {} if sandbox else config.sources, {} if sandbox else config.agents)
         self._sources = self.catalog.sources
         self.records = Records(sandbox or cache_dir(), sandbox or data_dir())
         self.index = Index(self._sources, self.records, config.prices, self)
-        self.signals, self.hub = Signals(self.catalog, self.index), Hub()
+        self.children = Children(sandbox or data_dir())
+        self.signals, self.hub = Signals(self.catalog, self.index, self.children), Hub()
         self.board = Board(self.index, self.signals)
         self._marks, self._collisions = Marks(self.records.durable), Collisions(self.index, self.board)
         projects = Projects(self.index.refs)

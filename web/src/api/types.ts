@@ -297,6 +297,7 @@ export interface Steering {
   attach: string | null;
   alert: string | null;
   to_answer: string | null;
+  trouble: string | null;
 }
 
 export interface Startable {
@@ -347,7 +348,7 @@ export interface Permission {
   mode: string;
   tier: Tier | null;
   as_of: number;
-  basis: "command line" | "log" | "settings";
+  basis: "acp" | "command line" | "log" | "settings";
 }
 
 export interface Context {

@@ -64,7 +64,7 @@ function Box({ session, steering }: { session: Session; steering: Steering }) {
   return (
     <div class="composer">
       <Receipts outbox={outbox} steering={steering} queue={session.queued.length > 0} />
-      <Problem text={outbox.problem.value ?? stopping.problem.value} />
+      <Problem text={outbox.problem.value ?? stopping.problem.value ?? steering.trouble} />
       {unlocked.value && obstacle && !outbox.empty && (
         <Note tone="info" icon="power" text={obstacleWords(obstacle)}>
           {remedy && (

@@ -244,7 +244,7 @@ export const en = {
   watchOnly: "watch only",
   process: "Process",
   pane: "tmux pane",
-  modeBasis: { log: "", settings: "configured as ", "command line": "started as " },
+  modeBasis: { log: "", settings: "configured as ", "command line": "started as ", acp: "set to " },
   noResult: "no result",
   background: "background",
   job: table<api.JobStatus>({ running: "running", completed: "completed", failed: "failed", killed: "killed" }),

@@ -223,7 +223,7 @@ export const zh: Words = {
   watchOnly: "仅可查看",
   process: "进程",
   pane: "tmux 窗格",
-  modeBasis: { log: "", settings: "配置为 ", "command line": "启动时为 " },
+  modeBasis: { log: "", settings: "配置为 ", "command line": "启动时为 ", acp: "已设为 " },
   noResult: "没有结果",
   background: "后台",
   job: { running: "运行中", completed: "已完成", failed: "失败", killed: "已终止" },

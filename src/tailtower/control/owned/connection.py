@@ -12,8 +12,9 @@ from typing import Any
 
 from tailtower import __version__
 from tailtower.control import processes
-from tailtower.control.owned.pipe import LONGEST_LINE, TOO_LARGE, Pipe
+from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
 from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.sources.journal.calls import object_at
 from tailtower.sources.parsing import text_at
 from tailtower.sources.processes import start_time
 
@@ -21,7 +22,6 @@ Json = dict[str, Any]
 PROTOCOL_VERSION = 1
 PATIENCE_SECONDS = 60.0
 EXIT_SECONDS = 2
-_LAST_WORDS = 2000
 _SIGN_IN = -32000
 CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}
 
@@ -56,10 +56,8 @@ class Connection:
         """The child, and all that were below it at the last `count_family`."""
         self.pid, self.started, self.spawned = 0, 0.0, 0.0
         self._on_update, self._on_permission, self._on_form = on_update, on_permission, on_form
-        self._on_trouble, self._patience = on_trouble, patience
-        self._process: asyncio.subprocess.Process | None = None
+        self._on_trouble, self.patience = on_trouble, patience
         self._rpc: Any = None
-        self._stderr = b""
 
     async def start(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> None:
         """`command` begins with a path that `shutil.which` gave, since Windows finds no `.cmd` by its bare name."""
@@ -73,16 +71,15 @@ class Connection:
             apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
-            self._process = process = await asyncio.create_subprocess_exec(
-                command[0], *command[1:], cwd=cwd, env=environment, limit=LONGEST_LINE, **pipes, **apart
+            self._transport, self._streams = await asyncio.get_running_loop().subprocess_exec(
+                Streams, command[0], *command[1:], cwd=cwd, env=environment, **pipes, **apart
             )
         except (OSError, ValueError) as error:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None
-        assert process.stdout and process.stdin and process.stderr
-        self.pid, self.started, self.spawned = process.pid, start_time(process.pid) or 0.0, time.time()
+        self.pid, self.spawned = self._transport.get_pid(), time.time()
+        self.started = start_time(self.pid) or 0.0
         self.family = [(self.pid, self.started)]
-        self._pipe = Pipe(process.stdout, process.stdin, self._too_large)
-        self._draining = asyncio.create_task(self._drain(process.stderr))
+        self._pipe = Pipe(self._streams, self._too_large)
 
     async def initialize(self) -> None:
         library = await asyncio.to_thread(import_module, "acp.connection")
@@ -125,9 +122,9 @@ class Connection:
 
     async def call(self, method: str, parameters: Json) -> Json:
         try:
-            return await asyncio.wait_for(self._request(method, parameters), self._patience)
+            return await asyncio.wait_for(self._request(method, parameters), self.patience)
         except TimeoutError:
-            raise AgentError(f"{self.label} did not answer {method} within {self._patience:g} s") from None
+            raise AgentError(f"{self.label} did not answer {method} within {self.patience:g} s") from None
 
     async def count_family(self) -> None:
         self.family = await asyncio.to_thread(processes.family_of, self.family)
@@ -138,13 +135,14 @@ class Connection:
 
     async def close(self) -> None:
         """Ends the child and all that it started."""
-        if self._process is None:
+        if not self.pid:
             return
         await self.count_family()
         await (self._rpc or self._pipe).close()
         await self._exit_code()
         await processes.end_all(self.family)
-        self._draining.cancel()
+        await self._exit_code()
+        self._transport.close()
 
     async def _request(self, method: str, parameters: Json) -> Json:
         from acp.exceptions import RequestError
@@ -181,24 +179,13 @@ class Connection:
             return AgentGoneError(f"{self.label} sent {TOO_LARGE}, and was ended")
         code = await self._exit_code()
         how = "closed its output" if code is None else f"exited with code {code}"
-        # Whole lines only: a key that is cut would escape masking.
-        lines = self._stderr.decode(errors="replace").splitlines()[len(self._stderr) >= _LAST_WORDS :]
-        words = _one_line(" ".join(lines[-3:]))
+        words = _one_line(self._streams.last_words())
         return AgentGoneError(f"{self.label} {how}{words and f': {words}'}")
 
     async def _exit_code(self) -> int | None:
-        assert self._process
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self._process.wait(), EXIT_SECONDS)
-        return self._process.returncode
-
-    async def _drain(self, stream: asyncio.StreamReader) -> None:
-        while data := await stream.read(1 << 16):
-            self._stderr = (self._stderr + data)[-_LAST_WORDS:]
-
-
-def object_at(values: Json, key: str) -> Json:
-    return value if isinstance(value := values.get(key), dict) else {}
+            await asyncio.wait_for(self._streams.exited.wait(), EXIT_SECONDS)
+        return self._transport.get_returncode()
 
 
 def _one_line(text: str) -> str:

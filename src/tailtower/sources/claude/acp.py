@@ -32,4 +32,5 @@ RECIPE = Acp(
         Preset("bypassPermissions", "Full access", "bypass", "bypassPermissions"),
     ),
     home="CLAUDE_CONFIG_DIR",
+    tools="tailtower.sources.transcript.tools:TOOLS",
 )

@@ -17,4 +17,5 @@ RECIPE = Acp(
     home="DSH_HOME",
     default_home="~/.dsh",
     keeps_preset=True,
+    tools="tailtower.sources.dsh.calls:TOOLS",
 )

@@ -15,4 +15,6 @@ RECIPE = Acp(
         Preset("yolo", "Full access", "bypass", "yolo"),
     ),
     home="QWEN_HOME",
+    tools="tailtower.sources.qwen.calls:TOOLS",
+    shunned=("restore_previous",),
 )

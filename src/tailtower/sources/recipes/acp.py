@@ -1,9 +1,11 @@
 """How an agent is started and steered over the Agent Client Protocol."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from tailtower.config.schema import Agent
 from tailtower.model.events import Tier
 
 _NONE: Mapping[str, str] = MappingProxyType({})
@@ -24,6 +26,8 @@ class Acp(NamedTuple):
 
     `options` are the flags behind the settings `profile` and `patch`, and `home` is the variable behind that setting,
     with its value if nothing sets it. With `keeps_preset`, a resumed session has the preset that is in its log.
+    `tools` names its source's table of tools, as `module:NAME`. `shunned` are ids of options that approve once and
+    also widen the mode.
     """
 
     command: tuple[str, ...] = ()
@@ -35,3 +39,9 @@ class Acp(NamedTuple):
     default_home: str | None = None
     keeps_preset: bool = False
     title_is_command: bool = False
+    tools: str | None = None
+    shunned: tuple[str, ...] = ()
+
+    def fixed_variables(self, settings: Agent) -> dict[str, str]:
+        home = {self.home: str(Path(settings.home).expanduser())} if self.home and settings.home else {}
+        return {str(name): value for name, value in settings.env.items()} | home
