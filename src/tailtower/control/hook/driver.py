@@ -7,6 +7,7 @@ from tailtower.control.driver import Driver, Offers
 from tailtower.model.actions import Receipt, SessionAction
 from tailtower.model.errors import ObstacleError
 from tailtower.model.session import Session
+from tailtower.model.steering import Steering
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +17,15 @@ class HookDriver(Driver):
 
     def offers(self, session: Session) -> Offers:
         return {}
+
+    def describe(self, session: Session, steering: Steering) -> None:
+        if session.attention and not session.attention.request:
+            from tailtower.control.hook.place import PROGRAM, hook_dir
+            from tailtower.sources.recipes.hook import HookRecipe
+
+            source = self.ground.tower.catalog.sources.get(session.source)
+            if source and source.recipe(HookRecipe) and not (hook_dir() / PROGRAM).exists():
+                steering.to_answer = "tailtower hook install"
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
         raise ObstacleError("unsupported")
