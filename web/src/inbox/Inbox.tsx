@@ -4,6 +4,7 @@ import { Band, Name, Origin } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { hasAlert } from "../requests/decisions.ts";
+import { useFocusHandedUp } from "../requests/focus.ts";
 import { RequestCard } from "../requests/RequestCard.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
@@ -54,14 +55,18 @@ function Waits({ ids }: { ids: string[] }) {
   const [order, held, pointerEvents] = useHeld(ids);
   return (
     <div class="waits" data-held={held || undefined} {...pointerEvents}>
-      {order.map((id) => {
-        const session = catalog.byId.value.get(id);
-        return (
-          <div key={id} tabIndex={-1}>
-            {session && ids.includes(id) ? <Wait session={session} /> : <Gap session={session} />}
-          </div>
-        );
-      })}
+      {order.map((id) => (
+        <Place key={id} session={catalog.byId.value.get(id)} waits={ids.includes(id)} />
+      ))}
+    </div>
+  );
+}
+
+function Place({ session, waits }: { session?: Session; waits: boolean }) {
+  const place = useFocusHandedUp();
+  return (
+    <div ref={place} tabIndex={-1}>
+      {session && waits ? <Wait session={session} /> : <Gap session={session} />}
     </div>
   );
 }

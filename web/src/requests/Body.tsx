@@ -4,6 +4,10 @@ import { Icon } from "../ui/Icon.tsx";
 import { requestWords } from "../words/requests.ts";
 
 const SLACK_PX = 6;
+/** What “More below” may cover. */
+const UNDER_BUTTON_PX = 32;
+/** With its other arguments, one of which may switch a sandbox off. */
+const COMMAND = ".asked-command, .asked-command ~ .argument";
 const PAGE = 0.8;
 
 /** The part of a card that scrolls. It says when more lies below, and whether a command's end has been in view. */
@@ -16,11 +20,13 @@ export function Body({ children, onUnread }: { children: ComponentChildren; onUn
   const measure = () => {
     if (!pane.current) return;
     const { scrollHeight, scrollTop, clientHeight } = pane.current;
-    const end = pane.current.querySelector(".asked-command")?.getBoundingClientRect().bottom;
-    read.current ||= end !== undefined && end <= pane.current.getBoundingClientRect().bottom + SLACK_PX;
+    const end = [...pane.current.querySelectorAll(COMMAND)].at(-1)?.getBoundingClientRect().bottom;
+    const below = scrollHeight - scrollTop > clientHeight + SLACK_PX;
+    const inView = pane.current.getBoundingClientRect().bottom - UNDER_BUTTON_PX;
+    read.current ||= end !== undefined && (!below || end <= inView);
     onUnread?.(end !== undefined && !read.current);
     setScrolls(scrollHeight > clientHeight + SLACK_PX);
-    setMore(scrollHeight - scrollTop > clientHeight + SLACK_PX);
+    setMore(below);
   };
   useLayoutEffect(() => {
     const observer = new ResizeObserver(measure);

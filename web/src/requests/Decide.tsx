@@ -86,7 +86,7 @@ export function Decide({ request, draft, shownIn, unread }: Props) {
           class="field"
           autocomplete="off"
           aria-label={r.reason[request.kind]}
-          placeholder={r.reason[request.kind]}
+          placeholder={r.why[request.kind]}
           readOnly={sent !== null}
           value={draft.reason.value}
           onInput={({ currentTarget }) => (draft.reason.value = currentTarget.value)}

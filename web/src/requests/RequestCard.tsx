@@ -1,10 +1,10 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Attention, Session } from "../api/types.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { requestWords } from "../words/requests.ts";
 import { Body } from "./Body.tsx";
 import { failures, noteFailure } from "./decisions.ts";
 import { Elsewhere } from "./Elsewhere.tsx";
+import { useFocusHandedUp } from "./focus.ts";
 import { Logged } from "./Logged.tsx";
 import { Pending } from "./Pending.tsx";
 import { Visible } from "./Visible.tsx";
@@ -42,20 +42,6 @@ function Wait({ session, attention, brief }: { session: Session; attention: Atte
       {!request && <Elsewhere session={session} attention={attention} />}
     </div>
   );
-}
-
-/** When a card goes with the focus in it, that passes to what held the card, and never to another card's button. */
-function useFocusHandedUp() {
-  const card = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const element = card.current;
-    const holders = [element?.closest<HTMLElement>('[tabindex="-1"]'), element?.closest("main")];
-    return () => {
-      if (!element?.contains(document.activeElement)) return;
-      queueMicrotask(() => holders.find((holder) => holder?.isConnected)?.focus({ preventScroll: true }));
-    };
-  }, []);
-  return card;
 }
 
 function Alerts({ session: { id, steering } }: { session: Session }) {

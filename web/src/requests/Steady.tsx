@@ -54,7 +54,7 @@ interface Props {
 }
 
 /** A button that takes no press which may have been meant for what was in its place a moment ago. */
-export function SteadyButton({ class: look, blocked = false, onPress, onEarly, children }: Props) {
+export function SteadyButton({ class: kind, blocked = false, onPress, onEarly, children }: Props) {
   const button = useRef<HTMLButtonElement>(null);
   const watch = useMemo(() => new Watch(), []);
   const pressedStill = useRef(true);
@@ -74,6 +74,7 @@ export function SteadyButton({ class: look, blocked = false, onPress, onEarly, c
   const onClick = ({ detail: clicks }: MouseEvent) => {
     // A key goes to the button wherever that is. The second click of a double-click belongs to the first.
     const meant = clicks === 0 ? watch.isKnown : clicks === 1 && pressedStill.current && isStill();
+    pressedStill.current = true;
     if (blocked) return;
     if (meant) onPress();
     else onEarly();
@@ -82,7 +83,7 @@ export function SteadyButton({ class: look, blocked = false, onPress, onEarly, c
     <button
       ref={button}
       type="button"
-      class={`button ${look}`}
+      class={`button ${kind}`}
       aria-disabled={blocked || !still}
       onPointerDown={() => (pressedStill.current = isStill())}
       onKeyDown={(event) => event.repeat && event.key !== "Tab" && event.preventDefault()}

@@ -4,7 +4,7 @@ export type Field = "tool" | "command" | "cwd" | "paths" | "changes" | "input" |
 /** `was` and `now` stand between a `start` and an `end` that both texts share. */
 export type Difference = { start: string; was: string; now: string; end: string };
 
-const KEPT = 160;
+const KEPT = 80;
 
 export const argumentText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
@@ -45,10 +45,7 @@ export function differencesOf(previous: Request, request: Request): [Field, Diff
     .filter((field) => before[field] !== after[field])
     .map((field) => {
       const { start, end, ...middle } = differenceOf(before[field], after[field]);
-      const kept = {
-        start: start.length > KEPT ? `…${start.slice(-KEPT)}` : start,
-        end: end.length > KEPT ? `${end.slice(0, KEPT)}…` : end,
-      };
-      return [field, { ...middle, ...kept }];
+      const [lead, rest] = [start.slice(start.lastIndexOf("\n") + 1).slice(-KEPT), end.slice(0, KEPT).split("\n")[0]];
+      return [field, { ...middle, start: lead === start ? start : `…${lead}`, end: rest === end ? end : `${rest}…` }];
     });
 }
