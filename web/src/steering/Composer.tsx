@@ -40,11 +40,12 @@ function Box({ session, steering }: { session: Session; steering: Steering }) {
   const sign = outbox.commandSign;
   const busy = outbox.busy.value;
   const usable = unlocked.value && (!obstacle || remedy);
-  if (!usable && outbox.empty && !outbox.unconfirmed.value)
+  const pending = !outbox.empty || outbox.unconfirmed.value || steering.held.length || steering.trouble;
+  if (!usable && !pending)
     return unlocked.value && obstacle ? <p class="composer aside">{obstacleWords(obstacle)}</p> : null;
 
   // Ending or starting a process takes a press of its own.
-  const submit = () => (offer.current ? offer.current.focus() : outbox.send());
+  const submit = () => !outbox.empty && (offer.current ? offer.current.focus() : outbox.send());
   const stop = () => {
     field.current?.focus();
     void stopping.run(async () => void (await act({ type: "stop", session: id })));
@@ -65,17 +66,17 @@ function Box({ session, steering }: { session: Session; steering: Steering }) {
     <div class="composer">
       <Receipts outbox={outbox} steering={steering} queue={session.queued.length > 0} />
       <Problem text={outbox.problem.value ?? stopping.problem.value ?? steering.trouble} />
-      {unlocked.value && obstacle && !outbox.empty && (
-        <Note tone="info" icon="power" text={obstacleWords(obstacle)}>
+      {unlocked.value && obstacle && (
+        <Note tone={outbox.empty ? "plain" : "info"} icon="power" text={obstacleWords(obstacle)}>
           {remedy && (
             <button
               ref={offer}
               type="button"
-              class="button primary"
+              class={outbox.empty ? "button outlined" : "button primary"}
               aria-disabled={busy}
               onClick={() => outbox.send(remedy).then(() => field.current?.focus())}
             >
-              {t.andSend[remedy]}
+              {(outbox.empty ? t.verb : t.andSend)[remedy]}
             </button>
           )}
         </Note>

@@ -19,17 +19,22 @@ export function Receipts({ outbox, steering, queue }: Props) {
   const fresh = outbox.fresh.value;
   const outcome = receipt?.outcome;
   const behind = steering.held_by ?? (outcome === "held" ? receipt?.obstacle : null);
+  // An owned session's queue is the server's own, and nothing but the turn is in its way.
+  const inLine = steering.channel === "owned" && !behind;
   return (
     <div role="status" class="receipts">
       {outcome === "delivered" && fresh && <Note tone="good" icon="check" text={t.delivered} />}
-      {outcome === "queued" && (fresh || queue) && !held.length && <Note tone="info" icon="job" text={t.queued} />}
+      {outcome === "queued" && steering.channel !== "owned" && (fresh || queue) && (
+        <Note tone="info" icon="job" text={t.queued} />
+      )}
       {held.length > 0 && (
         <Note
-          tone="warn"
-          icon="pause"
+          tone={inLine ? "info" : "warn"}
+          icon={inLine ? "job" : "pause"}
           text={
             <>
-              <strong>{t.held(held.length)}</strong> {behind && obstacleWords(behind)} {t.heldUntil}
+              <strong>{(inLine ? t.inLine : t.held)(held.length)}</strong> {behind && obstacleWords(behind)}{" "}
+              {inLine ? t.afterTurn : t.heldUntil}
               {held.map((text, place) => (
                 <q key={place}>{text}</q>
               ))}

@@ -38,16 +38,18 @@ export class Outbox extends Draft {
   /** `first` brings the session within reach. */
   send(first?: "resume" | "takeover"): Promise<void> {
     return this.run(async () => {
-      if (this.empty) return;
+      const { empty } = this;
       const { text, images, sent } = this.take();
       const as_command = this.asCommand.peek();
       this.receipt.value = null;
       const reached = first && (await attempt({ type: first, session: this.id }));
       if (reached === null) return;
       const session = reached?.session ?? this.id;
-      outboxOf(session).note(await act({ type: "send", session, text, images, as_command }), text);
-      sent();
-      this.asCommand.value = false;
+      if (!empty) {
+        outboxOf(session).note(await act({ type: "send", session, text, images, as_command }), text);
+        sent();
+        this.asCommand.value = false;
+      }
       if (session !== this.id) navigate(sessionPath(session));
     });
   }
