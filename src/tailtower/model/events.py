@@ -99,7 +99,10 @@ class Thinking(BaseEvent, tag="thinking"):
 
 
 class Call(BaseEvent, tag="call"):
-    """`target` is the command, path, pattern or question; `input` holds the arguments that no other field shows."""
+    """`target` is the command, path, pattern or question; `input` holds the arguments that no other field shows.
+
+    `within` are the paths and globs that a search looks in. They tell the privacy door where its hits come from.
+    """
 
     tool: str
     action: CallAction
@@ -107,10 +110,11 @@ class Call(BaseEvent, tag="call"):
     description: Label | None = None
     input: Annotated[dict[str, Any], Clip(2000)] | None = None
     changes: tuple[Change, ...] = ()
+    within: Annotated[tuple[str, ...], Internal()] = ()
 
 
 class Result(BaseEvent, tag="result"):
-    """`call` is the id of its call, whose tool, action and target it repeats.
+    """`call` is the id of its call, whose tool, action, target and `within` it repeats.
 
     A change without a diff went as the call proposed. `subagent` is the id of a session that the call started.
     """
@@ -125,6 +129,7 @@ class Result(BaseEvent, tag="result"):
     changes: tuple[Change, ...] = ()
     subagent: Id | None = None
     seconds: float | None = None
+    within: Annotated[tuple[str, ...], Internal()] = ()
 
 
 class Job(BaseEvent, tag="job"):

@@ -1,5 +1,6 @@
 """What a text's surroundings say about it: the key it is under, or the file or command it came from."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -23,7 +24,7 @@ WORTH_A_LOOK = (
 PATH_KEYS = ("path", "file_path", "filePath", "file", "filename")
 CONTENT_KEYS = ("content", "contents", "text", "file_text", "data", "diff", "edits", "old_string", "new_string")
 MEMO_LENGTH = 300
-# A search of one file does not name it in its hits, and its target is the pattern. These hits may be from a .env.
+# Some searches do not say where they looked, nor name the file in their hits. These hits may be from a .env.
 NAMELESS_HITS = matches(r"(?m)^(?:\d+[:-])?(?:export )?[A-Z][A-Z0-9_]*=(.+)")
 
 
@@ -61,11 +62,13 @@ FINDERS = {claim: secret_under(claim) for claim in Claim}
 
 def finder_for_subject(subject: str | None, action: str | None) -> Finder | None:
     """For the contents that came from, or go to, a path or a command."""
-    if action == "search":
-        return NAMELESS_HITS
     if not subject:
         return None
     return (judge if len(subject) > MEMO_LENGTH else remembered)(subject, action)
+
+
+def finder_for_hits(within: Iterable[str]) -> Finder:
+    return everything if any(map(is_secret_file, within)) else NAMELESS_HITS
 
 
 def judge(subject: str, action: str | None) -> Finder | None:

@@ -6,12 +6,12 @@ from typing import Any
 
 from msgspec import UNSET, Struct, structs
 
-from tailtower.model.events import BaseEvent, Notice
+from tailtower.model.events import BaseEvent, Notice, Result
 from tailtower.model.session import Session
 from tailtower.model.status import Status
 from tailtower.model.text import Clip
 from tailtower.privacy.clip import clipped
-from tailtower.privacy.context import finder_for_key, finder_for_subject
+from tailtower.privacy.context import finder_for_hits, finder_for_key, finder_for_subject
 from tailtower.privacy.plans import Treatment, plan_for
 from tailtower.privacy.redactor import Redactor
 from tailtower.privacy.rule import Finder
@@ -83,8 +83,10 @@ class Copier:
             also = None
             if is_contents and subject and self._redactor:
                 action = getattr(value, "action", None)
+                if action == "search":
+                    also = finder_for_hits(value.within if isinstance(value, Result) else ())
                 # A command's other arguments are not what it printed.
-                if action != "command" or isinstance(item, str):
+                elif action != "command" or isinstance(item, str):
                     also = finder_for_subject(getattr(value, subject), action)
             changes[name] = self.copy(item, how, also, depth + 1)
         if has_clipped and self._cuts > cuts:

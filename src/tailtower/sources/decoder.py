@@ -43,6 +43,7 @@ class OpenCall(Struct, array_like=True):
     target: str
     time: float
     arguments: dict[str, Any] | None = None
+    within: tuple[str, ...] = ()
 
 
 class DecoderState(Struct, omit_defaults=True):
@@ -150,13 +151,15 @@ class Decoder(ABC, Generic[State]):
 
     def open_call(self, native_id: str, call: Call, arguments: dict[str, Any] | None = None) -> None:
         self.emit(call)
-        self.state.calls[native_id] = OpenCall(call.id, call.tool, call.action, call.target, call.time, arguments)
+        self.state.calls[native_id] = OpenCall(
+            call.id, call.tool, call.action, call.target, call.time, arguments, call.within
+        )
 
     def close_call(self, native_id: str, outcome: Outcome) -> tuple[OpenCall, Result]:
         """Emits the result, for the caller to fill in."""
         now = self.state.time
         call = self.state.calls.pop(native_id, None) or OpenCall(None, "", "other", "", now)
-        result = Result(call.id, call.tool, call.action, call.target, outcome)
+        result = Result(call.id, call.tool, call.action, call.target, outcome, within=call.within)
         result.seconds = max(0.0, now - call.time)
         if outcome == "ok" and call.target:
             if call.action == "edit":

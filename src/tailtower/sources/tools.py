@@ -8,6 +8,7 @@ from tailtower.sources.parsing import objects_at, text_at
 
 _FILE_ACTIONS = ("read", "edit", "delete")
 _EDIT_ARGUMENTS = ("old_string", "new_string", "content", "edits")
+_SEARCHED = ("path", "paths", "dir_path", "glob", "include", "include_pattern", "SearchPath", "Includes")
 _TODO_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed"}
 
 
@@ -24,7 +25,7 @@ def describe_call(tool: Tool | None, name: str, arguments: dict[str, Any], cwd: 
     target = _target(arguments.get(tool.target))
     if target and tool.action in _FILE_ACTIONS:
         target = changes.absolute(target, cwd)
-    call = Call(name, tool.action, target)
+    call = Call(name, tool.action, target, within=searched(arguments) if tool.action == "search" else ())
     if detail:
         shown = ["description", tool.target] if isinstance(arguments.get(tool.target), str) else ["description"]
         if tool.target != "description":
@@ -34,6 +35,12 @@ def describe_call(tool: Tool | None, name: str, arguments: dict[str, Any], cwd: 
             shown += _EDIT_ARGUMENTS
         call.input = {key: value for key, value in arguments.items() if key not in shown} or None
     return call
+
+
+def searched(arguments: dict[str, Any]) -> tuple[str, ...]:
+    values = (arguments[key] for key in _SEARCHED if key in arguments)
+    places = (place for value in values for place in (value if isinstance(value, list) else [value]))
+    return tuple(place for place in places if isinstance(place, str))
 
 
 def todo_item(text: str, status: str) -> TodoItem:

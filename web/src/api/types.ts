@@ -106,6 +106,7 @@ export interface Call {
   description: string | null;
   input: Record<string, unknown> | null;
   changes: Change[];
+  within: string[];
   id: string;
   seq: number;
   time: number;
@@ -124,6 +125,7 @@ export interface Result {
   changes: Change[];
   subagent: string | null;
   seconds: number | null;
+  within: string[];
   id: string;
   seq: number;
   time: number;

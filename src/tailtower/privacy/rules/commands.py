@@ -1,13 +1,14 @@
 """Secrets given as arguments, to a command, a statement or a function."""
 
 from tailtower.privacy.looks import is_real
-from tailtower.privacy.rule import Rule, lazy, matches
+from tailtower.privacy.quotes import whole_words
+from tailtower.privacy.rule import Finder, Rule, lazy, matches
 from tailtower.privacy.rules.credentials import is_token
 
 # One argument of a command, in quotes or not.
 # Unquoted, it goes on over a sign that a backslash escapes, and over a quote in the middle of a word.
 INSIDE = r"""(?:[^\s"'\\]|\\+[^\snrt"'\\]|["']\w)"""
-ARGUMENT = rf"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|([^\s"'\\;|<>]{INSIDE}*))"""
+ARGUMENT = rf"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\])|((?:[^\s"'\\;|<>]|["']\w){INSIDE}*))"""
 LITERAL = r"""(?:'([^'\n]+)'|\\*"([^"\n]*[^"\n\\]))"""
 # Further words of the same command.
 WORDS = r"(?:(?:[ \t]|\\\r?\n)+[^\s|;&]+)*?(?:[ \t]|\\\r?\n)+"
@@ -18,8 +19,12 @@ def is_argument(data: bytes, start: int, end: int) -> bool:
     return is_real(data, start, end) and not NOT_AN_ARGUMENT.fullmatch(data, start, end)
 
 
+def argument_after(words: str) -> Finder:
+    return whole_words(matches(words + ARGUMENT, is_argument))
+
+
 def command(name: str, program: str, flag: str, example: str, *keeps: str) -> Rule:
-    return Rule(name, program, matches(rf"(?:{program}){WORDS}(?:{flag}){ARGUMENT}", is_argument), (example,), keeps)
+    return Rule(name, program, argument_after(rf"(?:{program}){WORDS}(?:{flag})"), (example,), keeps)
 
 
 COMMANDS = (
@@ -37,12 +42,14 @@ COMMANDS = (
     Rule(
         "user:password argument",
         r"curl| -[uUa] |--user|--auth|creds",
-        matches(
-            rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|lftp|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
-            r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
-            rf"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${{}}+-]*[:%,]((?:{INSIDE}|')+)|"""
-            r"""(?:\\*["'])?([\w-]{16,}):)""",
-            lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
+        whole_words(
+            matches(
+                rf"(?:(?:curl(?:\.exe)?|https?|xh|smbclient|lftp|skopeo|podman){WORDS}|(?m:^)[ \t]+)"
+                r"(?:-[a-zA-Z]*[uU]|-a|--(?:proxy-)?user|--auth|--\w*-?creds)[ =]?"
+                rf"""(?:'[^\s:']*:([^'\n]+)'|(?:\\*")?[\w.@/${{}}+-]*[:%,]((?:{INSIDE}|')+)|"""
+                r"""(?:\\*["'])?([\w-]{16,}):)""",
+                lambda data, start, end: is_real(data, start, end) and not data[start:end].startswith(b"//"),
+            )
         ),
         ("curl -s -u admin:«<p12>» https://example.org",),
         ("docker run -u 1000:1000 app", 'curl -u "$USER:$PASSWORD" x'),
@@ -76,7 +83,7 @@ COMMANDS = (
     Rule(
         "new account",
         "net user|rabbitmqctl",
-        matches(rf"(?:net user|rabbitmqctl (?:add_user|change_password)) +\S+ +{ARGUMENT}", is_argument),
+        argument_after(r"(?:net user|rabbitmqctl (?:add_user|change_password)) +\S+ +"),
         ("net user kim «<a12>» /add",),
         ("net user kim /delete",),
     ),

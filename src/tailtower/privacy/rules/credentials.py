@@ -3,11 +3,15 @@
 from tailtower.privacy import labels
 from tailtower.privacy.looks import SAMPLE, is_mixed, is_random, is_real, is_scramble
 from tailtower.privacy.names import STEM
+from tailtower.privacy.quotes import over_splices
 from tailtower.privacy.rule import QUOTE, Rule, lazy, matches
 from tailtower.privacy.values import is_code
 
 PATH = r"\\*/"
 PORT_AND_PATH = lazy(rb"\d{2,5}[/?#,]")
+# A password with double quotes in it. It starts unlike a port, and no quote in it is one that ends a string.
+_INNER_QUOTE = r"""(?:"+[^\s",:;)\]}<>]|"[,:;)\]}<>]\w)"""
+WITH_QUOTES = rf"""(?:[^\s"\d]|\d+[^\s"\d\\/?#,]|{_INNER_QUOTE})(?:[^\s"]|{_INNER_QUOTE})*"*"""
 COOKIE_PAIR = lazy(rb"""(?<![\w.%$-])([\w.%$-]+)=("[^\s";]+"|[^\s;"'\\\x80-\xff]+)""")
 COOKIE_ATTRIBUTES = (b"path", b"domain", b"expires", b"max-age", b"samesite", b"priority")
 COOKIE_HEADER = (
@@ -49,7 +53,7 @@ def cookie_values(data: bytes) -> list[tuple[int, int]]:
 LABELLED = Rule(
     "a value labelled as secret",
     rf"(?:{STEM})[^a-z]",
-    labels.labelled_values,
+    over_splices(labels.labelled_values),
     hides=(
         "DB_PASSWORD=«<p14>»",
         "DB_PASSWORD=«<a4>'[<a3>,Ab=\"(<a4>»",
@@ -143,7 +147,7 @@ ADDRESSES = (
     Rule(
         "password in an address",
         rf""":{PATH}{PATH}[^\s/:"']*:""",
-        matches(rf""":{PATH}{PATH}[^\s/:"'\[]*:([^\s"]+)@[\w\[$%{{/]""", is_url_password),
+        matches(rf""":{PATH}{PATH}[^\s/:"'\[]*:({WITH_QUOTES}|[^\s"]+)@[\w\[$%{{/]""", is_url_password),
         ("postgres://app:«<p14>»@db:5432/shop", "redis://:«<a12>@x»@cache"),
         ("http://localhost:3000/@vite/client", "postgres://app:${PASSWORD}@db"),
     ),

@@ -27,7 +27,7 @@ _SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
 class GeminiSource(Source):
     name = "gemini"
     label = "Gemini CLI"
-    version = 1
+    version = 2
     log_folders = ("tmp",)
     log_patterns = ("*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl", "*/chats/*/*.json")
 

@@ -6,6 +6,7 @@ from typing import Any
 from tailtower.model.events import Call, CallAction, Change
 from tailtower.sources import changes
 from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.tools import searched
 
 _ACTIONS: dict[str, CallAction] = {
     "execute": "command",
@@ -34,16 +35,17 @@ def call_of(fields: dict[str, Any], cwd: str | None) -> Call:
     action = "plan" if kind == "switch_mode" and text_at(arguments, "plan") else _ACTIONS.get(kind, "other")
     key = next((key for key in _TARGETS.get(action, ()) if _words(arguments.get(key))), "")
     target, proposed = _words(arguments.get(key)), _diffs(fields, cwd)
+    places = [text_at(place, "path") for place in objects_at(fields, "locations")]
     if _TARGETS.get(action) == _PATHS:
-        places = (text_at(place, "path") for place in objects_at(fields, "locations"))
-        path = target or next(places, "") or (proposed[0].path if proposed else "")
+        path = target or next(iter(places), "") or (proposed[0].path if proposed else "")
         # A title is no path, and would be counted as an edited file.
         target = changes.absolute(path, cwd) if path else ""
     else:
         target = target or title
     rest = {name: value for name, value in arguments.items() if name != key}
     tool = text_at(fields, "name") or (kind if kind in _ACTIONS else "tool")
-    return Call(tool, action, target, title if title and title != target else None, rest or None, proposed)
+    within = (*searched(arguments), *places) if action == "search" else ()
+    return Call(tool, action, target, title if title and title != target else None, rest or None, proposed, within)
 
 
 def output_of(fields: dict[str, Any]) -> str:
