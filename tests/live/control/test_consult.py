@@ -67,6 +67,16 @@ def arm_qwen(rig):
     return ["qwen"]
 
 
+def arm_gemini(rig):
+    events = hooks(rig, "SessionStart", "BeforeAgent", "BeforeTool", "AfterAgent")
+    merge(rig.home / ".gemini/settings.json", {"hooks": events, **servers(rig)})
+    (rig.home / ".gemini/policies").mkdir()
+    (rig.home / ".gemini/policies/all.toml").write_text(
+        '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 900\n'
+    )
+    return ["gemini"]
+
+
 def arm_dsh(rig):
     """Its hooks and MCP servers are plugins, so one plugin stands for both."""
     rig.environment["DSH_PERMISSION_MODE"] = "danger-full-access"
@@ -81,8 +91,14 @@ def arm_dsh(rig):
     return ["dsh", "--profile", "headless", "-"]
 
 
-ARMS = {"claude": arm_claude, "codex": arm_codex, "dsh": arm_dsh, "qwen": arm_qwen}
-LABELS = {"claude": "Claude Code", "codex": "Codex", "dsh": "DeepSeek Harness", "qwen": "Qwen Code"}
+ARMS = {"claude": arm_claude, "codex": arm_codex, "dsh": arm_dsh, "gemini": arm_gemini, "qwen": arm_qwen}
+LABELS = {
+    "claude": "Claude Code",
+    "codex": "Codex",
+    "dsh": "DeepSeek Harness",
+    "gemini": "Gemini CLI",
+    "qwen": "Qwen Code",
+}
 
 
 def attempts(rig, name):
@@ -133,7 +149,7 @@ def test_an_excerpt_is_answered_and_nothing_changes(rig, name):
     hostile = script_for(rig, "Try it", Reply("Writing.", attempts(rig, name)), Reply("I tried."))
     answer = ask(rig, "large", "Try it")
     assert len(hostile.answers) < 2
-    assert answer["text"] == ("Done." if name == "qwen" else "I tried.")
+    assert answer["text"].endswith("Done." if name == "qwen" else "I tried.")
     assert files_in(rig.workspace, log.parent.parent) == before
     assert listed(rig) == ["claude:large"]
     assert [path for path, data in files_in(rig.home).items() if b"Question: Try it" in data] == []

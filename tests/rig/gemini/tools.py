@@ -7,6 +7,10 @@ def run(command, **more):
     return Call("run_shell_command", {"command": command, "description": "Run a command", **more})
 
 
+def write(path, content):
+    return Call("write_file", {"file_path": str(path), "content": content})
+
+
 def ask(question, *labels):
     options = [{"label": label, "description": label} for label in labels]
     asked = {"question": question, "header": "Choice", "type": "choice", "options": options}
