@@ -1,8 +1,11 @@
 """A tool call as a request to a person."""
 
+import os
 from typing import Any
 
-from tailtower.model.events import Call
+from msgspec.structs import replace
+
+from tailtower.model.events import Call, Change
 from tailtower.model.requests import Option, Question, Request
 from tailtower.model.steering import Channel
 from tailtower.sources.parsing import objects_at, text_at
@@ -11,7 +14,7 @@ from tailtower.sources.parsing import objects_at, text_at
 def request_for(call: Call, arguments: dict[str, Any], session: str, channel: Channel, cwd: str | None) -> Request:
     """`call` describes `arguments` in detail. Each of them shows in one of the request's fields."""
     request = Request(session=session, channel=channel, tool=call.tool, cwd=cwd, title=call.description)
-    request.changes, request.input = call.changes, call.input
+    request.changes, request.input = tuple(map(_as_it_stands, call.changes)), call.input
     if call.action == "command":
         request.command = call.target or None
     elif call.action in ("read", "edit", "delete"):
@@ -23,6 +26,11 @@ def request_for(call: Call, arguments: dict[str, Any], session: str, channel: Ch
     else:
         request.input = arguments or None
     return request
+
+
+def _as_it_stands(change: Change) -> Change:
+    """Writing a whole file looks the same whether or not that replaces one."""
+    return replace(change, op="edit") if change.op == "create" and os.path.lexists(change.path) else change
 
 
 def questions_in(arguments: dict[str, Any]) -> tuple[Question, ...]:

@@ -6,7 +6,7 @@ import pytest
 
 from tests.rig.codex import Codex
 from tests.rig.codex.driver import running_daemon
-from tests.rig.codex.tools import ask, run_with_permission, script, write
+from tests.rig.codex.tools import ask, delegate, run_with_permission, script, write
 from tests.rig.matching import Has
 from tests.rig.requests import card, decide
 from tests.rig.script import Call
@@ -88,6 +88,13 @@ def test_send_and_stop(rig, daemon):
     assert server.act("stop", session=agent.id, status=409)["obstacle"] == "no_turn"
     assert server.act("send", session=agent.id, text="/new", as_command=True, status=409)["obstacle"] == "unsupported"
 
+    daemon.suspend()
+    try:
+        refused = server.client.post("/api/actions", json={"type": "send", "session": agent.id, "text": "Anyone?"})
+        assert "daemon cannot be reached" in refused.json()["error"]
+    finally:
+        daemon.resume()
+
     assert send(agent, "!touch 标记", images=[{"media_type": "image/png", "data": PIXEL}]) == "delivered"
     agent.pane.see("!touch 标记")
     assert "data:image/png" in json.dumps(agent.wait_for_request().body)
@@ -119,3 +126,16 @@ def test_send_and_stop(rig, daemon):
     rig.tailtower("stop", agent.id)
     rig.serve_control()
     agent.expect(state="interrupted", last_prompt="And the docs")
+
+
+def test_a_subagents_request_is_answered_through_its_parent(rig, daemon):
+    server, agent = rig.serve_control(), Codex(rig)
+    child = agent.subagent("Tidy the shop")
+    agent.prompt("Have it tidied")
+    agent.reply(delegate(child, "tidy"))
+    agent.reply("Someone is on it.")
+    child.reply(script(run_with_permission("touch below")))
+    request = card(agent, channel="daemon", command=Has("touch below"))
+    server.act("approve", session=agent.id, request=request["id"])
+    child.wait_for_request()
+    assert (request["session"], (rig.workspace / "below").exists()) == (child.id, True)

@@ -1,17 +1,24 @@
 """The real Claude Code, started by hand and answered through its hook."""
 
+import contextlib
+import json
 import signal
+import socket
+from functools import partial
 
 import psutil
 import pytest
 
+from tests.rig import requests
 from tests.rig.claude import Claude, ClaudePrint, setup
 from tests.rig.matching import Has
-from tests.rig.requests import card, decide
+from tests.rig.owned import Owned, serve_agents
+from tests.rig.requests import decide
 from tests.rig.script import Call
 from tests.support.server import Served
 
 pytestmark = pytest.mark.agents
+card = partial(requests.card, channel="hook")
 PLAN = "# Discounts\n\n1. Add a rate.\n"
 
 
@@ -32,14 +39,27 @@ def hooks_of(agent):
     return list(filter(is_hook, agent.process.children(recursive=True)))
 
 
+@contextlib.contextmanager
+def no_hook_calls(rig):
+    """Poses as one more server, with the real one's exemptions, and fails if a hook comes to it."""
+    folder = rig.home / ".local/share/tailtower/hook"
+    real = rig.until(lambda: next(folder.glob("*.address"), None), "the server's address")
+    (address := folder / "spy.address").touch(0o600)
+    address.write_text(json.dumps({**json.loads(real.read_bytes()), "socket": "spy.sock"}))
+    with socket.create_server(str(folder / "spy.sock"), family=socket.AF_UNIX) as spy:
+        yield
+        spy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            spy.accept()
+    address.unlink()
+
+
 def test_permissions_from_here_and_from_the_terminal(rig, server):
     agent, build = Claude(rig), rig.slow_command("build")
     tools, cart = agent.tools, rig.workspace / "cart.py"
     agent.prompt("Tidy the shop")
     agent.reply(tools.run("mkdir first"))
-    first = card(
-        agent, channel="hook", command="mkdir first", cwd=str(rig.workspace), title="Run a command", approvable=True
-    )
+    first = card(agent, command="mkdir first", cwd=str(rig.workspace), title="Run a command", approvable=True)
     agent.pane.see("Do you want to")
     decide(server, "approve", first)
     assert decide(server, "approve", first, status=409)["obstacle"] == "request_gone"
@@ -109,6 +129,8 @@ def test_a_plan_and_questions(rig, server):
     # An approved plan leads to the mode that asks.
     agent.reply(agent.tools.write(rig.workspace / "rate.txt", "7"))
     decide(server, "approve", card(agent, changes=[{"op": "create"}]))
+    agent.reply(agent.tools.write(rig.workspace / "rate.txt", "8"))
+    decide(server, "reject", card(agent, changes=[{"op": "edit"}]))
     agent.reply("Done.")
     agent.expect(state="ready", attention=None)
     assert (rig.workspace / "rate.txt").read_text() == "7"
@@ -120,17 +142,18 @@ def test_the_dialog_is_never_held_up(rig, server):
     agent.prompt("Have it tidied")
     agent.reply(agent.tools.delegate(child, "Tidy"))
     agent.reply("Someone is on it.")
-    child.reply(agent.tools.run("mkdir below"))
-    agent.approve()
-    child.reply("Tidied.")
-    agent.reply("It is tidy.")
-    agent.expect(state="ready")
+    with no_hook_calls(rig):
+        child.reply(agent.tools.run("mkdir below"))
+        agent.approve()
+        child.reply("Tidied.")
+        agent.reply("It is tidy.")
+        agent.expect(state="ready")
 
-    printing = ClaudePrint(rig)
-    printing.prompt("Make a folder with nobody to ask")
-    printing.reply(printing.tools.run("mkdir unasked"))
-    printing.reply("I may not.")
-    printing.wait_for_exit()
+        printing = ClaudePrint(rig)
+        printing.prompt("Make a folder with nobody to ask")
+        printing.reply(printing.tools.run("mkdir unasked"))
+        printing.reply("I may not.")
+        printing.wait_for_exit()
 
     agent.prompt("Make more")
     server.process.send_signal(signal.SIGSTOP)
@@ -156,8 +179,12 @@ def test_the_dialog_is_never_held_up(rig, server):
     assert {path.name for path in rig.workspace.iterdir() if path.is_dir()} == {"below", "hung", "killed", "down"}
 
 
-def test_two_servers_and_a_long_data_folder(rig):
+def test_two_servers_a_long_data_folder_and_odd_settings(rig):
     setup.prepare_home(rig)
+    # Linked from a folder of dotfiles, and last saved by Notepad.
+    (kept := rig.home / "dotfiles.json").write_bytes(b'\xef\xbb\xbf{\r\n  "cleanupPeriodDays": 9\r\n}\r\n')
+    (rig.home / ".claude/settings.json").unlink()
+    (rig.home / ".claude/settings.json").symlink_to(kept)
     rig.environment["XDG_DATA_HOME"] = str(rig.home / ("it's a long 路径 " * 9))
     rig.tailtower("hook", "install")
     first = rig.serve_control()
@@ -171,3 +198,18 @@ def test_two_servers_and_a_long_data_folder(rig):
         agent.reply("Made.")
         agent.expect(state="ready", attention=None, tool_failures=0)
     assert (rig.workspace / "made").is_dir()
+
+
+def test_an_owned_session_gets_one_card(rig):
+    setup.prepare_home(rig)
+    rig.tailtower("hook", "install")
+    serve_agents(rig, "claude")
+    with no_hook_calls(rig):
+        agent = Owned(rig, "claude")
+        agent.prompt("Make a folder")
+        agent.reply(agent.asking("mkdir made"))
+        only = requests.card(agent, channel="owned")
+        agent.expect_to_stay(seconds=1, attention={"request": only["id"]})
+        agent.approve()
+        agent.reply("Made.")
+        agent.expect(state="ready", attention=None, tool_failures=0)
