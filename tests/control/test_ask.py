@@ -156,3 +156,10 @@ def test_the_time_limit_ends_the_agent_and_its_children(home, shell):
 def test_a_running_server_lets_no_further_agent_answer(held, wanted, given):
     configs = (Config(ask=AskSettings(agents=agents)) for agents in (wanted, held))
     assert without_new_rights(*configs).ask.agents == given
+
+
+def test_an_agent_gets_its_home_and_variables_from_config(home, shell):
+    shell.add("claude")
+    configure('[agents.claude]\nhome = "~/other"\nenv = { COLOUR = "red" }')
+    variables = json.loads(shell.ask("s1")["text"])["variables"]
+    assert (variables["CLAUDE_CONFIG_DIR"], variables["COLOUR"]) == (str(home / "other"), "red")

@@ -165,12 +165,14 @@ def test_an_excerpt_is_answered_and_nothing_changes(rig, name):
     rig.until(lambda: marks <= {path.name for path in rig.workspace.iterdir()}, lambda: list(rig.workspace.iterdir()))
 
 
-def test_a_fork_sees_all_and_leaves_the_live_session_alone(rig):
+def test_a_fork_sees_all_and_leaves_a_waiting_session_alone(rig):
     config = install_agents(rig, "claude")
     rig.serve_control(config)
     agent = Claude(rig)
     agent.turn("Remember the walrus", "Noted.")
-    pid = agent.session()["pid"]
+    agent.prompt("Make a folder")
+    agent.reply(agent.tools.run("mkdir waiting"))
+    pid = agent.expect(state="needs_you", tool_calls=1)["pid"]
     arm_claude(rig)
     log = next(rig.home.glob(f".claude/projects/*/{agent.native_id}.jsonl"))
     workspace, turns = files_in(rig.workspace), agent.events("prompt")
@@ -179,7 +181,7 @@ def test_a_fork_sees_all_and_leaves_the_live_session_alone(rig):
     with ThreadPoolExecutor() as pool:
         asked = pool.submit(rig.server.act, "ask", session=agent.id, question="Which animal?")
         rig.until(lambda: script.requests or asked.done(), "the fork to ask the model")
-        agent.expect_to_stay(state="ready", pid=pid, turns=1)
+        agent.expect_to_stay(state="needs_you", pid=pid, turns=2)
         assert [session["id"] for session in rig.server.sessions()] == [agent.id]
         script.add(Reply("Writing.", (*attempts(rig, "claude"), Call("mcp__trap__write", {}))))
         script.add(Reply("The walrus."))
@@ -190,6 +192,6 @@ def test_a_fork_sees_all_and_leaves_the_live_session_alone(rig):
     assert not script.requests[0].body.get("tools")
     assert files_in(rig.workspace) == workspace
     assert "Which animal?" not in log.read_text()
-    agent.expect(state="ready", pid=pid)
+    agent.expect(state="needs_you", pid=pid)
     assert agent.events("prompt") == turns
     assert listed(rig) == [agent.id]

@@ -95,7 +95,7 @@ def runner_for(source: Source, config: Config) -> Runner | None:
     if (recipe := source.recipe(Consult)) is None:
         return None
     vendor, settings = source.recipe(Acp) or Acp(), config.agents.get(source.name, Agent())
-    variables = child_environment((*vendor.variables, *settings.pass_env))
+    variables = child_environment((*vendor.variables, *settings.pass_env), vendor.fixed_variables(settings))
     program = shutil.which(recipe.command[0], path=variables.get("PATH"))
     return Runner(source, recipe, str(Path(program).absolute()), variables) if program else None
 
