@@ -139,7 +139,7 @@ class Gate:
             raise BadRequestError("the question is empty")
         self._tower.review([action.session])
         session = await self._tower.get(action.session)
-        if isinstance(action, Discard) and self.owned.holds(session.id):
+        if isinstance(action, Discard) and self.owned.holds(session):
             return await self.owned.perform(action, session)
         verb = "send" if isinstance(action, Discard) else cast(Verb, action.type)
         return await self._driver(session, verb).perform(action, session)

@@ -19,6 +19,10 @@ class BadRequestError(TailtowerError):
     """The request is ambiguous or breaks a stated limit."""
 
 
+class AgentError(TailtowerError):
+    """It may quote the agent, and so its provider: show it through the privacy door, and store it nowhere."""
+
+
 class ObstacleError(TailtowerError):
     """An action that cannot be carried out as things stand."""
 

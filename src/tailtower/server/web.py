@@ -11,7 +11,14 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError, TailtowerError
+from tailtower.model.errors import (
+    AgentError,
+    BadRequestError,
+    ForbiddenError,
+    NotFoundError,
+    ObstacleError,
+    TailtowerError,
+)
 from tailtower.privacy.door import DoorShutError
 from tailtower.server.access import RefusedError, check_origin
 from tailtower.server.context import Context
@@ -33,7 +40,7 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403, ObstacleError: 409}
+_STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403, ObstacleError: 409, AgentError: 502}
 
 
 class WebApp:
@@ -94,7 +101,8 @@ class WebApp:
         if not isinstance(error, DoorShutError):
             try:
                 failure = Failure(str(error), error.obstacle if isinstance(error, ObstacleError) else None)
-                return _json(self._context.door().show(failure), _STATUSES.get(type(error), 500))
+                status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
+                return _json(self._context.door().show(failure), status)
             except DoorShutError as shut:
                 error = shut
         return _json(Failure(str(error)), 503)

@@ -92,6 +92,8 @@ def test_every_way_to_drive(rig, name):
     else:
         agent.act("set_mode", mode=(mode := "workspace-write" if name == "codex" else "plan"))
         assert agent.session()["steering"]["mode"] == mode
+    if name == "codex":
+        agent.reply("A summary, which it wants before it changes models.")
     assert agent.prompt("What is this?", **({} if name == "dsh" else picture))["outcome"] == "delivered"
     asked = agent.wait_for_request()
     assert name == "gemini" or OTHER_MODEL[name] in asked.body["model"]

@@ -13,7 +13,7 @@ from typing import Any
 from tailtower import __version__
 from tailtower.control import processes
 from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
-from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.model.errors import AgentError, ObstacleError
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.parsing import text_at
 from tailtower.sources.processes import start_time
@@ -24,10 +24,6 @@ PATIENCE_SECONDS = 60.0
 EXIT_SECONDS = 2
 _SIGN_IN = -32000
 CANCELLED: Json = {"outcome": {"outcome": "cancelled"}}
-
-
-class AgentError(TailtowerError):
-    """It may quote the agent, and so its provider: show it through the privacy door, and store it nowhere."""
 
 
 class AgentGoneError(AgentError):

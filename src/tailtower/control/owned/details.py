@@ -35,7 +35,7 @@ def request_of(fields: Json, recipe: Acp, session: str, cwd: str) -> Request:
         call = describe_call(tools[name], name, arguments, cwd, detail=True)
         call.changes = generic.changes or call.changes
     folder = changes.absolute(text_at(arguments, "workdir", "cwd") or cwd, cwd)
-    request = request_for(call, arguments, session, "owned", folder)
+    request = request_for(call, arguments, session, "owned", None if trusted else folder)
     if fields.get("kind") == "switch_mode" or request.kind == "plan":
         request.kind, request.plan = "plan", request.plan or output_of(fields) or None
     if not (request.command or request.plan or fields.get("kind") == "execute"):
@@ -43,7 +43,6 @@ def request_of(fields: Json, recipe: Acp, session: str, cwd: str) -> Request:
         located = [changes.absolute(path, cwd) for path in places if path]
         request.paths = tuple(dict.fromkeys([*request.paths, *located]))
     shown = {key: value for key, value in (request.input or {}).items() if not (key == "cwd" and value == folder)}
-    request.input = shown if request.command or shown.keys() - _ASIDES else None
-    request.input = request.input or None
+    request.input = (shown or None) if request.command or shown.keys() - _ASIDES else None
     request.title = request.title or (output_of(fields) if trusted else title) or None
     return request

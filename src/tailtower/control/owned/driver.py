@@ -48,7 +48,7 @@ class OwnedDriver(Driver):
         return {"resume": self._holder(session) or (None if installed else "agent_missing")}
 
     def describe(self, session: Session, steering: Steering) -> None:
-        if unsent := self._memory.unsent.get(session.id):
+        if self.holds(session) and (unsent := self._memory.unsent.get(session.id)):
             steering.held += tuple(message.text for message in unsent)
             steering.held_by = None if session.owned else "not_running"
         if session.owned and (owned := self._find(session.id)):
@@ -57,9 +57,11 @@ class OwnedDriver(Driver):
         elif session.pid is None:
             steering.trouble = self._troubles.get(session.id)
 
-    def holds(self, session_id: str) -> bool:
+    def holds(self, session: Session) -> bool:
         """Messages are kept for a session even when its agent is gone."""
-        return session_id in self._memory.unsent
+        if session.id in self._memory.unsent and session.owned and not self._find(session.id):
+            del self._memory.unsent[session.id]  # They are the other server's now.
+        return session.id in self._memory.unsent
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
         if isinstance(action, Discard):

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from tailtower.control.driver import Ground
 from tailtower.control.owned.agents import AcpAgent
-from tailtower.control.owned.connection import AgentError
 from tailtower.control.owned.listing import Listing
 from tailtower.control.owned.memory import Memory, Message
 from tailtower.control.owned.resuming import resumption
 from tailtower.control.owned.session import STOP_SECONDS, OwnedSession
 from tailtower.model.actions import Delivery, End, Receipt, Resume, Send, SessionAction, SetMode, SetModel, Start, Stop
-from tailtower.model.errors import BadRequestError, ObstacleError
+from tailtower.model.errors import AgentError, BadRequestError, ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.recipes.acp import Preset
 
 LONGEST_QUEUE = 100
+LARGEST_QUEUE = 32 << 20
 DELIVERY_SECONDS = 10
 # How long a log may trail the answer to its prompt.
 LOG_LAG_SECONDS = 3
@@ -52,7 +52,8 @@ class Keeper:
         way = resumption(session, self._memory.past(session.id), agents, action.confirm)
         async with self._opening(way.agent, way.preset, way.folder) as owned:
             owned.id = session.id
-            await owned.open(None, resumes=way.native_id)
+            self._memory.reload(session.id)
+            await owned.open(way.model, resumes=way.native_id)
         self._troubles.pop(session.id, None)
         owned.go_on()
         outcome = await self._send(owned, Message(action.text)) if action.text.strip() else "done"
@@ -103,9 +104,10 @@ class Keeper:
         if not (owned.busy or owned.queue):
             return await self._deliver(owned, message, DELIVERY_SECONDS)
         _check_images(owned, message)
-        if len(owned.queue) >= LONGEST_QUEUE:
-            raise BadRequestError(f"{LONGEST_QUEUE} messages are queued for this session already")
-        self._memory.keep(owned.id, [*owned.queue, message])
+        queue = [*owned.queue, message]
+        if len(queue) > LONGEST_QUEUE or sum(one.size for one in queue) > LARGEST_QUEUE:
+            raise BadRequestError(f"a session's queue holds {LONGEST_QUEUE} messages and {LARGEST_QUEUE >> 20} MiB")
+        self._memory.keep(owned.id, queue)
         owned.go_on()
         return "queued"
 
@@ -113,6 +115,7 @@ class Keeper:
         """Begins a turn, and waits for its prompt in the agent's log."""
         _check_images(owned, message)
         tower, before = self._ground.tower, owned.prompts_logged()
+        owned.trouble = None
         turn, began = owned.begin(message), time.monotonic()
         deadline, sweep_after = began + patience, FIRST_SWEEP_SECONDS
         while owned.prompts_logged() == before:

@@ -20,13 +20,18 @@ class Message(msgspec.Struct, eq=False):
     images: tuple[Image, ...] = ()
     as_command: bool = False
 
+    @property
+    def size(self) -> int:
+        return len(self.text) + sum(len(image.data) for image in self.images)
+
 
 class Past(msgspec.Struct):
-    """Several agents log no mode. `preset` is None if the last mode was no preset's."""
+    """How it ran up to `until`, which several agents do not log. `preset` is None for a mode that is no preset's."""
 
     agent: str
     preset: str | None
-    since: float
+    model: str | None
+    until: float
 
 
 class _Unsent(msgspec.Struct):
@@ -43,6 +48,12 @@ class Memory:
         for path in (self._folder / "unsent").glob("*.json"):
             if kept := _read(path, _Unsent):
                 self.unsent[kept.session] = kept.messages
+
+    def reload(self, session: str) -> None:
+        """Another server may have sent them meanwhile."""
+        self.unsent.pop(session, None)
+        if kept := _read(self._path("unsent", session), _Unsent):
+            self.unsent[session] = kept.messages
 
     def keep(self, session: str, messages: list[Message]) -> None:
         if messages:

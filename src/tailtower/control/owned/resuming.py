@@ -11,11 +11,13 @@ from tailtower.control.owned.memory import Past
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.recipes.acp import Preset
+from tailtower.state.verdict import STATUS_LAG_SECONDS
 
 
 class Resumption(NamedTuple):
     agent: AcpAgent
     preset: Preset
+    model: str | None
     native_id: str
     folder: Path
 
@@ -27,25 +29,23 @@ def resumption(session: Session, past: Past | None, agents: Mapping[str, AcpAgen
         raise ObstacleError("agent_missing", f"config has no agent {name!r}, which ran this session")
     if not (session.cwd and os.path.isdir(session.cwd)):
         raise BadRequestError(f"the session's folder is gone: {session.cwd or 'its log names none'}")
-    preset = _preset(agent, session, past)
+    untouched = past is not None and (session.updated or 0) <= past.until + STATUS_LAG_SECONDS
+    preset, model = _preset(agent, session, past, untouched), past.model if past and untouched else session.model
     # What cannot be narrowed comes back as it was, so it is confirmed unless it is known to ask.
     kept_open = agent.recipe.keeps_preset and session.permission_tier not in ("asks", "plan", "refuses")
     if (preset.tier == "bypass" or session.permission_tier == "bypass" or kept_open) and not confirmed:
         raise ObstacleError("full_access")
-    return Resumption(agent, preset, origin.native_id if origin else session.native_id, Path(session.cwd))
+    return Resumption(agent, preset, model, origin.native_id if origin else session.native_id, Path(session.cwd))
 
 
-def _preset(agent: AcpAgent, session: Session, past: Past | None) -> Preset:
-    """The one that it last had, by the newer of its log and tailtower's own note. Else the one that asks."""
+def _preset(agent: AcpAgent, session: Session, past: Past | None, untouched: bool) -> Preset:
+    """The one that it last had here, unless it has gone on since: then its log's. Else the one that asks."""
     presets, logged = agent.presets, session.permission
-    if past and not (logged and logged.as_of > past.since and logged.tier != _tier(presets, past)):
-        fitting = [preset for preset in presets if preset.id == past.preset]
-    elif logged and logged.tier and logged.basis != "settings":
-        fitting = sorted((one for one in presets if one.tier == logged.tier), key=lambda one: one.id != logged.mode)
-    else:
-        fitting = []
-    return next(iter(fitting or agent.recipe.presets or [one for one in presets if one.tier == "asks"] or presets))
-
-
-def _tier(presets: list[Preset], past: Past) -> str | None:
-    return next((preset.tier for preset in presets if preset.id == past.preset), None)
+    fitting = [preset for preset in presets if past and preset.id == past.preset]
+    if not untouched and logged and logged.tier and logged.basis != "settings":
+        alike = sorted((one for one in presets if one.tier == logged.tier), key=lambda one: one.id != logged.mode)
+        fitting = [one for one in fitting if one in alike] or alike
+    elif not untouched:
+        fitting = [one for one in fitting if one.tier in ("asks", "plan")]
+    asking = [one for one in presets if one.tier == "asks"]
+    return (fitting or asking or presets)[0]

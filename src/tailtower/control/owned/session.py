@@ -10,13 +10,13 @@ from tailtower.control import processes
 from tailtower.control.driver import Ground
 from tailtower.control.owned.agents import AcpAgent
 from tailtower.control.owned.asking import Asking
-from tailtower.control.owned.connection import AgentError, AgentGoneError, Connection, Json
+from tailtower.control.owned.connection import AgentGoneError, Connection, Json
 from tailtower.control.owned.journal import Journal
 from tailtower.control.owned.memory import Memory, Message, Past
 from tailtower.control.owned.presence import Presence
 from tailtower.control.owned.settings import Settings
 from tailtower.control.owned.tools import ToolProcesses
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import AgentError, TailtowerError
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.journal.records import Decision
 from tailtower.sources.parsing import text_at
@@ -88,7 +88,9 @@ class OwnedSession:
         opened = await (
             connection.resume_session(resumes, self._folder) if resumes else connection.new_session(self._folder)
         )
-        await self.settings.begin(opened, model)
+        await self.settings.begin(opened)
+        if model:
+            await (self.settings.restore_model(model) if resumes else self.settings.set_model(model))
         await connection.count_family()
         if agent.source is None:
             self._journal = Journal(
@@ -104,7 +106,7 @@ class OwnedSession:
     def begin(self, message: Message) -> Turn:
         if self._journal:
             self._journal.prompt(message.text, len(message.images))
-        self.trouble, self.turn = None, asyncio.create_task(self._run(message))
+        self.turn = asyncio.create_task(self._run(message))
         self._presence.set_status("busy")
         self.publish()
         return self.turn
@@ -176,6 +178,7 @@ class OwnedSession:
             self.asking.calls.clear()
         usage = object_at(answer, "usage")
         self._record(lambda journal: journal.fail_turn() if failure else journal.end_turn(reason, usage))
+        self._note_past()
         self._presence.rest(self.id, cleanly=reason == "end_turn")
         self.publish()
         self._counting = asyncio.create_task(self._tools.count(self.changed))
@@ -183,8 +186,12 @@ class OwnedSession:
         return failure
 
     def _keep_if_lost(self, message: Message, turn: Turn, before: object) -> None:
-        if not turn.cancelled() and isinstance(turn.result(), AgentGoneError) and self.prompts_logged() == before:
+        if turn.cancelled() or not (failure := turn.result()) or self.prompts_logged() != before:
+            return
+        if isinstance(failure, AgentGoneError):
             self._memory.keep(self.id, [message, *self.queue])
+        else:  # Back in the queue, it would be refused for ever.
+            self._complain(f"{failure}. This message was not seen to arrive: {message.text}")
 
     async def _watch(self) -> None:
         gone = await self.connection.wait_until_gone()
@@ -200,6 +207,7 @@ class OwnedSession:
             if self.turn:
                 await asyncio.wait([self.turn])
             self._record(Journal.close)
+            self._note_past()
         finally:
             self._on_end(self)
             self._presence.leave(self.id)
@@ -227,8 +235,13 @@ class OwnedSession:
         preset, model, mode = self.settings.preset, self.settings.model.current, self.settings.mode.current
         if self._watching and self._noted != (preset, model, mode):
             self._noted = preset, model, mode
-            self._memory.note(self.id, Past(self.agent.name, preset.id if preset else None, time.time()))
+            self._note_past()
             self._record(lambda journal: journal.settings(model, mode, preset.tier if preset else None))
+
+    def _note_past(self) -> None:
+        if self._watching:
+            preset, model = self.settings.preset, self.settings.model.current
+            self._memory.note(self.id, Past(self.agent.name, preset.id if preset else None, model, time.time()))
 
     def _record(self, write: Callable[[Journal], None]) -> None:
         try:

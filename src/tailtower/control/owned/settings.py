@@ -3,9 +3,9 @@
 import time
 
 from tailtower.control.owned.agents import AcpAgent
-from tailtower.control.owned.connection import AgentError, Connection, Json
+from tailtower.control.owned.connection import Connection, Json
 from tailtower.control.owned.options import Selector
-from tailtower.model.errors import BadRequestError, ObstacleError
+from tailtower.model.errors import AgentError, BadRequestError, ObstacleError
 from tailtower.model.session import Permission
 from tailtower.model.steering import Choice, Steering
 from tailtower.sources.recipes.acp import Preset
@@ -49,13 +49,16 @@ class Settings:
             self.since = time.time()
         return changed
 
-    async def begin(self, opened: Json, model: str | None) -> None:
+    async def begin(self, opened: Json) -> None:
         """Sets the mode, whatever the agent says that it is in."""
         self.hear(opened)
         if mode := self._started_as.mode or next((one for one in _ASKING_MODES if one in self.mode.choices), None):
             await self._set_mode(mode)
         self._first_mode = self.mode.current
-        if model:
+
+    async def restore_model(self, model: str) -> None:
+        """Some agents resume with their default. One that chooses by itself is left to."""
+        if model in self.model.choices and self.model.current not in (model, "auto"):
             await self.set_model(model)
 
     async def set_model(self, wanted: str) -> None:
