@@ -35,6 +35,10 @@ def test_the_default_file_sets_nothing(save):
     assert load_config() == Config()
 
 
+def every_other_named(key):
+    return ["NAME" if place % 2 else part for place, part in enumerate(key)]
+
+
 def test_every_setting_is_in_the_default_file_and_the_docs(save):
     save(EXAMPLE)
     example = load_config()
@@ -44,7 +48,7 @@ def test_every_setting_is_in_the_default_file_and_the_docs(save):
     assert all(getattr(example, name) for name in named)
     for key, _, _ in settings(example):
         assert re.search(rf"\b{key[-1]} = ", EXAMPLE), key
-        spellings = [key] if len(key) == 2 else [(key[0], "NAME", key[2]), (*key[:2], "NAME")]
+        spellings = [key] if len(key) == 2 else [(*key[:2], "NAME"), every_other_named(key)]
         assert any(f"`{'.'.join(spelling)}`" in DOCS.read_text("utf-8") for spelling in spellings), key
 
 

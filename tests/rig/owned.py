@@ -63,7 +63,13 @@ def _prepare(rig, name):
         return {}
     if name == "dsh":
         return {"DSH_TELEMETRY_MODE": "DISABLED", "DEEPSEEK_BASE_URL": rig.model.url, "DEEPSEEK_API_KEY": setup.KEY}
-    return DRIVERS[name].prepare(rig)
+    variables = DRIVERS[name].prepare(rig)
+    if name == "qwen":
+        path, url = rig.home / ".qwen" / "settings.json", variables["OPENAI_BASE_URL"]
+        names = (variables["OPENAI_MODEL"], "qwen3-vl-plus")
+        models = [{"id": model, "baseUrl": url, "envKey": "OPENAI_API_KEY"} for model in names]
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"modelProviders": {"openai": models}}))
+    return variables
 
 
 class Owned(Conversation):

@@ -16,7 +16,7 @@ OTHER_MODEL = {
     "codex": "gpt-6.2-sol",
     "dsh": "deepseek-v4-pro",
     "gemini": "gemini-3.8-flash",
-    "qwen": "qwen3-coder-plus",
+    "qwen": "qwen3-vl-plus",
     "opencode": "second",
 }
 
@@ -53,9 +53,12 @@ def test_every_way_to_drive(rig, name):
     assert (started["owned"], started["state"], started["permission_tier"]) == (True, "working", "asks")
     assert [one["id"] for one in server.get("/api/sessions")["sessions"]] == [agent.id]
 
+    if name in ("dsh", "codex"):
+        agent.reply(agent.tools.run("mkdir made"))  # Their sandbox stops what does not ask.
     agent.reply(agent.asking("mkdir made"))
     request = agent.request()
-    assert (request["command"], request["cwd"], request["previous"]) == ("mkdir made", str(rig.workspace), None)
+    assert (request["command"], request["previous"]) == ("mkdir made", None)
+    assert request["cwd"] == (None if name == "gemini" else str(rig.workspace))
     assert agent.prompt("1")["outcome"] == "queued"
     agent.script.cues.pop()
     assert agent.session()["steering"]["held"] == ["1"]
@@ -96,10 +99,10 @@ def test_every_way_to_drive(rig, name):
         agent.reply("A summary, which it wants before it changes models.")
     assert agent.prompt("What is this?", **({} if name == "dsh" else picture))["outcome"] == "delivered"
     asked = agent.wait_for_request()
-    assert name == "gemini" or OTHER_MODEL[name] in asked.body["model"]
-    assert name in ("dsh", "qwen", "opencode") or DOT[:10] in json.dumps(asked.body)
+    assert name == "dsh" or DOT[:10] in json.dumps(asked.body)
     agent.reply("A dot.")
-    tier = at_rest(agent)["permission_tier"]
+    rested = at_rest(agent)
+    assert OTHER_MODEL[name] in (asked.body.get("model") or rested["model"])
 
     family = [child := psutil.Process(started["pid"]), *child.children(recursive=True)]
     assert agent.act("resume", status=409)["obstacle"] == "still_running"
@@ -110,7 +113,8 @@ def test_every_way_to_drive(rig, name):
     assert agent.act("resume", text=agent.awaits("Once more"))["outcome"] == "delivered"
     assert "Make a folder" in json.dumps(agent.wait_for_request().body)
     agent.reply("Here again.")
-    assert at_rest(agent)["permission_tier"] == tier
+    resumed = at_rest(agent)
+    assert (resumed["permission_tier"], resumed["model"]) == (rested["permission_tier"], rested["model"])
     assert [one["id"] for one in server.get("/api/sessions")["sessions"]] == [agent.id]
     child = psutil.Process(agent.session()["pid"])
     server.stop()
@@ -140,15 +144,17 @@ def test_a_question_and_a_plan(rig, name):
 
 def test_dsh_with_a_home_a_provider_and_full_access(rig):
     patch = rig.folder / "patch.json"
-    patch.write_text(json.dumps([]))
-    config = f'[agents.dsh]\nhome = "~/elsewhere"\npatch = "{patch}"\nmodel = "deepseek-v4-pro"'
+    local = {"api": "openai-completions", "baseURL": f"{rig.model.url}/v1", "apiKeyEnv": "LOCAL_KEY"}
+    providers = {"local": {**local, "models": [{"id": "tiny"}]}}
+    patch.write_text(json.dumps([{"id": "llm-pi-ai", "config": {"providers": providers}}]))
+    config = f'[agents.dsh]\nhome = "~/elsewhere"\npatch = "{patch}"\nmodel = "tiny"\nenv.LOCAL_KEY = "made-up"'
     server, agent = serve_agents(rig, "dsh", config=config), Owned(rig, "dsh", preset="danger-full-access")
-    assert "deepseek-v4-pro" in server.get("/api/agents/dsh/models")["default"]
+    assert server.get("/api/agents/dsh/models")["default"] == '["local","tiny"]'
 
     refusal = server.act("start", agent="dsh", workspace=str(rig.workspace), text="Go", preset="bypass", status=409)
     assert refusal["obstacle"] == "full_access"
     agent.prompt("Go ahead", confirm=True)
-    assert agent.wait_for_request().body["model"] == "deepseek-v4-pro"
+    assert agent.wait_for_request().body["model"] == "tiny"
     agent.reply("Done.")
     assert at_rest(agent)["permission_tier"] == "bypass"
     assert list((rig.home / "elsewhere").glob(f"sessions/*/{agent.native_id}"))

@@ -31,7 +31,10 @@ class OpenCode(Agent):
     def prepare(rig, permission=None):
         model = {"reasoning": True, "limit": {"context": 200_000, "output": 8000}}
         options = {"baseURL": f"{rig.model.url}/v1", "apiKey": "made-up"}
-        models = {"scripted": model, "second": model}
+        models = {
+            "scripted": model,
+            "second": {**model, "modalities": {"input": ["text", "image"], "output": ["text"]}},
+        }
         config = {
             "model": "lab/scripted",
             "enabled_providers": ["lab"],
