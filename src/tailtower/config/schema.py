@@ -105,6 +105,7 @@ class AgentPreset(Table, frozen=True):
 
 class Agent(Table, frozen=True):
     command: tuple[str, ...] = ()
+    terminal: tuple[str, ...] = ()
     pass_env: tuple[str, ...] = ()
     env: Variables = field(default_factory=dict)
     label: str | None = None

@@ -32,11 +32,12 @@ async def end_tree(pid: int, started: float, grace: float = GRACE_SECONDS) -> bo
     return await end_all([(pid, started)], grace)
 
 
-async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS) -> bool:
+async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS, descend: bool = True) -> bool:
+    """Without `descend`, their children are left alone."""
     import psutil
 
     # Listed first: an orphan can no longer be found from its parent.
-    family = await asyncio.to_thread(family_of, list(roots))
+    family = await asyncio.to_thread(family_of, list(roots)) if descend else [one for one in roots if lives(*one)]
     for end, patience in ((psutil.Process.terminate, grace), (psutil.Process.kill, KILL_SECONDS)):
         for pid, _ in family:
             with contextlib.suppress(psutil.Error):
@@ -46,5 +47,5 @@ async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS) -> bool:
         while family and time.monotonic() < deadline:
             await asyncio.sleep(0.02)
             family = [known for known in family if lives(*known)]
-        family = family_of(family)
+        family = family_of(family) if descend else family
     return not family

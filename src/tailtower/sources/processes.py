@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,6 +57,17 @@ def lives(pid: int, started: float) -> bool:
     """Whether the process with that `start_time` does, and no other with its pid."""
     found = start_time(pid)
     return found is not None and abs(found - started) <= CLOCK_SLACK_SECONDS
+
+
+@lru_cache(256)
+def command_of(pid: int, started: float | None) -> list[str]:
+    """`started` tells the processes of one pid apart."""
+    import psutil
+
+    try:
+        return psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return []
 
 
 def living_since(pid: int, logged: float) -> float | None:

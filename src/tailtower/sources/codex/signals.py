@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -135,17 +134,9 @@ class Watch:
 
 
 def _is_daemon(writer: Signal) -> bool:
-    return any(word.startswith(("unix://", "--listen=unix://")) for word in _command(writer.pid, writer.started))
-
-
-@lru_cache(256)
-def _command(pid: int, started: float | None) -> list[str]:
-    import psutil
-
-    try:
-        return psutil.Process(pid).cmdline()
-    except psutil.Error:
-        return []
+    return any(
+        word.startswith(("unix://", "--listen=unix://")) for word in processes.command_of(writer.pid, writer.started)
+    )
 
 
 def _with_standing(signal: Signal, standing: "Standing | None") -> Signal:
@@ -166,7 +157,7 @@ def _with_title(signal: Signal, facts: Facts) -> Signal:
     if (
         facts.parent
         or not pane_of(signal.pid)
-        or not {"exec", "app-server"}.isdisjoint(_command(signal.pid, signal.started))
+        or not {"exec", "app-server"}.isdisjoint(processes.command_of(signal.pid, signal.started))
     ):
         return signal
     if facts.turn_open and _WAIT_TITLE.match(title_of(signal.pid) or ""):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 TIERS: dict[str, Tier] = {"default": "asks", "auto_edit": "edits", "plan": "plan", "yolo": "bypass"}
 
-_PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
+PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
 _MARKS: dict[str, Status] = {"✋": "waiting", "◇": "idle", "✦": "busy", "⏲": "busy"}
 _SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
 
@@ -33,7 +33,7 @@ class GeminiSource(Source):
 
     def __init__(self, surroundings: Surroundings) -> None:
         super().__init__(surroundings)
-        self._holders = Holders(_PROGRAM, TIERS, Titles(lambda title, _: _MARKS.get(title[:1])))
+        self._holders = Holders(PROGRAM, TIERS, Titles(lambda title, _: _MARKS.get(title[:1])))
         self._subagents = Subagents()
         self._projects = Reread(_folders_by_name)
 

@@ -13,7 +13,7 @@ from tailtower.sources.source import Found, Log, Source, Surroundings
 if TYPE_CHECKING:
     from tailtower.sources.decoder import Decoder
 
-_PROGRAM = r"(?:^|[\\/])qwen$|@qwen-code[\\/]qwen-code[\\/]cli"
+PROGRAM = r"(?:^|[\\/])qwen$|@qwen-code[\\/]qwen-code[\\/]cli"
 _SUBAGENT_ENDS = ("completed", "failed", "cancelled")
 
 
@@ -28,7 +28,7 @@ class QwenSource(Source):
         super().__init__(surroundings)
         self._home = surroundings.folder("QWEN_HOME", surroundings.home / ".qwen")
         self._registry = Registry()
-        self._holders = Holders(_PROGRAM, TIERS)
+        self._holders = Holders(PROGRAM, TIERS)
 
     def default_roots(self) -> list[Path]:
         # The variable is often set for some runs only.

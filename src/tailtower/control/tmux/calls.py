@@ -1,0 +1,65 @@
+"""Which logged call a dialog asks about. The log says what it is; the screen only has to agree."""
+
+import os
+from typing import NamedTuple
+
+from tailtower.control.tmux.view import Asking, squeezed
+from tailtower.model.events import Call, seq_of
+from tailtower.model.requests import Request
+from tailtower.sources.requests import request_for
+from tailtower.tower.tower import Tower
+
+_FILE_ACTIONS = ("read", "edit", "delete")
+# What a plan's options mean varies, and one of them widens the agent's rights.
+_NEVER = ("plan", "question", "subagent")
+
+
+class Open(NamedTuple):
+    """`session` is a subagent, if the call is that one's."""
+
+    session: str
+    call: Call
+
+    @property
+    def name(self) -> tuple[str, str]:
+        return self.session, self.call.id
+
+
+def open_ids(tower: Tower, session_id: str) -> list[tuple[str, str]]:
+    family = [session_id, *(one for one in tower.board.descendants(session_id) if tower.board.verdicts[one].active)]
+    turns = {member: tower.index.entries[member].summary.work.turn for member in family}
+    return [(member, call) for member, turn in turns.items() if turn and turn.ended is None for call in turn.calls]
+
+
+async def asked_about(tower: Tower, session_id: str, asking: Asking) -> Open | None:
+    """None unless exactly one fits."""
+    fitting = []
+    for member, call_id in open_ids(tower, session_id):
+        events = (await tower.events(member, 1, seq_of(call_id) + 1)).events
+        fitting += [Open(member, call) for call in events if isinstance(call, Call) and _fits(call, asking)]
+    if len(fitting) > 1:
+        fitting = [one for one in fitting if all(squeezed(line) in asking.body for line in _changed_lines(one.call))]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def request_of(asked: Open, cwd: str | None) -> Request:
+    call = asked.call
+    aim = {} if call.target == call.tool else {"target": call.target}
+    return request_for(call, aim | (call.input or {}), asked.session, "tmux", cwd)
+
+
+def _fits(call: Call, asking: Asking) -> bool:
+    if call.action == "command" or asking.command is not None:
+        return call.action == "command" and squeezed(call.target) == asking.command
+    if call.action in _FILE_ACTIONS:
+        marks = [os.path.basename(path) for path in [change.path for change in call.changes] or [call.target]]
+    elif call.target == call.tool:
+        marks = [call.tool.rpartition("__")[2], *(one for one in (call.input or {}).values() if isinstance(one, str))]
+    else:
+        marks = [call.target]
+    return call.action not in _NEVER and all(mark and squeezed(mark) in asking.body for mark in marks)
+
+
+def _changed_lines(call: Call) -> list[str]:
+    lines = (line for change in call.changes for line in (change.diff or "").split("\n"))
+    return [line[1:] for line in lines if line.startswith(("+", "-"))]

@@ -1,0 +1,71 @@
+"""Closes the process that runs a session, and its tools. A shell around it, and its pane, stay."""
+
+import asyncio
+import contextlib
+import os
+from typing import NamedTuple
+
+import psutil
+
+from tailtower.control.processes import Known, end_all, family_of
+from tailtower.control.tmux.seat import is_sure
+from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.model.session import Session
+from tailtower.sources.processes import ProcessList
+from tailtower.sources.recipes.terminal import Terminal
+from tailtower.tower.tower import Tower
+
+# It is asked first and alone, so that it can write the end of its log and give the terminal back.
+GRACE_SECONDS = 5
+
+
+class Holder(NamedTuple):
+    """`command` and `variables` are those that it was started with, before any launcher added to them."""
+
+    process: Known
+    command: list[str]
+    variables: dict[str, str]
+
+
+def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bool = False) -> Holder:
+    """`force` accepts a process that holds other sessions too, or that is the only guess there can be."""
+    if session.pid is None:
+        raise ObstacleError("not_running")
+    if not is_sure(tower, session, recipe) and (recipe or not force):
+        raise ObstacleError("unsure_process")
+    sharing = [
+        other
+        for other in tower.board.unsettled - {session.id}
+        if tower.board.verdicts[other].pid == session.pid and not tower.board.parent(other)
+    ]
+    if sharing and not force:
+        raise ObstacleError("busy", f"its process also holds {', '.join(sorted(sharing)[:3])}, which would end too")
+    launchers = {one.pid for one in ProcessList(recipe.process).read()} if recipe else set()
+    try:
+        first = process = psutil.Process(session.pid)
+        if session.pid in (os.getpid(), *(parent.pid for parent in psutil.Process().parents())):
+            raise ObstacleError("unsupported", "this tailtower runs inside that agent, and would end with it")
+        while first.ppid() in launchers:
+            first = psutil.Process(first.ppid())
+        return Holder((process.pid, process.create_time()), first.cmdline(), first.environ())
+    except psutil.NoSuchProcess:
+        raise ObstacleError("not_running") from None
+    except psutil.Error:
+        raise TailtowerError(f"process {session.pid} belongs to another user") from None
+
+
+async def end(holder: Holder, recipe: Terminal | None) -> None:
+    family = await asyncio.to_thread(_own_family, holder.process, recipe.shared if recipe else ())
+    if not await end_all([holder.process], GRACE_SECONDS, descend=False):
+        raise TailtowerError(f"process {holder.process[0]} could not be ended")
+    await end_all(family, descend=False)
+
+
+def _own_family(process: Known, shared: tuple[str, ...]) -> list[Known]:
+    family, servers = family_of([process]), []
+    for member in family[1:]:
+        with contextlib.suppress(psutil.Error):
+            if not set(shared).isdisjoint(psutil.Process(member[0]).cmdline()):
+                servers.append(member)
+    spared = {pid for pid, _ in family_of(servers)}
+    return [member for member in family if member[0] not in spared]

@@ -1,0 +1,43 @@
+"""What outlasts an action: held messages, alerts, and the tasks that see to them."""
+
+import asyncio
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+from tailtower.tower.tower import Tower
+
+T = TypeVar("T")
+
+
+class Noticeboard:
+    def __init__(self, tower: Tower) -> None:
+        self.held: dict[str, tuple[str, ...]] = {}
+        self.alerts: dict[str, str] = {}
+        self._tower = tower
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def hold(self, session_id: str, texts: tuple[str, ...]) -> None:
+        before = self.held.pop(session_id, ())
+        if texts:
+            self.held[session_id] = texts
+        if texts != before:
+            self._tower.announce(session_id)
+
+    def alert(self, session_id: str, text: str) -> None:
+        self.alerts[session_id] = "\n".join(filter(None, (self.alerts.get(session_id), text)))
+        self._tower.announce(session_id)
+
+    def dismiss(self, session_id: str) -> None:
+        if self.alerts.pop(session_id, None):
+            self._tower.announce(session_id)
+
+    def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)

@@ -1,0 +1,132 @@
+"""Opens a new tmux session for an agent, and waits for the agent to come up in it."""
+
+import asyncio
+import contextlib
+import json
+import os
+import secrets
+import shutil
+import sys
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tailtower.config.folders import cache_dir, private_dir, write_private
+from tailtower.config.schema import Agent
+from tailtower.control.driver import Ground
+from tailtower.control.environment import child_environment
+from tailtower.control.tmux import client
+from tailtower.control.tmux.view import View
+from tailtower.model.actions import Receipt
+from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.sources.panes import Pane, pane_of
+from tailtower.sources.recipes.acp import Acp
+from tailtower.sources.recipes.terminal import Terminal
+from tailtower.sources.source import Source
+
+SIZE = ("-x", "160", "-y", "50")
+START_SECONDS = 40
+LOOK_SECONDS = 0.25
+LAST_WORDS = 300
+
+
+class Program(NamedTuple):
+    """An agent's terminal program, and what config says of it."""
+
+    source: Source
+    recipe: Terminal
+    settings: Agent
+
+    @classmethod
+    def of(cls, ground: Ground, name: str) -> "Program | None":
+        source = ground.tower.catalog.sources.get(name)
+        recipe = source.recipe(Terminal) if source else None
+        return cls(source, recipe, ground.config().agents.get(name) or Agent()) if source and recipe else None
+
+    def find(self, path: str | None = None) -> list[str] | None:
+        for program, *arguments in [self.settings.terminal] if self.settings.terminal else zip(self.recipe.programs):
+            if found := shutil.which(os.path.expanduser(program), path=path):
+                return [os.path.abspath(found), *arguments]
+        return None
+
+    def command(self, path: str | None = None) -> list[str]:
+        if command := (path and self.find(path)) or self.find():
+            return command
+        remedy = f"check agents.{self.source.name}.terminal" if self.settings.terminal else self.recipe.install
+        raise ObstacleError("agent_missing", f"{self.source.label} is not installed: {remedy}")
+
+    def environment(self, fixed: Mapping[str, str]) -> dict[str, str]:
+        vendors = (self.source.recipe(Acp) or self.recipe).variables
+        return child_environment((*vendors, *self.settings.pass_env), fixed)
+
+
+def filled(flags: Sequence[str], value: str) -> list[str]:
+    return [flag.replace("{}", value) for flag in flags]
+
+
+def session_in(ground: Ground, pane: Pane, agent: str) -> str | None:
+    for session_id, signal in ground.tower.signals.by_id.items():
+        is_its = signal.alive and signal.pid and session_id.startswith(f"{agent}:") and pane_of(signal.pid) == pane
+        if is_its and not ground.tower.board.parent(session_id):
+            return session_id
+    return None
+
+
+async def open_session(
+    ground: Ground,
+    program: Program,
+    launch: tuple[Sequence[str], str, Mapping[str, str]],
+    session_id: str | None,
+    arrived: Callable[[str | None, View], Awaitable[Receipt | None]],
+) -> Receipt:
+    """`launch` is the command, folder and environment. `arrived` gets the session that the pane is seen to run."""
+    name = f"{program.source.name}-{secrets.token_hex(3)}"
+    orders = private_dir(private_dir(cache_dir()) / "launches") / name
+    write_private(orders, json.dumps(launch).encode())
+    try:
+        starter = (sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py")), str(orders))
+        new = ("new-session", "-dP", "-F", "#{pane_id} #{socket_path}", "-s", name, *SIZE, *starter)
+        # It stays after an early exit, so that its last words can be read.
+        printed = await client.tmux(None, *new, ";", "set", "-w", "-t", f"={name}:", "remain-on-exit", "on")
+        pane_id, _, socket = printed.rstrip("\n").partition(" ")
+        pane = Pane(socket, pane_id)
+        try:
+            receipt = await _come_up(ground, program, pane, session_id, arrived)
+        finally:
+            with contextlib.suppress(TailtowerError):
+                await client.tmux(socket, "set", "-wu", "-t", pane_id, "remain-on-exit")
+    finally:
+        orders.unlink(missing_ok=True)
+    receipt.attach = client.attach_command(pane)
+    return receipt
+
+
+async def _come_up(
+    ground: Ground,
+    program: Program,
+    pane: Pane,
+    session_id: str | None,
+    arrived: Callable[[str | None, View], Awaitable[Receipt | None]],
+) -> Receipt:
+    deadline, choice_since = time.monotonic() + START_SECONDS, None
+    while time.monotonic() < deadline:
+        await asyncio.sleep(LOOK_SECONDS)
+        view = View(await client.capture(pane), program.recipe)
+        if view.capture.dead:
+            said = await client.tmux(pane.socket, "capture-pane", "-pJ", "-S", "-20", "-t", pane.id)
+            await client.tmux(pane.socket, "kill-pane", "-t", pane.id)
+            words = " ".join(said.rpartition("Pane is dead")[0].split() or said.split())[-LAST_WORDS:]
+            raise TailtowerError(f"{program.source.label} exited at once: {words}")
+        if view.plain.strip():
+            ground.tower.sweep()
+        seen = session_in(ground, pane, program.source.name)
+        session_id = seen or session_id
+        if receipt := await arrived(seen, view):
+            receipt.session = session_id
+            return receipt
+        # Whether to trust the folder, say. That is for a person to answer, and the agent keeps its prompt meanwhile.
+        choice_since = (choice_since or time.monotonic()) if view.offers_choice and not view.asking else None
+        if choice_since and time.monotonic() - choice_since > 1:
+            return Receipt(session=session_id, outcome="held", obstacle="dialog_open")
+    return Receipt(session=session_id, outcome="unconfirmed")

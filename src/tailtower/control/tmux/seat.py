@@ -1,0 +1,74 @@
+"""A session, its process and its pane, which are checked to still belong together before every key."""
+
+import os
+
+import psutil
+
+from tailtower.control.tmux import client
+from tailtower.control.tmux.view import View
+from tailtower.model.errors import ObstacleError
+from tailtower.model.session import Session
+from tailtower.sources.panes import pane_of
+from tailtower.sources.processes import ProcessList, start_time
+from tailtower.sources.recipes.terminal import Terminal
+from tailtower.tower.tower import Tower
+
+
+async def afresh(tower: Tower, session_id: str) -> Session:
+    """The session by its log and signals as they are this instant."""
+    if log := tower.index.logs.get(session_id):
+        tower.index.refresh(log)
+    tower.review([session_id])
+    return await tower.get(session_id)
+
+
+def is_sure(tower: Tower, session: Session, recipe: Terminal | None) -> bool:
+    """A process that is paired with a session by its folder and times alone must have no rival there."""
+    signal = tower.signals.by_id.get(session.id)
+    if signal is None or signal.sure:
+        return signal is not None
+    running = ProcessList(recipe.process).read() if recipe else []
+    launchers = {process.parent for process in running}
+    agents = [process for process in running if process.pid not in launchers]
+    named = [process for process in agents if session.native_id in process.command]
+    return [process.pid for process in named or agents if named or process.cwd == session.cwd] == [session.pid]
+
+
+class Seat:
+    def __init__(self, tower: Tower, session: Session, recipe: Terminal) -> None:
+        pane = pane_of(session.pid) if session.pid else None
+        if session.pid is None or pane is None:
+            raise ObstacleError("no_terminal" if session.pid else "not_running")
+        if not is_sure(tower, session, recipe):
+            raise ObstacleError("unsure_process")
+        self.tower, self.session, self.recipe, self.pane = tower, session, recipe, pane
+        self._pid, self._started = session.pid, start_time(session.pid)
+
+    @property
+    def waits(self) -> bool:
+        """Whether the agent itself says that a dialog or menu is open."""
+        signal, attention = self.tower.signals.by_id.get(self.session.id), self.session.attention
+        asks = attention is not None and attention.kind in ("permission", "question", "plan")
+        return asks or (signal is not None and signal.status in ("waiting", "menu"))
+
+    async def check(self) -> None:
+        self.session = await afresh(self.tower, self.session.id)
+        if self.session.pid != self._pid or start_time(self._pid) != self._started:
+            raise ObstacleError("not_running", "the agent has exited, or has moved on to another session")
+
+    async def look(self) -> View:
+        """The screen is read last, so that as little time as can be lies between it and a key."""
+        await self.check()
+        capture = await client.capture(self.pane)
+        try:
+            # A pane's id is used again by the next tmux server, and a suspended agent leaves a shell in front.
+            in_front = os.getsid(self._pid) == capture.leader
+            in_front &= psutil.Process(self._pid).status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
+        except (OSError, psutil.Error):
+            in_front = False
+        if capture.dead or not in_front:
+            raise ObstacleError("not_running", "the agent is suspended, or is no longer in its pane")
+        return View(capture, self.recipe)
+
+    async def press(self, *keys: str) -> None:
+        await client.press(self.pane, *keys)

@@ -1,0 +1,36 @@
+"""What an agent's log has gained since a key was pressed."""
+
+from typing import Literal
+
+from tailtower.control.tmux.text import letters
+from tailtower.model.events import Call, Event, Notice, Prompt
+from tailtower.tower.tower import Tower
+
+MOST_EVENTS = 500
+
+
+class Trail:
+    def __init__(self, tower: Tower, session_id: str, from_start: bool = False) -> None:
+        self._tower, self._id = tower, session_id
+        summary = tower.index.entries[session_id].summary
+        self._start = 0 if from_start else summary.next_seq
+        self._queued = list(summary.facts.queued)
+
+    async def events(self) -> list[Event]:
+        self._tower.index.refresh(self._tower.index.logs[self._id])
+        count = self._tower.index.entries[self._id].summary.next_seq - self._start
+        page = await self._tower.events(self._id, min(max(count, 0) + 20, MOST_EVENTS))
+        return [event for event in page.events if event.seq >= self._start]
+
+    async def fate(self, text: str, as_command: bool = False) -> Literal["delivered", "queued"] | None:
+        wanted = letters(text)
+        for event in await self.events():
+            if isinstance(event, Prompt) and event.author == "person" and wanted in letters(event.text):
+                return "delivered"
+            if as_command and isinstance(event, Notice | Call):
+                said = event.text if isinstance(event, Notice) else event.target
+                if wanted in letters(said):
+                    return "delivered"
+        queued = self._tower.index.entries[self._id].summary.facts.queued
+        now, before = (sum(wanted in letters(one) for one in queue) for queue in (queued, self._queued))
+        return "queued" if now > before else None
