@@ -152,7 +152,9 @@ def test_commands_run_stop_and_end_with_no_server(rig):
 
     build = rig.slow_command("build")
     talk.reply(Claude.tools.run(build.command))
-    tools = rig.until(lambda: [one for one in process.children(True) if build.command in " ".join(one.cmdline())], "it")
+    build.wait_until_running()
+    tools = process.children()
+    assert tools
     assert command(rig, "stop", session["id"])["outcome"] == "done"
     rig.until(lambda: not any(map(is_alive, tools)), "the command to end")
     assert command(rig, "send", "--as-command", session["id"], "!touch asked-for")["outcome"] == "delivered"

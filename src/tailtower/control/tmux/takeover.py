@@ -61,7 +61,7 @@ class Move:
             raise ObstacleError("busy")
         if session.permission_tier == "bypass" and not action.confirm:
             raise ObstacleError("full_access")
-        if not (session.cwd and await asyncio.to_thread(os.path.isdir, session.cwd)):
+        if not await asyncio.to_thread(os.path.isdir, session.cwd or ""):
             raise BadRequestError(f"the session's folder is gone: {session.cwd or 'its log names none'}")
         return session, holder_of(self._tower, session, self._recipe, action.force) if session.pid else None
 
