@@ -33,7 +33,7 @@ def test_each_shortcut_has_a_button_that_does_the_same(log, page, show):
         page.keyboard.press(keys.replace("Ctrl", "Control").replace(".", "Period"))
         expect(page.locator(effect)).to_have_count(0)
     page.keyboard.press("?")
-    expect(page.locator("dialog button kbd")).to_have_count(len(effects))
+    expect(page.locator("dialog button kbd")).to_have_count(len([*effects, "Alt+N", "Alt+S"]))
     page.get_by_role("button", name="Show or hide the files Ctrl+B").click()
     expect(page.locator(effects["Ctrl+B"])).to_be_visible()
 

@@ -88,7 +88,7 @@ class Gate:
 
     async def launchpad(self) -> Launchpad:
         allowed = workspaces.listed(self._config().control.workspaces, self._tower.index.refs)
-        return Launchpad(await self.owned.startable(), allowed)
+        return Launchpad(await self.owned.startable(), allowed, self._tmux.startable())
 
     async def models(self, agent: str) -> Models:
         return await self.owned.models(agent)

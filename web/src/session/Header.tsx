@@ -1,6 +1,7 @@
 import { StateReason } from "../activity/StatusLine.tsx";
 import type { Attention, Session } from "../api/types.ts";
 import { roomForPanes } from "../layout/arrangement.ts";
+import { hint } from "../shell/commands.tsx";
 import type { Feed } from "../state/feed.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { unlocked } from "../steering/act.ts";
@@ -43,7 +44,7 @@ export function Header({ feed }: { feed: Feed }) {
                   </span>
                 </Popover>
                 <Title session={session} onRenamed={() => feed.reload()} />
-                <ActionsButton session={session} named />
+                <ActionsButton session={session} hint={hint("actions")} />
               </div>
               <Whereabouts session={session} />
             </div>

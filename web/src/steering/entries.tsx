@@ -40,20 +40,21 @@ export function ComposerSlot({ feed }: { feed: Feed }) {
   return hadControl && catalog.info.value?.privacy !== "stream" ? <Composer feed={feed} /> : null;
 }
 
-export function ActionsButton({ session, named = false }: { session: Session; named?: boolean }) {
+/** With a `hint` of its keys, it has room for its name too. */
+export function ActionsButton({ session, hint }: { session: Session; hint?: string }) {
   const t = lockWords();
   const locked = lock.value;
   return (
     <button
       type="button"
       class={locked ? "button to-actions" : "button to-actions unlocked"}
-      title={locked ? t.unlockWith(locked.command) : t.actions}
+      title={locked ? t.unlockWith(locked.command) : (hint ?? t.actions)}
       aria-label={locked ? t.lockedButton(t.actions) : t.actions}
       aria-haspopup="dialog"
       onClick={() => steer(session)}
     >
       <Icon name={locked ? "lock" : "steer"} />
-      {named && !locked && <span>{t.actions}</span>}
+      {hint && !locked && <span>{t.actions}</span>}
     </button>
   );
 }

@@ -18,7 +18,7 @@ from tailtower.control.tmux.standing import in_turn, is_headless, is_unseen
 from tailtower.model.actions import Discard, End, Receipt, Run, Send, SessionAction, Start, Stop, Takeover
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
-from tailtower.model.steering import Obstacle, Screen, Steering, Verb
+from tailtower.model.steering import Obstacle, Screen, Startable, Steering, Verb
 from tailtower.model.updates import Hello, SessionChanged
 from tailtower.sources.panes import pane_of
 from tailtower.sources.recipes.acp import Acp
@@ -63,6 +63,7 @@ class TmuxDriver(Driver):
 
     def describe(self, session: Session, steering: Steering) -> None:
         steering.held += self._notices.held.get(session.id, ())
+        steering.held_by = self._notices.held_by.get(session.id, steering.held_by)
         steering.alert = self._notices.alerts.get(session.id, steering.alert)
         if session.pid and session.pane and (pane := pane_of(session.pid)):
             steering.attach = client.attach_command(pane)
@@ -101,6 +102,11 @@ class TmuxDriver(Driver):
         if program := program_for(self.ground, action.agent):
             return await run(self.ground, program, action, folder)
         return await self._owned.launch(Start(**asdict(action)), folder)
+
+    def startable(self) -> list[Startable]:
+        from tailtower.control.tmux.run import startable
+
+        return startable(self.ground) if self.available else []
 
     async def screen(self, session: Session) -> Screen:
         pane = pane_of(session.pid) if session.pid else None

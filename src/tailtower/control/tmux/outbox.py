@@ -98,6 +98,5 @@ class Outbox:
 
     def _show(self, session_id: str) -> None:
         letters = self._letters.get(session_id, ())
-        self._notices.hold(
-            session_id, tuple(one.text for one in letters if one.obstacle and not one.discarded.is_set())
-        )
+        held = [(one.text, one.obstacle.obstacle) for one in letters if one.obstacle and not one.discarded.is_set()]
+        self._notices.hold(session_id, tuple(text for text, _ in held), held[0][1] if held else None)

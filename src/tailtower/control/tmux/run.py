@@ -1,5 +1,6 @@
 """Starts a new session in tmux."""
 
+import shlex
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,7 +13,8 @@ from tailtower.control.tmux.view import View
 from tailtower.model.actions import Receipt, Run
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.events import Tier
-from tailtower.sources.recipes.acp import Acp
+from tailtower.model.steering import Choice, Startable
+from tailtower.sources.recipes.acp import Acp, Preset
 
 # Linux allows one argument 128 KiB.
 LONGEST_PROMPT_BYTES = 100_000
@@ -24,6 +26,23 @@ def program_for(ground: Ground, agent: str | None) -> Program | None:
         return Program.of(ground, agent)
     programs = (Program.of(ground, name) for name in ground.tower.catalog.sources)
     return next((program for program in programs if program and program.find()), None)
+
+
+def startable(ground: Ground) -> list[Startable]:
+    programs = (Program.of(ground, name) for name in ground.tower.catalog.sources)
+    return [_startable(program) for program in programs if program]
+
+
+def _startable(program: Program) -> Startable:
+    command, presets = program.find(), _presets(program)
+    return Startable(
+        name=program.source.name,
+        label=program.source.label,
+        command=shlex.join(command) if command else None,
+        install=None if command or program.settings.terminal else program.recipe.install,
+        presets=[Choice(one.id, one.label, one.tier) for one in presets],
+        preset=next((one.id for one in presets if one.tier == "asks"), None),
+    )
 
 
 async def run(ground: Ground, program: Program, action: Run, folder: Path) -> Receipt:
@@ -56,10 +75,13 @@ async def run(ground: Ground, program: Program, action: Run, folder: Path) -> Re
     return await open_session(ground, program, (command, str(folder), program.environment(variables)), named, arrived)
 
 
+def _presets(program: Program) -> list[Preset]:
+    return [one for one in (program.source.recipe(Acp) or Acp()).presets if one.tier in program.recipe.modes]
+
+
 def _preset(program: Program, wanted: str | None) -> tuple[Tier, Mapping[str, str]]:
     """A preset is named as for an owned session, or by its tier."""
-    modes = program.recipe.modes
-    presets = [one for one in (program.source.recipe(Acp) or Acp()).presets if one.tier in modes]
+    modes, presets = program.recipe.modes, _presets(program)
     choices: dict[str, tuple[Tier, Mapping[str, str]]] = {tier: (tier, {}) for tier in modes}
     choices |= {one.tier: (one.tier, one.variables) for one in reversed(presets) if one.tier}
     choices |= {one.id: (one.tier, one.variables) for one in presets if one.tier}
