@@ -59,6 +59,8 @@ def test_permissions_from_here_and_from_the_terminal(rig, server):
     tools, cart = agent.tools, rig.workspace / "cart.py"
     agent.prompt("Tidy the shop")
     agent.reply(tools.run("mkdir first"))
+    # In tmux too, the hook's card is the only one that ever shows.
+    assert server.request_of(agent.id)["channel"] == "hook"
     first = card(agent, command="mkdir first", cwd=str(rig.workspace), title="Run a command", approvable=True)
     agent.pane.see("Do you want to")
     decide(server, "approve", first)
@@ -144,7 +146,7 @@ def test_the_dialog_is_never_held_up(rig, server):
     agent.reply("Someone is on it.")
     with no_hook_calls(rig):
         child.reply(agent.tools.run("mkdir below"))
-        agent.approve()
+        decide(server, "approve", requests.card(agent, channel="tmux"))
         child.reply("Tidied.")
         agent.reply("It is tidy.")
         agent.expect(state="ready")

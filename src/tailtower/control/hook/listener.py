@@ -17,7 +17,7 @@ import msgspec
 
 from tailtower.config.folders import private_dir, write_private
 from tailtower.control.hook.entry import ADDRESS_SUFFIX, GREETING_SECONDS
-from tailtower.control.hook.place import PROGRAM, hook_dir, write_program
+from tailtower.control.hook.place import hook_dir, is_installed, write_program
 from tailtower.sources import processes
 from tailtower.sources.recipes.hook import Exemptions
 
@@ -86,5 +86,5 @@ def _tidy(folder: Path) -> None:
         pid = path.name.partition("-")[0]
         if pid.isdecimal() and processes.start_time(int(pid)) is None:
             path.unlink(missing_ok=True)
-    if (folder / PROGRAM).exists():
+    if is_installed():
         write_program()

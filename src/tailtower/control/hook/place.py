@@ -11,6 +11,10 @@ def hook_dir() -> Path:
     return data_dir() / "hook"
 
 
+def is_installed() -> bool:
+    return (hook_dir() / PROGRAM).exists()
+
+
 def write_program() -> None:
     path, text = private_dir(hook_dir()) / PROGRAM, Path(__file__).with_name("entry.py").read_bytes()
     if not path.exists() or path.read_bytes() != text:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from tailtower.control.desk import Desk
+from tailtower.control.hook.place import is_installed
 from tailtower.control.tmux.calls import Open, asked_about, open_ids, request_of
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.noticeboard import Noticeboard
@@ -17,8 +18,11 @@ from tailtower.control.tmux.view import Asking, View
 from tailtower.model.actions import Approve, Decision, Reject, Send
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.events import PermissionChange, Result
+from tailtower.sources.recipes.hook import HookRecipe
 
 HOOK_SECONDS = 0.08
+# A card that gave way to a better one would take a click with it.
+HEAD_START_SECONDS = 1.5
 # The agent still says that it waits for a moment after another way has answered.
 AFTER_OTHERS_SECONDS = 1
 POLL_SECONDS = (0.03, 0.2)
@@ -47,12 +51,12 @@ class KeyWatch:
     async def run(self) -> None:
         """It looks at the screen when something has changed, and then ever more rarely."""
         changed = time.monotonic()
-        due, known = changed + HOOK_SECONDS, self._circumstances()
+        due, known = changed + self._pause(), self._circumstances()
         try:
             while (signal := self._tower.signals.by_id.get(self._id)) and signal.waiting_for == "permission":
                 now = time.monotonic()
                 if known != (latest := self._circumstances()):
-                    changed, due, known = now, min(due, now + HOOK_SECONDS), latest
+                    changed, due, known = now, min(due, now + self._pause()), latest
                 if self._others_ask():
                     self._withdraw()
                     await asyncio.sleep(POLL_SECONDS[1])
@@ -67,6 +71,14 @@ class KeyWatch:
 
     def _circumstances(self) -> object:
         return self._tower.signals.by_id.get(self._id), open_ids(self._tower, self._id), self._deciding
+
+    def _pause(self) -> float:
+        """Longer where a daemon or a hook is about to bring the request. A hook brings no subagent's."""
+        signal, verdict = self._tower.signals.by_id.get(self._id), self._tower.board.verdicts.get(self._id)
+        own = verdict is None or verdict.reason != "subagent_waiting"
+        hook = self._tower.catalog.sources[self._seat.session.source].recipe(HookRecipe)
+        hooked = own and hook is not None and is_installed()
+        return HEAD_START_SECONDS if hooked or (signal and signal.remote) else HOOK_SECONDS
 
     def _others_ask(self) -> bool:
         family = (self._id, *self._tower.board.descendants(self._id))
