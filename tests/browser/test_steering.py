@@ -6,9 +6,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from scripts import fetch
 from tests.browser.controls import controls
+from tests.rig.claude import ClaudePrint
 from tests.rig.fixtures import rig
-from tests.rig.owned import Owned, serve_agents
+from tests.rig.owned import Owned, install_agents, serve_agents
 
 __all__ = ["controls", "rig"]
 pytestmark = [pytest.mark.browser, pytest.mark.agents]
@@ -67,3 +69,77 @@ def test_an_agent_is_started_prompted_stopped_ended_and_resumed(rig, page, contr
     agent.reply("Still here.")
     expect(page.locator(".pane-chat")).to_contain_text("Still here.", timeout=45_000)
     expect(controls.box).to_have_value("")
+
+
+def serve_for_terminals(rig):
+    config = install_agents(rig, "claude")
+    (rig.folder / "agents/claude").symlink_to(rig.program(fetch.CLAUDE))
+    assert rig.tmux.socket.exists()
+    return rig.serve_control(config)
+
+
+def test_a_session_in_tmux_is_started_typed_into_seen_and_asked_about(rig, page, controls):
+    server, agent = serve_for_terminals(rig), Owned(rig, "claude")
+    page.goto(server.url)
+    page.get_by_role("banner").get_by_role("button", name="New session").click()
+    page.get_by_role("radio", name="tmux session").check()
+    expect(page.locator(".will-run code")).to_have_text(str(rig.folder / "agents/claude"))
+    page.get_by_label("First message").fill(agent.awaits("Make a folder"))
+    page.get_by_label("First message").press("Enter")
+    agent.reply(agent.asking("mkdir made"))
+    expect(controls.box).to_be_focused(timeout=45_000)
+    agent.adopt(page.url.rpartition("/")[2])
+    agent.request()
+
+    controls.send("1")
+    expect(controls.receipt).to_contain_text("Held")
+    page.reload()
+    expect(controls.receipt).to_contain_text("A dialog or menu is open")
+    controls.button("Discard").click()
+    expect(controls.receipt).to_be_empty()
+
+    controls.button("Show the terminal").click()
+    screen = page.get_by_role("region", name="The terminal's screen")
+    expect(screen).to_contain_text("Do you want to")
+    expect(page.get_by_role("dialog").locator(".to-type")).to_have_text(agent.session()["steering"]["attach"])
+    controls.passes_axe()
+    assert not (rig.workspace / "made").exists()
+    agent.approve()
+    agent.reply("It is there now.")
+    expect(screen).to_contain_text("It is there now.")
+    page.keyboard.press("Escape")
+
+    controls.send(agent.awaits("!touch by-shell"))
+    expect(controls.receipt).to_have_text("Delivered")
+    agent.reply("That was only text.")
+    agent.expect(state="ready")
+    assert not (rig.workspace / "by-shell").exists()
+
+    controls.act("Ask about it")
+    page.get_by_role("textbox", name="Question").fill(agent.awaits("What did you make?"))
+    page.keyboard.press("Enter")
+    agent.reply("A **folder**.", logged=False)
+    expect(page.locator(".consulted .markdown")).to_have_text("A folder.", timeout=45_000)
+    expect(page.locator(".consulted .chip")).to_have_text("From the whole history")
+    controls.passes_axe()
+
+
+def test_a_message_that_cannot_be_delivered_offers_the_takeover(rig, page, controls):
+    server, agent = serve_for_terminals(rig), ClaudePrint(rig)
+    agent.prompt("Think it over")
+    agent.stall("Thinking")
+    server.wait_for(lambda one: one["pid"], id=agent.id, state="working")
+    page.goto(f"{server.address}/sessions/{agent.id}#token={server.token}")
+    agent.script.cues.append("Go on")
+    controls.send("Go on")
+    expect(controls.composer).to_contain_text("This session runs outside tmux.")
+
+    for answer in ("Cancel", "Force the takeover"):
+        assert agent.process.is_running()
+        expect(controls.box).to_have_value("Go on")
+        controls.button("Take over and send").click()
+        controls.button("Take over").click()
+        page.get_by_role("dialog", name="Cut its turn short?").get_by_role("button", name=answer).click()
+    agent.reply("Going on.")
+    expect(page.locator(".pane-chat")).to_contain_text("Going on.", timeout=45_000)
+    expect(controls.button("Show the terminal")).to_be_visible()

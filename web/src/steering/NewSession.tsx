@@ -15,7 +15,7 @@ import { lock, obstacleWords, unlocked } from "./act.ts";
 import { attempt } from "./attempt.ts";
 import { Draft } from "./draft.ts";
 import { HowToUnlock } from "./Locked.tsx";
-import { AgentField, bound, Field, ModelField, PresetField, WorkspaceField } from "./launchFields.tsx";
+import { AgentField, bound, Field, ModelField, ModelNameField, PresetField, WorkspaceField } from "./launchFields.tsx";
 import { AttachButton, MessageBox } from "./MessageBox.tsx";
 import { Note, Problem } from "./Note.tsx";
 import { addressed, outboxOf } from "./outbox.ts";
@@ -59,7 +59,7 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
   const workspace = launchpad.workspaces.find(({ ref }) => ref === lastWorkspace.value) ?? launchpad.workspaces[0];
   const below = useSignal("");
   const { preset, model } = useMemo(
-    () => ({ preset: signal(agent?.preset ?? null), model: signal<string | null>(null) }),
+    () => ({ preset: signal(agent?.preset ?? null), model: signal("") }),
     [agent?.name, type],
   );
   const nameless = useSignal<Receipt | null>(null);
@@ -76,7 +76,13 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
       if (type === "run" && images.length) draft.problem.value = obstacleWords("no_images");
       if (draft.problem.value) return;
       const folder = [workspace.ref, below.value.trim().replace(/^[/\\]+/, "")].filter(Boolean).join("/");
-      const launch = { agent: agent.name, workspace: folder, text, preset: preset.value, model: model.value };
+      const launch = {
+        agent: agent.name,
+        workspace: folder,
+        text,
+        preset: preset.value,
+        model: model.value.trim() || null,
+      };
       const receipt = await attempt(type === "run" ? { type, ...launch } : { type, ...launch, images });
       if (!receipt) return;
       const arrived = receipt.outcome !== "held" && receipt.outcome !== "unconfirmed";
@@ -118,9 +124,8 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
         below={below}
       />
       {ready && <PresetField agent={agent} preset={preset} />}
-      {ready && launchpad.agents.some(({ name, command }) => name === agent.name && command) && (
-        <ModelField key={agent.name} agent={agent} model={model} />
-      )}
+      {ready && type === "start" && <ModelField key={agent.name} agent={agent} model={model} />}
+      {ready && type === "run" && <ModelNameField model={model} />}
       <Problem text={draft.problem.value} />
       <MessageBox
         draft={draft}

@@ -24,6 +24,23 @@ export function Field({ name, children }: { name: string; children: ComponentChi
   );
 }
 
+function TextInput({ label, placeholder, text }: { label: string; placeholder: string; text: Signal<string> }) {
+  return (
+    <input
+      type="text"
+      class="field mono"
+      aria-label={label}
+      placeholder={placeholder}
+      autocapitalize="off"
+      spellcheck={false}
+      value={text.value}
+      onInput={(event) => {
+        text.value = event.currentTarget.value;
+      }}
+    />
+  );
+}
+
 /** What a `Choice` needs, where the value shown is not simply the one stored. */
 export const bound = <T,>(shown: T | null, choose: (value: T) => void) => ({
   get value(): T | null {
@@ -96,18 +113,7 @@ export function WorkspaceField({ allowed, workspace, choose, below }: WorkspaceP
             ))}
           </select>
           <span aria-hidden="true">/</span>
-          <input
-            type="text"
-            class="field mono"
-            aria-label={t.below}
-            placeholder={t.belowHint}
-            autocapitalize="off"
-            spellcheck={false}
-            value={below.value}
-            onInput={(event) => {
-              below.value = event.currentTarget.value;
-            }}
-          />
+          <TextInput label={t.below} placeholder={t.belowHint} text={below} />
         </div>
       ) : (
         <>
@@ -147,8 +153,18 @@ export function PresetField({ agent, preset }: { agent: Startable; preset: Signa
   );
 }
 
+/** A terminal program has no list to ask for, and need not know a model by the id that it has over ACP. */
+export function ModelNameField({ model }: { model: Signal<string> }) {
+  const t = steeringWords();
+  return (
+    <Field name={t.model}>
+      <TextInput label={t.model} placeholder={t.defaultModel} text={model} />
+    </Field>
+  );
+}
+
 /** The list comes from the agent itself. Without it, a session can still start on the default. */
-export function ModelField({ agent, model }: { agent: Startable; model: Signal<string | null> }) {
+export function ModelField({ agent, model }: { agent: Startable; model: Signal<string> }) {
   const t = steeringWords();
   const [{ offered, problem }, setAnswer] = useState<{ offered?: Models; problem?: string }>({});
   useEffect(() => {
@@ -167,9 +183,9 @@ export function ModelField({ agent, model }: { agent: Startable; model: Signal<s
       <select
         class="field"
         aria-label={t.model}
-        value={model.value ?? ""}
+        value={model.value}
         onChange={(event) => {
-          model.value = event.currentTarget.value || null;
+          model.value = event.currentTarget.value;
         }}
       >
         <option value="">{usualLabel ? t.usual(usualLabel) : t.defaultModel}</option>
