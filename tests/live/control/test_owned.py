@@ -164,3 +164,21 @@ def test_dsh_with_a_home_a_provider_and_full_access(rig):
     assert agent.act("resume", status=409)["obstacle"] == "full_access"
     agent.act("resume", confirm=True)
     expect(agent, owned=True, permission_tier="bypass")
+
+
+def test_a_slash_a_provider_error_and_a_kill(rig):
+    serve_agents(rig, "claude")
+    agent = Owned(rig, "claude")
+    assert agent.prompt("/clear")["outcome"] == "delivered"
+    agent.refuse(agent.agent.no_credit)
+    rig.server.wait_for(lambda one: one["steering"]["trouble"], id=agent.id, state="needs_you", owned=True)
+
+    agent.prompt("Try again")
+    agent.reply(agent.asking("mkdir slow && sleep 600"))
+    agent.approve()
+    (sleeper,) = rig.until(lambda: sleepers(agent.session()), "the command to run")
+    noted = f"[{sleeper.pid},"
+    rig.until(lambda: any(noted in path.read_text() for path in rig.home.rglob("owned/*.json")), "a count of its tools")
+    psutil.Process(agent.session()["pid"]).kill()
+    assert "exited with code -9" in expect(agent, owned=False)["steering"]["trouble"]
+    assert not is_alive(sleeper)
