@@ -5,6 +5,7 @@ from tests.browser.test_requests import button, visit
 from tests.rig.claude import Claude, setup
 from tests.rig.dsh import Dsh
 from tests.rig.fixtures import rig
+from tests.rig.owned import Owned, serve_agents
 
 __all__ = ["rig"]
 pytestmark = [pytest.mark.browser, pytest.mark.agents]
@@ -68,3 +69,16 @@ def test_a_real_agent_is_approved_rejected_and_answered_from_the_page(rig, page)
     expect(card.locator(".asked-command")).to_have_text("mkdir more")
     claude.approve()
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
+
+
+def test_an_owned_agent_is_rejected_and_approved_from_the_inbox(rig, page):
+    server = serve_agents(rig, "dsh")
+    dsh, card = Owned(rig, "dsh"), visit(page, server, "inbox").locator(".request[data-request]")
+    dsh.prompt("Make two folders")
+    for name, answer in (("refused", "Reject"), ("allowed", "Approve once")):
+        dsh.reply(dsh.asking(f"mkdir {name}"))
+        expect(card.locator(".asked-command")).to_have_text(f"mkdir {name}")
+        button(card, answer).click()
+        dsh.wait_for_request()
+    assert (rig.workspace / "allowed").is_dir()
+    assert not (rig.workspace / "refused").exists()

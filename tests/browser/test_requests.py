@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.asker import asking
 from tests.browser.test_looks import LEAST_CONTRAST, THEMES, VIOLATIONS, WITH_TEXT, add_axe, choose
+from tests.support import fake_agent
 from tests.support.server import Served, run
 
 pytestmark = pytest.mark.browser
@@ -108,6 +110,37 @@ def test_questions_a_plan_and_a_request_without_details(desk, page):
     page.keyboard.press("Enter")
     assert agent.decision()["message"].endswith("Say what for")
     expect(page.locator("main")).to_be_focused()
+
+
+def test_a_changed_request_shows_the_difference_and_takes_no_click_meant_for_the_old_one(home, page):
+    (shop := home / "shop").mkdir()
+    run("config", "set", "control.workspaces", json.dumps([str(shop)]))
+    run("config", "set", "agents.fake.command", json.dumps(fake_agent.command()))
+    with Served("--allow-control", "--no-stream-mode") as server:
+        steps = "change rm -rf build now | rm -rf src now\nvague"
+        session = server.act("start", agent="fake", workspace=str(shop), text=steps)["session"]
+        card = visit(page, server, f"sessions/{session}").locator(".request")
+        approve = button(card, "Approve once")
+        card.get_by_role("textbox").fill("Half a reas")
+        expect(approve).to_be_enabled()
+        approve.hover()
+        page.mouse.down()
+        (shop / "change").touch()
+        expect(card.locator(".changed :is(del, ins), .asked-command")).to_have_text(["build", "src", "rm -rf src now"])
+        page.mouse.up()
+        expect(card.get_by_role("textbox")).to_have_value("Half a reas")
+        expect(button(card, "Reject")).to_be_enabled()
+        approve.click(force=True)
+        add_axe(page)
+        for theme in ("matrix", "paper"):
+            choose(page, "theme", theme)
+            assert page.evaluate(VIOLATIONS) == [], theme
+        assert server.request_of(session)["command"] == "rm -rf src now"
+        card.get_by_label("I have read what changed").check()
+        approve.click()
+        expect(page.locator(".pane-chat")).to_contain_text("Outcome: once")
+        expect(card).to_contain_text("Trust me")
+        expect(card.get_by_role("button")).to_have_text(["Reject"])
 
 
 # A press in the very frame in which a card is drawn or moved, which no test outside the page could time.

@@ -5,12 +5,15 @@ import { boardWords } from "../words/board.ts";
 import { requestWords } from "../words/requests.ts";
 
 /** A log can show a wait just before its request comes, and just after that is answered. */
-const REQUEST_MAY_COME_MS = 2000;
+export const REQUEST_MAY_COME_MS = 2000;
+
+/** `fresh` is for a wait that has only just come to be without a request. */
+type Props = { session: Session; attention: Attention; fresh: boolean };
 
 /** Where to answer a wait that cannot be answered from here, and what would change that. */
-export function Elsewhere({ session, attention: { kind } }: { session: Session; attention: Attention }) {
+export function Elsewhere({ session, attention: { kind }, fresh }: Props) {
   const r = requestWords();
-  const [waited, setWaited] = useState(false);
+  const [waited, setWaited] = useState(!fresh);
   useEffect(() => {
     const timer = setTimeout(() => setWaited(true), REQUEST_MAY_COME_MS);
     return () => clearTimeout(timer);

@@ -1,7 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { api, controlled, failedWith } from "../api/client.ts";
+import { controlled } from "../api/client.ts";
 import type { Request } from "../api/types.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { catalog } from "../state/catalog.ts";
 import { lock, whyFailed } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
@@ -13,17 +12,14 @@ import { Changed, Details } from "./Details.tsx";
 import { draftOf } from "./decisions.ts";
 import { textsOf } from "./difference.ts";
 import { Withheld, Wording } from "./Logged.tsx";
+import { useRequest } from "./load.ts";
 import { MASK, piecesOf } from "./pieces.ts";
 import { Answerable, ReadOnly, UNANSWERED } from "./Questions.tsx";
 import { Revealed } from "./Visible.tsx";
 
-/** A request that is gone is no failure: the stream is about to say so. */
-const fetchRequest = (id: string) =>
-  api.request(id).catch((error) => (failedWith(error, 409) ? null : Promise.reject(error)));
-
 /** One request that can be answered from here. Another `id` needs another `key`, so that nothing carries over. */
 export function Pending({ id, shownIn }: { id: string; shownIn: string }) {
-  const { value: masked, problem } = useLoaded(() => fetchRequest(id), [catalog.loads.value]);
+  const { request: masked, problem } = useRequest(id);
   const [revealed, setRevealed] = useState<Request | null>(null);
   const [unread, setUnread] = useState(false);
   // The privacy rules may have changed.

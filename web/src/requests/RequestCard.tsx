@@ -1,9 +1,11 @@
+import { useState } from "preact/hooks";
 import type { Attention, Session } from "../api/types.ts";
+import { now } from "../state/clock.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { requestWords } from "../words/requests.ts";
 import { Body } from "./Body.tsx";
 import { failures, noteFailure } from "./decisions.ts";
-import { Elsewhere } from "./Elsewhere.tsx";
+import { Elsewhere, REQUEST_MAY_COME_MS } from "./Elsewhere.tsx";
 import { useFocusHandedUp } from "./focus.ts";
 import { Logged } from "./Logged.tsx";
 import { Pending } from "./Pending.tsx";
@@ -13,22 +15,19 @@ import "./requests.css";
 /** What a session asks of a person, and the way to answer. `brief` leaves out what only the log says. */
 export function RequestCard({ session, brief = false }: { session: Session; brief?: boolean }) {
   const { attention, id } = session;
+  const key = attention && (attention.request ?? `${attention.session ?? id} ${attention.call}`);
+  const [first] = useState(attention && attention.since < now.peek() - REQUEST_MAY_COME_MS / 1000 ? key : null);
   return (
     <>
       <Alerts session={session} />
-      {attention && (
-        <Wait
-          key={attention.request ?? `${attention.session ?? id} ${attention.call}`}
-          session={session}
-          attention={attention}
-          brief={brief}
-        />
-      )}
+      {attention && <Wait key={key} session={session} attention={attention} brief={brief} fresh={key !== first} />}
     </>
   );
 }
 
-function Wait({ session, attention, brief }: { session: Session; attention: Attention; brief: boolean }) {
+type WaitProps = { session: Session; attention: Attention; brief: boolean; fresh: boolean };
+
+function Wait({ session, attention, brief, fresh }: WaitProps) {
   const { request, kind } = attention;
   const card = useFocusHandedUp();
   return (
@@ -39,7 +38,7 @@ function Wait({ session, attention, brief }: { session: Session; attention: Atte
           <Logged session={session} attention={attention} />
         </Body>
       )}
-      {!request && <Elsewhere session={session} attention={attention} />}
+      {!request && <Elsewhere session={session} attention={attention} fresh={fresh} />}
     </div>
   );
 }
