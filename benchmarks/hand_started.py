@@ -1,4 +1,4 @@
-"""Times approvals of the real Claude Code, through its hook, and of the real Codex, through its daemon.
+"""Times approvals of the real Claude Code, by key and through its hook, and of the real Codex, through its daemon.
 
     python -m benchmarks.hand_started
 
@@ -37,14 +37,14 @@ def time_hook(rig: Rig, what: str) -> None:
     report(what, seconds)
 
 
-def time_approvals(rig: Rig, agent: Agent) -> None:
-    agent.prompt(f"Make folders for {agent.source}")
+def time_approvals(rig: Rig, agent: Agent, way: str) -> None:
+    agent.prompt(f"Make folders {way}")
     cards, decisions, request = [], [], None
     with rig.server.stream() as stream:
         for number in range(SAMPLES):
             agent.wait_for_request()
             time.sleep(0.5)
-            agent.reply(agent.tools.run_with_permission(f"mkdir {agent.source}-{number}"))
+            agent.reply(agent.tools.run_with_permission(f"mkdir {agent.source}-{len(way)}-{number}"))
             known = (None, request)
             while request in known:
                 request = ((stream.next().get("session") or {}).get("attention") or {}).get("request")
@@ -53,8 +53,8 @@ def time_approvals(rig: Rig, agent: Agent) -> None:
             decisions.append(time.time() - shown)
             agent.wait_for_request()
             cards.append(shown - agent.expect_events("call", *[{}] * (number + 1))[-1]["time"])
-    report(f"{agent.source}: card", cards)
-    report(f"{agent.source}: decision", decisions)
+    report(f"{agent.source} {way}: card", cards)
+    report(f"{agent.source} {way}: decision", decisions)
 
 
 def main() -> None:
@@ -63,14 +63,17 @@ def main() -> None:
     rig = Rig()
     try:
         setup.prepare_home(rig)
+        rig.serve_control()
+        time_approvals(rig, Claude(rig), "by key")
+        rig.stop_server()
         rig.tailtower("hook", "install")
         time_hook(rig, "The hook with no server")
         rig.serve_control()
         time.sleep(2)
         time_hook(rig, "The hook with a server")
-        time_approvals(rig, Claude(rig))
+        time_approvals(rig, Claude(rig), "through the hook")
         with running_daemon(rig):
-            time_approvals(rig, Codex(rig))
+            time_approvals(rig, Codex(rig), "through the daemon")
     finally:
         rig.close()
 

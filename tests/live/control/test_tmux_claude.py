@@ -85,7 +85,7 @@ def test_a_dialog_takes_no_text_and_is_answered_by_key(rig):
     assert "dialog" in act(agent, "send", status=409, text="1", wait=0.5)["error"]
     for text in ("yes", "2"):
         assert act(agent, "send", text=text).items() >= {"outcome": "held", "obstacle": "dialog_open"}.items()
-    agent.expect_to_stay(state="needs_you", steering={"held": ["yes", "2"]})
+    agent.expect_to_stay(state="needs_you", steering={"held": ["yes", "2"], "held_by": "dialog_open"})
     assert not list(rig.workspace.glob("one*"))
     act(agent, "discard")
     agent.expect(steering={"held": []})
@@ -123,9 +123,24 @@ def test_a_dialog_takes_no_text_and_is_answered_by_key(rig):
     agent.expect(pid=None, steering={"held": [], "alert": Has("Lost with its agent")})
 
 
-def test_a_plan_is_never_approved_by_key(rig):
-    rig.serve_control()
-    agent = Claude(rig, mode="plan")
+def test_a_key_gone_astray_raises_an_alert_and_a_plan_gets_none(rig):
+    # This tmux presses Escape when it is told to press 1.
+    astray = rig.folder / "astray" / "tmux"
+    astray.parent.mkdir()
+    swap = 'for word; do shift; [ "$word" = 1 ] && word=Escape; set -- "$@" "$word"; done'
+    astray.write_text(f'#!/bin/sh\n{swap}\nexec {rig.tmux.command[0]} "$@"\n')
+    astray.chmod(0o755)
+    rig.serve_control(PATH=f"{astray.parent}:{rig.environment['PATH']}")
+    agent = Claude(rig)
+    agent.prompt("Make a folder")
+    agent.reply(agent.tools.run("mkdir one"))
+    act(agent, "approve", request=rig.server.request_of(agent.id)["id"])
+    agent.expect(steering={"alert": "Bash was approved by key, but the log says that it was rejected."})
+
+    agent.pane.press("BTab")
+    agent.pane.see("accept edits on")
+    agent.pane.press("BTab")
+    agent.pane.see("plan mode on")
     agent.prompt("Plan it")
     agent.reply(agent.tools.write(agent.plan_file(), "# Plan\n"))
     agent.reply(agent.tools.propose())

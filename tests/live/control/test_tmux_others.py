@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from tests.rig.codex.driver import TIPS_HOST
+from tests.rig.codex.driver import TIPS_HOST, Codex
 from tests.rig.owned import Owned
 from tests.rig.processes import is_alive
 from tests.rig.terminals import command, install_terminals
@@ -17,6 +17,7 @@ CONFIGS = {"codex": 'terminal = ["codex", "--no-daemon"]\n'}
 def test_run_send_approve_reject_stop_and_end(rig, name):
     rig.model.refused_quietly.add(TIPS_HOST)
     rig.serve_control(install_terminals(rig, name) + CONFIGS.get(name, ""))
+    Codex.prepare(rig)  # With its older model, its terminal opens on a question.
     agent = Owned(rig, name)
     agent.report = lambda: [("screen", rig.tmux.run("capture-pane", "-p", check=False) or "")]
     started = rig.server.act("run", agent=name, workspace=str(rig.workspace), text=agent.awaits("--version"))

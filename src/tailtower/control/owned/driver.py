@@ -79,6 +79,16 @@ class OwnedDriver(Driver):
     async def launch(self, action: Start, folder: Path) -> Receipt:
         return await self._keeper.start(action, self._agent(action.agent), folder)
 
+    async def prove_resumable(self, session: Session, confirmed: bool) -> None:
+        """Raises what a resume would, while the session's own process still runs. It starts the adapter to see."""
+        from tailtower.control.owned.resuming import resumption
+
+        agent = resumption(session, self._memory.past(session.id), self._agents(), confirmed).agent
+        agent.command()
+        if len(self._sessions) >= self.ground.config().control.max_sessions:
+            raise ObstacleError("too_many")
+        await self._keeper.listing.of(agent)
+
     async def startable(self) -> list[Startable]:
         self._look()
         return [agent.startable() for agent in self._agents().values()]

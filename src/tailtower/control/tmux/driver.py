@@ -62,7 +62,8 @@ class TmuxDriver(Driver):
         return offers
 
     def describe(self, session: Session, steering: Steering) -> None:
-        steering.held += self._notices.held.get(session.id, ())
+        if held := self._notices.held.get(session.id):
+            steering.held, steering.held_by = steering.held + held.texts, held.by
         steering.held_by = self._notices.held_by.get(session.id, steering.held_by)
         steering.alert = self._notices.alerts.get(session.id, steering.alert)
         if session.pid and session.pane and (pane := pane_of(session.pid)):
@@ -84,8 +85,9 @@ class TmuxDriver(Driver):
 
                 return Receipt(session=session.id, outcome=await stop(self._seat(session)))
             case End():
-                from tailtower.control.tmux.ending import end, holder_of
+                from tailtower.control.tmux.ending import end, holder_of, require_alone
 
+                require_alone(self.ground.tower, session, "unsupported")
                 recipe = self.ground.tower.catalog.sources[session.source].recipe(Terminal)
                 await end(holder_of(self.ground.tower, session, recipe), recipe)
                 self.ground.tower.review([session.id])

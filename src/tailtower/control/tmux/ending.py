@@ -11,6 +11,7 @@ from tailtower.control.processes import Known, end_all, family_of
 from tailtower.control.tmux.seat import is_sure
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
+from tailtower.model.steering import Obstacle
 from tailtower.sources.processes import ProcessList
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
@@ -27,19 +28,19 @@ class Holder(NamedTuple):
     variables: dict[str, str]
 
 
+def require_alone(tower: Tower, session: Session, obstacle: Obstacle) -> None:
+    board = tower.board
+    others = sorted(one for one in board.unsettled - {session.id} if board.verdicts[one].pid == session.pid)
+    if session.pid and (sharing := [other for other in others if not board.parent(other)]):
+        raise ObstacleError(obstacle, f"its process also holds {', '.join(sharing[:3])}, which would end too")
+
+
 def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bool = False) -> Holder:
-    """`force` accepts a process that holds other sessions too, or that is the only guess there can be."""
+    """`force` accepts a guess, for an agent of which no more can be known."""
     if session.pid is None:
         raise ObstacleError("not_running")
     if not is_sure(tower, session, recipe) and (recipe or not force):
         raise ObstacleError("unsure_process")
-    sharing = [
-        other
-        for other in tower.board.unsettled - {session.id}
-        if tower.board.verdicts[other].pid == session.pid and not tower.board.parent(other)
-    ]
-    if sharing and not force:
-        raise ObstacleError("busy", f"its process also holds {', '.join(sorted(sharing)[:3])}, which would end too")
     launchers = {one.pid for one in ProcessList(recipe.process).read()} if recipe else set()
     try:
         first = process = psutil.Process(session.pid)

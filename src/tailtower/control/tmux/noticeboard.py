@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from tailtower.model.steering import Obstacle
 from tailtower.tower.tower import Tower
@@ -10,19 +10,24 @@ from tailtower.tower.tower import Tower
 T = TypeVar("T")
 
 
+class Held(NamedTuple):
+    texts: tuple[str, ...]
+    by: Obstacle
+
+
 class Noticeboard:
     def __init__(self, tower: Tower) -> None:
-        self.held: dict[str, tuple[str, ...]] = {}
+        self.held: dict[str, Held] = {}
         self.held_by: dict[str, Obstacle] = {}
         self.alerts: dict[str, str] = {}
         self._tower = tower
         self._tasks: set[asyncio.Task[Any]] = set()
 
-    def hold(self, session_id: str, texts: tuple[str, ...], obstacle: Obstacle | None) -> None:
-        before = self.held.pop(session_id, ()), self.held_by.pop(session_id, None)
-        if obstacle:
-            self.held[session_id], self.held_by[session_id] = texts, obstacle
-        if (texts, obstacle) != before:
+    def hold(self, session_id: str, held: Held | None) -> None:
+        before = self.held.pop(session_id, None)
+        if held:
+            self.held[session_id] = held
+        if held != before:
             self._tower.announce(session_id)
 
     def alert(self, session_id: str, text: str) -> None:

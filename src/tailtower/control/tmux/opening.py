@@ -15,13 +15,13 @@ from typing import NamedTuple
 from tailtower.config.folders import cache_dir, private_dir, write_private
 from tailtower.config.schema import Agent
 from tailtower.control.driver import Ground
-from tailtower.control.environment import child_environment
+from tailtower.control.owned.agents import AcpAgent, agents_of
 from tailtower.control.tmux import client
 from tailtower.control.tmux.view import View
 from tailtower.model.actions import Receipt
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.sources.panes import Pane, pane_of
-from tailtower.sources.recipes.acp import Acp
+from tailtower.sources.recipes.acp import Acp, Preset
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.sources.source import Source
 
@@ -32,17 +32,28 @@ LAST_WORDS = 300
 
 
 class Program(NamedTuple):
-    """An agent's terminal program, and what config says of it."""
+    """An agent's terminal program. Its presets and its environment are those of an owned session."""
 
+    agent: AcpAgent
     source: Source
     recipe: Terminal
-    settings: Agent
 
     @classmethod
     def of(cls, ground: Ground, name: str) -> "Program | None":
-        source = ground.tower.catalog.sources.get(name)
-        recipe = source.recipe(Terminal) if source else None
-        return cls(source, recipe, ground.config().agents.get(name) or Agent()) if source and recipe else None
+        sources, settings = ground.tower.catalog.sources, ground.config().agents
+        agent = agents_of(sources, settings).get(name)
+        source = sources.get(agent.source or "" if agent else name)
+        if source is None or (recipe := source.recipe(Terminal)) is None:
+            return None
+        if agent is None or not agent.recipe.presets:
+            presets = tuple(Preset(tier, tier, tier) for tier in recipe.modes)
+            acp = Acp(variables=recipe.variables, presets=presets)
+            agent = AcpAgent(name, source.label, source.name, acp, settings.get(name) or Agent())
+        return cls(agent, source, recipe)
+
+    @property
+    def settings(self) -> Agent:
+        return self.agent.settings
 
     def find(self, path: str | None = None) -> list[str] | None:
         for program, *arguments in [self.settings.terminal] if self.settings.terminal else zip(self.recipe.programs):
@@ -53,12 +64,8 @@ class Program(NamedTuple):
     def command(self, path: str | None = None) -> list[str]:
         if command := (path and self.find(path)) or self.find():
             return command
-        remedy = f"check agents.{self.source.name}.terminal" if self.settings.terminal else self.recipe.install
+        remedy = f"check agents.{self.agent.name}.terminal" if self.settings.terminal else self.recipe.install
         raise ObstacleError("agent_missing", f"{self.source.label} is not installed: {remedy}")
-
-    def environment(self, fixed: Mapping[str, str]) -> dict[str, str]:
-        vendors = (self.source.recipe(Acp) or self.recipe).variables
-        return child_environment((*vendors, *self.settings.pass_env), fixed)
 
 
 def filled(flags: Sequence[str], value: str) -> list[str]:

@@ -5,12 +5,11 @@ import contextlib
 import time
 from dataclasses import dataclass, field
 
-from tailtower.control.tmux.noticeboard import Noticeboard
+from tailtower.control.tmux.noticeboard import Held, Noticeboard
 from tailtower.control.tmux.seat import Seat
 from tailtower.control.tmux.typist import HeldError, Typist
 from tailtower.model.actions import Delivery, Receipt, Send
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
-from tailtower.model.steering import Obstacle
 
 RETRY_SECONDS = 0.25
 SLOWEST_RETRY_SECONDS = 2
@@ -23,6 +22,7 @@ class Letter:
     typist: Typist
     deadline: float
     obstacle: ObstacleError | None = None
+    trying: bool = False
     blocked: asyncio.Event = field(default_factory=asyncio.Event)
     discarded: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -60,12 +60,13 @@ class Outbox:
         queue, began = self._letters[session_id], time.monotonic()
         try:
             while not letter.discarded.is_set():
-                obstacle = queue[0].obstacle
+                obstacle = None if queue[0].trying else queue[0].obstacle
                 if queue[0] is letter:
                     try:
+                        letter.trying = True
                         return await letter.typist.attempt()
                     except HeldError as error:
-                        obstacle = error
+                        letter.trying, obstacle = False, error
                 if obstacle:
                     letter.obstacle = obstacle
                     letter.blocked.set()
@@ -79,8 +80,7 @@ class Outbox:
             if letter.typist.pasted:
                 return "unconfirmed"
             assert letter.obstacle
-            reason: Obstacle = letter.obstacle.obstacle
-            raise ObstacleError(reason, f"nothing was sent: {letter.obstacle}")
+            raise ObstacleError(letter.obstacle.obstacle, f"nothing was sent: {letter.obstacle}")
         finally:
             queue.remove(letter)
             if not queue:
@@ -97,6 +97,7 @@ class Outbox:
             self._notices.alert(session_id, f"A held message {fault}: {letter.text}")
 
     def _show(self, session_id: str) -> None:
-        letters = self._letters.get(session_id, ())
-        held = [(one.text, one.obstacle.obstacle) for one in letters if one.obstacle and not one.discarded.is_set()]
-        self._notices.hold(session_id, tuple(text for text, _ in held), held[0][1] if held else None)
+        letters = [one for one in self._letters.get(session_id, ()) if not one.discarded.is_set()]
+        texts = tuple(one.text for one in letters if one.obstacle)
+        first = next((one.obstacle for one in letters if one.obstacle), None)
+        self._notices.hold(session_id, Held(texts, first.obstacle) if first else None)

@@ -9,7 +9,7 @@ from tailtower.control.tmux.view import View
 from tailtower.model.errors import ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.panes import pane_of
-from tailtower.sources.processes import ProcessList, start_time
+from tailtower.sources.processes import ProcessList, lives, start_time
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 
@@ -42,7 +42,7 @@ class Seat:
         if not is_sure(tower, session, recipe):
             raise ObstacleError("unsure_process")
         self.tower, self.session, self.recipe, self.pane = tower, session, recipe, pane
-        self._pid, self._started = session.pid, start_time(session.pid)
+        self._pid, self._started = session.pid, start_time(session.pid) or 0
 
     @property
     def waits(self) -> bool:
@@ -53,8 +53,10 @@ class Seat:
 
     async def check(self) -> None:
         self.session = await afresh(self.tower, self.session.id)
-        if self.session.pid != self._pid or start_time(self._pid) != self._started:
-            raise ObstacleError("not_running", "the agent has exited, or has moved on to another session")
+        if not lives(self._pid, self._started):
+            raise ObstacleError("not_running", "the agent has exited")
+        if self.session.pid != self._pid:
+            raise ObstacleError("not_running", f"process {self._pid} has moved on to another session")
 
     async def look(self) -> View:
         """The screen is read last, so that as little time as can be lies between it and a key."""

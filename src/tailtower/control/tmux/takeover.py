@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from tailtower.control.driver import Ground
 from tailtower.control.owned.driver import OwnedDriver
 from tailtower.control.tmux import client
-from tailtower.control.tmux.ending import Holder, end, holder_of
+from tailtower.control.tmux.ending import Holder, end, holder_of, require_alone
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.opening import Program, filled, open_session
 from tailtower.control.tmux.seat import afresh
@@ -45,7 +45,7 @@ class Move:
                 raise ObstacleError(
                     "unsupported", f"it was started with {limits[0]}, which an owned session would lose"
                 )
-            await self._prove_ownable(session)
+            await self._owned.prove_resumable(session, self._action.confirm)
             session = await self._vacate(holder)
             return await self._owned.perform(Resume(session=session.id, confirm=self._action.confirm), session)
 
@@ -57,8 +57,10 @@ class Move:
             raise ObstacleError("still_running", "another process is already resuming this session")
         if session.pane and self._recipe and not is_headless(session, self._recipe):
             raise ObstacleError("in_terminal")
-        if is_busy(session) and not action.force:
-            raise ObstacleError("busy")
+        if not action.force:
+            if is_busy(session):
+                raise ObstacleError("busy")
+            require_alone(self._tower, session, "busy")
         if session.permission_tier == "bypass" and not action.confirm:
             raise ObstacleError("full_access")
         if not await asyncio.to_thread(os.path.isdir, session.cwd or ""):
@@ -70,7 +72,7 @@ class Move:
         if session.native_id.startswith("-"):
             raise BadRequestError("this session's id would be read as a flag")
         # The agent keeps the variables that it had, since it may find its login or its logs by them.
-        variables = _kept(holder.variables) if holder else program.environment({})
+        variables = _kept(holder.variables) if holder else program.agent.environment(program.agent.presets[0])
         command = program.command(variables.get("PATH"))
         await client.tmux(None, "start-server")
         session = await self._vacate(holder)
@@ -83,17 +85,6 @@ class Move:
             return Receipt(session=None) if view.input and seen == session.id else None
 
         return await open_session(self._ground, program, (command, session.cwd or "", variables), session.id, arrived)
-
-    async def _prove_ownable(self, session: Session) -> None:
-        agent = next((one for one in await self._owned.startable() if one.name == session.source), None)
-        if agent is None:
-            raise ObstacleError("unsupported")
-        if agent.command is None:
-            raise ObstacleError("agent_missing", f"{agent.label} cannot be resumed from here without: {agent.install}")
-        if not self._ground.serving:
-            raise ObstacleError("needs_server")
-        if session.pid:
-            await self._owned.models(agent.name)  # This starts the adapter, so it fails if that would.
 
     async def _vacate(self, holder: Holder | None) -> Session:
         """Time has passed since the checks, and the agent may have begun a turn."""

@@ -74,7 +74,7 @@ class View:
         return self.input is None and _CHOICE.search(self.plain) is not None
 
     def shows(self, pattern: str | None) -> bool:
-        return pattern is not None and self._last(pattern) is not None
+        return pattern is not None and re.search(pattern, self.plain, re.MULTILINE) is not None
 
     def _last(self, pattern: str) -> re.Match[str] | None:
         """The one that starts lowest: what stands above it is history, which a model can make look like anything."""

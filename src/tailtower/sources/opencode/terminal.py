@@ -14,7 +14,8 @@ RECIPE = Terminal(
     headless=("run", "acp", "serve", "web"),
     limits={"--pure": "none"},
     box=Box(
-        r"^ *┃.*\n(?P<text>(?: *┃.*\n)+?) *┃.*\n *┃  (?:(?P<shell>Shell)\b|\S).*\n(?P<edge> *╹▀+)",
+        r"^(?! *┃[^┃\n]*$).*\n *┃.*\n"
+        r"(?P<text>(?: *┃.*\n)+?) *┃.*\n *┃  (?:(?P<shell>Shell)\b|\S).*\n(?P<edge> *╹▀+)",
         hint=r'Ask anything(?:…|\.\.\.)(?: ".*")?',
         cursor="shown",
     ),

@@ -18,7 +18,7 @@ RECIPE = Terminal(
         r"^─.*─\n(?:[>*]|(?P<shell>!))(?P<text> .*(?:\n(?: .*)?)*?)\n─+$",
         hint=r"Type your message or @path/to/file",
         cursor="placed",
-        queue=r"to edit queued messages",
+        queue=r"\d+ queued$",
     ),
     dialog=Dialog(
         r"(?P<body>^  \? .*\n(?:(?!  \? ).*\n)*?)(?P<options> +[› ] 1\. Yes, allow once(?:\n.+)*)",
