@@ -112,6 +112,7 @@ def test_a_dialog_takes_no_text_and_is_answered_by_key(rig):
     assert send(agent, "After scrolling")["obstacle"] == "copy_mode"
     agent.pane.press("-X", "cancel")
     agent.wait_for_request()
+    agent.expect(state="working")
     assert act(agent, "stop")["outcome"] == "done"
     rig.until(lambda: "After scrolling" not in agent.input_box(), "an empty box")
 

@@ -1,6 +1,7 @@
 """Sessions in tmux panes, and the takeover that brings others there. The work is imported when first needed."""
 
 import asyncio
+import contextlib
 import logging
 import shutil
 import time
@@ -85,12 +86,7 @@ class TmuxDriver(Driver):
 
                 return Receipt(session=session.id, outcome=await stop(self._seat(session)))
             case End():
-                from tailtower.control.tmux.ending import end, holder_of, require_alone
-
-                require_alone(self.ground.tower, session, "unsupported")
-                recipe = self.ground.tower.catalog.sources[session.source].recipe(Terminal)
-                await end(holder_of(self.ground.tower, session, recipe), recipe)
-                self.ground.tower.review([session.id])
+                await self._end(session)
             case Takeover():
                 from tailtower.control.tmux.takeover import Move
 
@@ -152,6 +148,20 @@ class TmuxDriver(Driver):
         if recipe := self._recipe(session):
             return Seat(self.ground.tower, session, recipe)
         raise ObstacleError("no_terminal")
+
+    async def _end(self, session: Session) -> None:
+        from tailtower.control.tmux.ending import end, holder_of, require_alone
+        from tailtower.control.tmux.stopping import stop
+
+        tower = self.ground.tower
+        recipe = tower.catalog.sources[session.source].recipe(Terminal)
+        require_alone(tower, session, "unsupported")
+        holder = holder_of(tower, session, recipe)
+        # A turn that stays open in the log would pass for a crash, or for a writer that cannot be seen.
+        with contextlib.suppress(TailtowerError):
+            await stop(self._seat(session))
+        await end(holder, recipe)
+        tower.review([session.id])
 
     def _watch(self, session: Session) -> None:
         asks = session.attention is not None and session.attention.kind == "permission"

@@ -21,7 +21,7 @@ GRACE_SECONDS = 5
 
 
 class Holder(NamedTuple):
-    """`command` and `variables` are those that it was started with, before any launcher added to them."""
+    """`variables` are those that it was started with, before any launcher added to them."""
 
     process: Known
     command: list[str]
@@ -48,7 +48,7 @@ def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bo
             raise ObstacleError("unsupported", "this tailtower runs inside that agent, and would end with it")
         while first.ppid() in launchers:
             first = psutil.Process(first.ppid())
-        return Holder((process.pid, process.create_time()), first.cmdline(), first.environ())
+        return Holder((process.pid, process.create_time()), process.cmdline(), first.environ())
     except psutil.NoSuchProcess:
         raise ObstacleError("not_running") from None
     except psutil.Error:

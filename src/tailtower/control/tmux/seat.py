@@ -1,17 +1,22 @@
 """A session, its process and its pane, which are checked to still belong together before every key."""
 
+import asyncio
+import contextlib
 import os
+import time
 
 import psutil
 
 from tailtower.control.tmux import client
 from tailtower.control.tmux.view import View
-from tailtower.model.errors import ObstacleError
+from tailtower.model.errors import NotFoundError, ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.panes import pane_of
 from tailtower.sources.processes import ProcessList, lives, start_time
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
+
+PAIRING_SECONDS = 2
 
 
 async def afresh(tower: Tower, session_id: str) -> Session:
@@ -52,11 +57,18 @@ class Seat:
         return asks or (signal is not None and signal.status in ("waiting", "menu"))
 
     async def check(self) -> None:
-        self.session = await afresh(self.tower, self.session.id)
-        if not lives(self._pid, self._started):
-            raise ObstacleError("not_running", "the agent has exited")
-        if self.session.pid != self._pid:
-            raise ObstacleError("not_running", f"process {self._pid} has moved on to another session")
+        """A pair that rests on the process list can come apart for a moment, as when the agent forks."""
+        deadline = time.monotonic() + PAIRING_SECONDS
+        while lives(self._pid, self._started):
+            with contextlib.suppress(NotFoundError):
+                self.session = await afresh(self.tower, self.session.id)
+                if self.session.pid == self._pid:
+                    return
+            if time.monotonic() > deadline:
+                raise ObstacleError("not_running", "the agent has moved on to another session")
+            await asyncio.sleep(0.2)
+            self.tower.sweep()
+        raise ObstacleError("not_running", "the agent has exited")
 
     async def look(self) -> View:
         """The screen is read last, so that as little time as can be lies between it and a key."""

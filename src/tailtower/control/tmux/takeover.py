@@ -22,6 +22,8 @@ from tailtower.sources.processes import ProcessList
 from tailtower.sources.recipes.terminal import Terminal, Values
 
 RELEASE_SECONDS = 6
+# An agent may show its input box before it has loaded the history.
+STEADY_LOOKS = 3
 # They tell of the old terminal or the old parent, not of the agent.
 _LEFT_BEHIND = ("TAILTOWER_", "TMUX", "TERM_PROGRAM", "COLUMNS", "LINES", "NODE_CHANNEL_")
 
@@ -81,8 +83,12 @@ class Move:
             tier = "asks"
         command += [*filled(recipe.resume, session.native_id), *limits, *recipe.modes[tier]]
 
+        steady = 0
+
         async def arrived(seen: str | None, view: View) -> Receipt | None:
-            return Receipt(session=None) if view.input and seen == session.id else None
+            nonlocal steady
+            steady = steady + 1 if view.input and seen == session.id else 0
+            return Receipt(session=None) if steady >= STEADY_LOOKS else None
 
         return await open_session(self._ground, program, (command, session.cwd or "", variables), session.id, arrived)
 

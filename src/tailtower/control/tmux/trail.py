@@ -1,9 +1,11 @@
 """What an agent's log has gained since a key was pressed."""
 
+import time
 from typing import Literal
 
 from tailtower.control.tmux.text import letters
 from tailtower.model.events import Call, Event, Notice, Prompt
+from tailtower.sources.processes import CLOCK_SLACK_SECONDS
 from tailtower.tower.tower import Tower
 
 MOST_EVENTS = 500
@@ -14,13 +16,17 @@ class Trail:
         self._tower, self._id = tower, session_id
         summary = tower.index.entries[session_id].summary
         self._start = 0 if from_start else summary.next_seq
+        # An agent that resumes may switch between two files, and places in the log then start anew.
+        self._since = 0 if from_start else time.time() - CLOCK_SLACK_SECONDS
         self._queued = list(summary.facts.queued)
 
     async def events(self) -> list[Event]:
+        if self._id not in self._tower.index.entries:
+            return []
         self._tower.index.refresh(self._tower.index.logs[self._id])
         count = self._tower.index.entries[self._id].summary.next_seq - self._start
         page = await self._tower.events(self._id, min(max(count, 0) + 20, MOST_EVENTS))
-        return [event for event in page.events if event.seq >= self._start]
+        return [event for event in page.events if event.seq >= self._start and event.time >= self._since]
 
     async def fate(self, text: str, as_command: bool = False) -> Literal["delivered", "queued"] | None:
         wanted = letters(text)
@@ -31,6 +37,7 @@ class Trail:
                 said = event.text if isinstance(event, Notice) else event.target
                 if wanted in letters(said):
                     return "delivered"
-        queued = self._tower.index.entries[self._id].summary.facts.queued
+        entry = self._tower.index.entries.get(self._id)
+        queued = entry.summary.facts.queued if entry else []
         now, before = (sum(wanted in letters(one) for one in queue) for queue in (queued, self._queued))
         return "queued" if now > before else None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tailtower.control.tmux import client
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.seat import Seat
+from tailtower.control.tmux.standing import in_turn
 from tailtower.control.tmux.text import is_shown, letters, pastes, typable
 from tailtower.control.tmux.trail import Trail
 from tailtower.control.tmux.view import View
@@ -106,13 +107,14 @@ class Typist:
     async def _confirm(self, trail: Trail) -> Delivery:
         seat, pressed = self._seat, time.monotonic()
         deadline = pressed + CONFIRM_SECONDS
+        queue = self._recipe.box.queue if in_turn(seat.session) else None
         while time.monotonic() < deadline:
             await asyncio.sleep(LOOK_SECONDS)
             if fate := await trail.fate(self._text, self._as_command):
                 return fate
             view = await seat.look()
             if not self._holds_text(view):
-                if view.shows(self._recipe.box.queue) and letters(self._text)[:SHOWN_LETTERS] in letters(view.plain):
+                if view.shows(queue) and letters(self._text)[:SHOWN_LETTERS] in letters(view.plain):
                     return "queued"
             elif self._recipe.swallows_enter and time.monotonic() - pressed > ENTER_AGAIN_SECONDS:
                 pressed = time.monotonic()

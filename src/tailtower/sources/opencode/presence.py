@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tailtower.model.events import Tier
 from tailtower.model.evidence import Facts, Notes, Signal
 from tailtower.model.session import Permission
+from tailtower.sources.launch import option
 from tailtower.sources.opencode import AGENT, UNSTARTED
 from tailtower.sources.opencode.runs import Ask, Run, Runs, take
 from tailtower.sources.processes import Process, ProcessList
@@ -51,6 +52,20 @@ class Presence:
                 # The process may be in a container, or long dead.
                 signal = _with_wait(Signal(via="side log", alive=None, wait_certainty="unsure"), name, facts, run)
                 signals |= {name: signal} if signal.waiting_for else {}
+        return signals | self._reopened(running, logs)
+
+    def _reopened(self, running: list[Process], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
+        """A terminal that was started on a session logs nothing of it until a prompt."""
+        at_work = {name: process for name, (_, process) in self._owners.items() if process in running}
+        idle = (one for one in running if one not in at_work.values() and "--fork" not in one.command)
+        named = {option(process.command, "--session", "-s"): process for process in idle}
+        signals = {}
+        for log in logs if named else ():
+            if (one := named.get(log.native_id)) and log.native_id not in at_work:
+                signal = Signal(via="process list", alive=True, pid=one.pid, sure=False, started=one.started)
+                # A turn that an earlier process left open is not taken up.
+                cut = logs[log].written < one.started
+                signals[log.native_id] = replace(signal, status="idle", since=one.started) if cut else signal
         return signals
 
     def notes(self, logs: Mapping[Log, Facts]) -> dict[str, Notes]:
