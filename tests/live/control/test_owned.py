@@ -5,7 +5,8 @@ import json
 import psutil
 import pytest
 
-from tests.rig.owned import DRIVERS, Owned, serve_agents
+from scripts.fetch import DSH
+from tests.rig.owned import DRIVERS, Owned, install_agents, serve_agents
 from tests.rig.processes import is_alive
 from tests.rig.script import Call
 
@@ -68,7 +69,8 @@ def test_every_way_to_drive(rig, name):
     assert not (rig.workspace / "made").exists()
     agent.act("approve", request=request["id"])
     agent.act("approve", request=request["id"], status=409)
-    agent.wait_for_request()
+    tools = json.dumps(agent.wait_for_request().body["tools"])
+    assert name != "opencode" or '"name": "task"' not in tools
     assert (rig.workspace / "made").is_dir()
 
     agent.reply(writing(agent, note := rig.workspace / "note.txt"))
@@ -148,6 +150,7 @@ def test_dsh_with_a_home_a_provider_and_full_access(rig):
     providers = {"local": {**local, "models": [{"id": "tiny"}]}}
     patch.write_text(json.dumps([{"id": "llm-pi-ai", "config": {"providers": providers}}]))
     config = f'[agents.dsh]\nhome = "~/elsewhere"\npatch = "{patch}"\nmodel = "tiny"\nenv.LOCAL_KEY = "made-up"'
+    config += f'\ncommand = ["{rig.program(DSH)}"]\nprofile = "acp"'
     server, agent = serve_agents(rig, "dsh", config=config), Owned(rig, "dsh", preset="danger-full-access")
     assert server.get("/api/agents/dsh/models")["default"] == '["local","tiny"]'
 
@@ -180,5 +183,24 @@ def test_a_slash_a_provider_error_and_a_kill(rig):
     noted = f"[{sleeper.pid},"
     rig.until(lambda: any(noted in path.read_text() for path in rig.home.rglob("owned/*.json")), "a count of its tools")
     psutil.Process(agent.session()["pid"]).kill()
-    assert "exited with code -9" in expect(agent, owned=False)["steering"]["trouble"]
+    assert "exited with code -9" in expect(agent, owned=False, pid=None)["steering"]["trouble"]
     assert not is_alive(sleeper)
+
+
+def test_a_stop_spares_the_helper_that_runs_codex_scripts(rig):
+    config = install_agents(rig, "codex")
+    DRIVERS["codex"].prepare(rig, model="gpt-6.2-sol")
+    rig.serve_control(config)
+    agent = Owned(rig, "codex")
+    agent.prompt("Take your time")
+    agent.reply(agent.tools.script(agent.asking("mkdir slow && sleep 600")))
+    agent.approve()
+    (sleeper,) = rig.until(lambda: sleepers(agent.session()), "the command to run")
+    agent.act("stop")
+    assert not is_alive(sleeper)
+
+    agent.prompt("Something quicker")
+    agent.reply(agent.tools.script(agent.asking("mkdir quick")))
+    assert agent.request()["command"] == "mkdir quick"
+    agent.act("end")
+    assert "resume" in agent.session()["steering"]["can"]

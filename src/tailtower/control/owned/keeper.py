@@ -16,6 +16,7 @@ from tailtower.model.actions import Delivery, End, Receipt, Resume, Send, Sessio
 from tailtower.model.errors import AgentError, BadRequestError, ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.recipes.acp import Preset
+from tailtower.tower.board import SECOND_READING_SECONDS
 
 LONGEST_QUEUE = 100
 LARGEST_QUEUE = 32 << 20
@@ -67,7 +68,7 @@ class Keeper:
             case Stop():
                 await self._stop(owned)
             case End():
-                await owned.end()
+                await self._end(owned)
             case SetModel():
                 await owned.settings.set_model(action.model)
             case SetMode():
@@ -93,6 +94,14 @@ class Keeper:
         self._sessions.remove(owned)
         if owned.trouble:
             self._troubles[owned.id] = owned.trouble
+
+    async def _end(self, owned: OwnedSession) -> None:
+        await owned.end()
+        tower = self._ground.tower
+        # The board believes in an end in mid-turn only at a second reading, and until then would refuse a resume.
+        if (verdict := tower.board.verdicts.get(owned.id)) and verdict.pid:
+            await asyncio.sleep(SECOND_READING_SECONDS)
+            tower.review([owned.id])
 
     async def _stop(self, owned: OwnedSession) -> None:
         if not await owned.stop():

@@ -53,7 +53,8 @@ class OwnedSession:
         )
         self.settings = Settings(agent, preset, self.connection)
         self._tower, self._memory, self._preset, self._folder = ground.tower, memory, preset, folder
-        self._presence, self._tools = Presence(ground.tower, self.connection), ToolProcesses(self.connection)
+        self._presence = Presence(ground.tower, self.connection)
+        self._tools = ToolProcesses(self.connection, agent.recipe.helpers)
         self._on_end = on_end
         self._journal: Journal | None = None
         self._publishing: asyncio.TimerHandle | None = None

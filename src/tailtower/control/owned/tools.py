@@ -13,8 +13,8 @@ CALL_LEAD_SECONDS = 0.5
 
 
 class ToolProcesses:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, helpers: tuple[str, ...]) -> None:
+        self._connection, self._helpers = connection, helpers
         self._began: dict[str, float] = {}
         self._before_turn: list[Known] = []
 
@@ -42,4 +42,13 @@ class ToolProcesses:
         await connection.count_family()
         # Start times are on a clock of their own, which the child's start ties to this one.
         since = min(began) - CALL_LEAD_SECONDS - connection.spawned + connection.started
-        return [known for known in connection.family if known[1] >= since and known not in self._before_turn]
+        new = (known for known in connection.family if known[1] >= since and known not in self._before_turn)
+        return [known for known in new if not self._is_helper(known[0])]
+
+    def _is_helper(self, pid: int) -> bool:
+        import psutil
+
+        try:
+            return psutil.Process(pid).name().removesuffix(".exe") in self._helpers
+        except psutil.Error:
+            return False

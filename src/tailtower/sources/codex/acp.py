@@ -13,4 +13,5 @@ RECIPE = Acp(
         Preset("agent-full-access", "Full access", "bypass", "agent-full-access"),
     ),
     home="CODEX_HOME",
+    helpers=("codex-code-mode-host",),
 )

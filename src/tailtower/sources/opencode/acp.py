@@ -3,9 +3,9 @@
 from tailtower.sources.recipes.acp import Acp, Preset
 
 _RULES = "OPENCODE_PERMISSION"
-# An MCP server's tools are named server_tool.
-_ASKING = {_RULES: '{"edit":"ask","bash":"ask","webfetch":"ask","*_*":"ask"}'}
-_EDITING = {_RULES: '{"bash":"ask","webfetch":"ask","*_*":"ask"}'}
+# An MCP server's tools are named server_tool. A subagent's requests do not come over ACP, so it would wait for ever.
+_ASKING = {_RULES: '{"edit":"ask","bash":"ask","webfetch":"ask","*_*":"ask","task":"deny"}'}
+_EDITING = {_RULES: '{"bash":"ask","webfetch":"ask","*_*":"ask","task":"deny"}'}
 
 RECIPE = Acp(
     command=("opencode", "acp"),

@@ -27,7 +27,7 @@ class Acp(NamedTuple):
     `options` are the flags behind the settings `profile` and `patch`, and `home` is the variable behind that setting,
     with its value if nothing sets it. With `keeps_preset`, a resumed session has the preset that is in its log.
     `tools` names its source's table of tools, as `module:NAME`. `shunned` are ids of options that approve once and
-    also widen the mode.
+    also widen the mode. `helpers` are programs of its own that it starts during a call, and needs afterwards.
     """
 
     command: tuple[str, ...] = ()
@@ -41,6 +41,7 @@ class Acp(NamedTuple):
     title_is_command: bool = False
     tools: str | None = None
     shunned: tuple[str, ...] = ()
+    helpers: tuple[str, ...] = ()
 
     def fixed_variables(self, settings: Agent) -> dict[str, str]:
         home = {self.home: str(Path(settings.home).expanduser())} if self.home and settings.home else {}
