@@ -78,6 +78,9 @@ def test_a_draft_outlasts_a_failure_and_stays_with_its_session(server, start, pa
     page.route("**/api/actions", lambda route: route.abort(), times=1)
     controls.send("For the first")
     expect(controls.problem).to_contain_text("did not answer")
+    assert server.act("stop", status=409, session=blind)["stock"]
+    refusal = server.act("send", status=409, session=blind, images=[{"media_type": "image/png", "data": PIXEL}])
+    assert refusal == {"error": "blind takes no images from here", "obstacle": "no_images"}
 
     start("seeing", "Second")
     controls.box.fill("For the second")

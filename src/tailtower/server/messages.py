@@ -31,8 +31,11 @@ class Info(Struct, kw_only=True):
 
 
 class Failure(Struct, omit_defaults=True):
+    """With `stock`, the error says no more than its obstacle does, and a client may use its own words."""
+
     error: str
     obstacle: Obstacle | None = None
+    stock: bool = False
 
 
 class NicknameBody(Struct, forbid_unknown_fields=True):

@@ -19,6 +19,7 @@ from tailtower.model.errors import (
     ObstacleError,
     TailtowerError,
 )
+from tailtower.model.steering import OBSTACLES
 from tailtower.privacy.door import DoorShutError
 from tailtower.server.access import RefusedError, check_origin
 from tailtower.server.context import Context
@@ -100,7 +101,8 @@ class WebApp:
             return _json(Failure(str(error)), error.status)
         if not isinstance(error, DoorShutError):
             try:
-                failure = Failure(str(error), error.obstacle if isinstance(error, ObstacleError) else None)
+                obstacle = error.obstacle if isinstance(error, ObstacleError) else None
+                failure = Failure(str(error), obstacle, stock=str(error) in OBSTACLES.values())
                 status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
                 return _json(self._context.door().show(failure), status)
             except DoorShutError as shut:

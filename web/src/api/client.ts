@@ -12,7 +12,6 @@ import type {
   Info,
   JobOutput,
   Meters,
-  Obstacle,
   Request,
   Session,
   SessionFiles,
@@ -33,12 +32,12 @@ export const withheld = signal<string | null>(null);
 
 export class ApiError extends Error {
   readonly status: number;
-  readonly obstacle: Obstacle | null;
+  readonly failure: Failure | null;
 
-  constructor(status: number, message: string, obstacle: Obstacle | null = null) {
-    super(message);
+  constructor(status: number, failure: Failure | null) {
+    super(failure?.error ?? `HTTP ${status}`);
     this.status = status;
-    this.obstacle = obstacle;
+    this.failure = failure;
   }
 }
 
@@ -62,7 +61,7 @@ async function respond(path: string, body?: object, bearer = token.peek(), limit
   if (response.status === 401 && bearer === token.peek()) token.value = null;
   if (response.status === 401 && bearer === controlToken.peek()) controlToken.value = null;
   if (response.status === 503 && failure) withheld.value = failure.error;
-  throw new ApiError(response.status, failure?.error ?? `HTTP ${response.status}`, failure?.obstacle);
+  throw new ApiError(response.status, failure);
 }
 
 const request = async <T>(...asked: Parameters<typeof respond>): Promise<T> => (await respond(...asked)).json();

@@ -810,6 +810,7 @@ export interface Info {
 export interface Failure {
   error: string;
   obstacle?: Obstacle | null;
+  stock?: boolean;
 }
 
 export interface NicknameBody {

@@ -41,6 +41,14 @@ export function NoSessions() {
   const t = words();
   return (
     <Screen title={t.noSessions}>
+      {unlocked.value ? (
+        <button type="button" class="button primary" onClick={COMMANDS.newSession.run}>
+          <Icon name="plus" />
+          {shellWords().command.newSession}
+        </button>
+      ) : (
+        <Locked label={shellWords().command.newSession} />
+      )}
       <p>{t.noSessionsHelp}</p>
       <ul class="places">
         {catalog.info.value?.places.map((place) => (
@@ -55,14 +63,6 @@ export function NoSessions() {
           </li>
         ))}
       </ul>
-      {unlocked.value ? (
-        <button type="button" class="button primary" onClick={COMMANDS.newSession.run}>
-          <Icon name="plus" />
-          {shellWords().command.newSession}
-        </button>
-      ) : (
-        <Locked label={shellWords().command.newSession} />
-      )}
       <p>{t.tryDemo}</p>
       <code class="to-type">tailtower demo</code>
     </Screen>

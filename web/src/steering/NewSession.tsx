@@ -126,22 +126,24 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
       {ready && <PresetField agent={agent} preset={preset} />}
       {ready && type === "start" && <ModelField key={agent.name} agent={agent} model={model} />}
       {ready && type === "run" && <ModelNameField model={model} />}
-      <Problem text={draft.problem.value} />
-      <MessageBox
-        draft={draft}
-        field={field}
-        label={t.firstMessage}
-        placeholder={t.firstHint}
-        takesImages={type === "start"}
-        onSubmit={start}
-      >
-        <AttachButton draft={draft} takesImages={type === "start"} />
-        <span class="aside hint">{t.keys}</span>
-        <button type="button" class="button primary push" aria-disabled={!ready || busy} onClick={start}>
-          {busy && <Spinner />}
-          {busy ? t.starting : t.start}
-        </button>
-      </MessageBox>
+      <div class="first-message">
+        <Problem text={draft.problem.value} />
+        <MessageBox
+          draft={draft}
+          field={field}
+          label={t.firstMessage}
+          placeholder={t.firstHint}
+          takesImages={type === "start"}
+          onSubmit={start}
+        >
+          <AttachButton draft={draft} takesImages={type === "start"} />
+          <span class="aside hint">{t.keys}</span>
+          <button type="button" class="button primary push" aria-disabled={!ready || busy} onClick={start}>
+            {busy && <Spinner />}
+            {busy ? t.starting : t.start}
+          </button>
+        </MessageBox>
+      </div>
     </>
   );
 }

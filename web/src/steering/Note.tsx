@@ -14,8 +14,10 @@ interface Props {
 export function Note({ tone, icon, text, children }: Props) {
   return (
     <div class="steering-note" data-tone={tone}>
-      <Icon name={icon} />
-      <div class="says">{text}</div>
+      <div class="says">
+        <Icon name={icon} />
+        {text}
+      </div>
       {children && <div class="row push">{children}</div>}
     </div>
   );

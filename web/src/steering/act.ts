@@ -14,18 +14,22 @@ export const unlocked = computed(() => catalog.info.value?.lock === null);
 /** Carries out one action. What it throws is for `obstacleOf` and `whyFailed`. */
 export const act = (action: Action) => controlled<Receipt>("actions", action, ACTION_LIMIT_MS);
 
-export const obstacleOf = (error: unknown): Obstacle | null => (error instanceof ApiError ? error.obstacle : null);
+const failureOf = (error: unknown) => (error instanceof ApiError ? error.failure : null);
+export const obstacleOf = (error: unknown) => failureOf(error)?.obstacle ?? null;
+/** What the server has to say beyond the obstacle, such as which other sessions would end. */
+export const particularsOf = (error: unknown) => (failureOf(error)?.stock ? null : messageOf(error));
 export const obstacleWords = (obstacle: Obstacle) => lockWords().obstacle[obstacle];
 
 /** Of a request that changes nothing, so that there is no effect to wonder about. */
-export const whyUnloaded = (error: unknown) => (obstacleOf(error) ? whyFailed(error) : messageOf(error));
+export function whyUnloaded(error: unknown): string {
+  const obstacle = obstacleOf(error);
+  return obstacle && !particularsOf(error) ? obstacleWords(obstacle) : messageOf(error);
+}
 
 /** One line for a person. */
 export function whyFailed(error: unknown): string {
   const t = lockWords();
   if (!(error instanceof ApiError)) return t.noAnswer;
   if (failedWith(error, 401)) return t.tokenVoid;
-  // The server's line can name the command to install, or the limit.
-  const named = error.obstacle === "agent_missing" || error.obstacle === "unsupported";
-  return error.obstacle && !named ? obstacleWords(error.obstacle) : messageOf(error);
+  return whyUnloaded(error);
 }

@@ -1,19 +1,19 @@
 import { signal } from "@preact/signals";
 import type { Action, Receipt } from "../api/types.ts";
-import { act, obstacleOf } from "./act.ts";
+import { act, obstacleOf, particularsOf } from "./act.ts";
 
 export type Risk = "end" | "takeover" | "force" | "fullAccess";
 /** The question that waits for a yes or a no. */
-export const doubt = signal<{ risk: Risk; settle: (yes: boolean) => void } | null>(null);
+export const doubt = signal<{ risk: Risk; particulars: string | null; settle: (yes: boolean) => void } | null>(null);
 
-function agreed(risk: Risk): Promise<boolean> {
+function agreed(risk: Risk, particulars: string | null = null): Promise<boolean> {
   doubt.peek()?.settle(false);
   return new Promise((resolve) => {
     const settle = (yes: boolean) => {
       doubt.value = null;
       resolve(yes);
     };
-    doubt.value = { risk, settle };
+    doubt.value = { risk, particulars, settle };
   });
 }
 
@@ -30,9 +30,9 @@ async function insist(action: Action): Promise<Receipt | null> {
   } catch (error) {
     const obstacle = obstacleOf(error);
     if (obstacle === "busy" && action.type === "takeover" && !action.force)
-      return (await agreed("force")) ? insist({ ...action, force: true }) : null;
+      return (await agreed("force", particularsOf(error))) ? insist({ ...action, force: true }) : null;
     if (obstacle === "full_access" && !("confirm" in action))
-      return (await agreed("fullAccess")) ? insist({ ...action, confirm: true } as Action) : null;
+      return (await agreed("fullAccess", particularsOf(error))) ? insist({ ...action, confirm: true } as Action) : null;
     throw error;
   }
 }

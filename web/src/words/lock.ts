@@ -11,7 +11,7 @@ const en = {
   reason: {
     control_off: "tailtower is only watching. To start, steer and approve agents from this page, run:",
     read_token:
-      "This tab can only watch: control belongs to the tab that the server opened. This restarts it, and opens one:",
+      "This tab can only watch: control belongs to the tab that the server opened. This opens a new one. It restarts the server, which ends the sessions that it owns:",
     stream_mode: "Nothing can be steered while the page is stream-safe. To steer, run:",
   } satisfies Record<LockReason, string>,
   orPaste: "Or paste the address that the server printed when it started",
@@ -58,7 +58,8 @@ const zh: typeof en = {
   unlockWith: (command) => `已锁定。解锁命令：${command}`,
   reason: {
     control_off: "tailtower 目前只在观察。要在此页面启动、操控智能体并审批请求，请运行：",
-    read_token: "此标签页只能观察：控制权属于服务器打开的那个标签页。以下命令会重启服务器并新开一个：",
+    read_token:
+      "此标签页只能观察：控制权属于服务器打开的那个标签页。以下命令会新开一个。它会重启服务器，托管的会话随之结束：",
     stream_mode: "直播脱敏时无法操控。如需操控，请运行：",
   },
   orPaste: "或粘贴服务器启动时打印的地址",
