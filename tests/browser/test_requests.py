@@ -267,6 +267,8 @@ def test_a_failed_decision_and_an_alert_outlast_the_card(desk, page):
     page.route(re.compile(r"/api/sessions/[^/]+$"), lambda route: route.fulfill(json=session))
     for path in ("wall", "inbox", f"sessions/{agent.id}"):
         expect(visit(page, server, path).locator(".request-alert")).to_contain_text("the key approved another call")
+    button(page.locator(".request-alert"), "Dismiss").click()
+    expect(page.locator(".request-alert")).to_have_count(0)
 
 
 def test_cards_pass_axe_in_every_theme_and_fit_a_phone(desk, page):

@@ -3,7 +3,7 @@ import type { Collision, Session } from "../api/types.ts";
 import { Band, Name, Origin } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
-import { hasAlert } from "../requests/decisions.ts";
+import { hasAlert } from "../requests/Alerts.tsx";
 import { useFocusHandedUp } from "../requests/focus.ts";
 import { RequestCard } from "../requests/RequestCard.tsx";
 import { catalog } from "../state/catalog.ts";

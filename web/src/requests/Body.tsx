@@ -10,8 +10,10 @@ const UNDER_BUTTON_PX = 32;
 const COMMAND = ".asked-command, .asked-command ~ .argument";
 const PAGE = 0.8;
 
+type Props = { children: ComponentChildren; name?: string; onUnread?: (unread: boolean) => void };
+
 /** The part of a card that scrolls. It says when more lies below, and whether a command's end has been in view. */
-export function Body({ children, onUnread }: { children: ComponentChildren; onUnread?: (unread: boolean) => void }) {
+export function Body({ children, name, onUnread }: Props) {
   const r = requestWords();
   const pane = useRef<HTMLDivElement>(null);
   const read = useRef(false);
@@ -40,7 +42,7 @@ export function Body({ children, onUnread }: { children: ComponentChildren; onUn
         ref={pane}
         class="request-scroll"
         onScroll={measure}
-        {...(scrolls && { tabIndex: 0, role: "group", "aria-label": r.whatIsAsked })}
+        {...(scrolls && { tabIndex: 0, role: "group", "aria-label": name ?? r.whatIsAsked })}
       >
         <div>{children}</div>
       </div>

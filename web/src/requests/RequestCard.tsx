@@ -1,15 +1,12 @@
 import { useState } from "preact/hooks";
 import type { Attention, Session } from "../api/types.ts";
 import { now } from "../state/clock.ts";
-import { Icon } from "../ui/Icon.tsx";
-import { requestWords } from "../words/requests.ts";
+import { Alerts } from "./Alerts.tsx";
 import { Body } from "./Body.tsx";
-import { failures, noteFailure } from "./decisions.ts";
 import { Elsewhere, REQUEST_MAY_COME_MS } from "./Elsewhere.tsx";
 import { useFocusHandedUp } from "./focus.ts";
 import { Logged } from "./Logged.tsx";
 import { Pending } from "./Pending.tsx";
-import { Visible } from "./Visible.tsx";
 import "./requests.css";
 
 /** What a session asks of a person, and the way to answer. `brief` leaves out what only the log says. */
@@ -40,33 +37,5 @@ function Wait({ session, attention, brief, fresh }: WaitProps) {
       )}
       {!request && <Elsewhere session={session} attention={attention} fresh={fresh} />}
     </div>
-  );
-}
-
-function Alerts({ session: { id, steering } }: { session: Session }) {
-  const r = requestWords();
-  const failure = failures.value[id];
-  return (
-    <>
-      {steering?.alert && (
-        <div class="request-alert callout row" data-tone="danger" role="alert">
-          <Icon name="alert" />
-          <p>
-            <strong class="toned">{r.mismatch}</strong> <Visible text={steering.alert} prose />
-          </p>
-        </div>
-      )}
-      {failure && (
-        <div class="request-alert callout row" data-tone="danger" role="alert">
-          <Icon name="alert" />
-          <p>
-            <strong class="toned">{r.failed}</strong> {failure}
-          </p>
-          <button type="button" class="button push" onClick={() => noteFailure(id, null)}>
-            {r.dismiss}
-          </button>
-        </div>
-      )}
-    </>
   );
 }

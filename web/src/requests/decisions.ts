@@ -1,6 +1,7 @@
 import { type Signal, signal } from "@preact/signals";
-import type { Answer, Approve, Reject, Request, Session } from "../api/types.ts";
+import type { Answer, Approve, Reject, Request } from "../api/types.ts";
 import { act, whyFailed } from "../steering/act.ts";
+import { noteFailure } from "./Alerts.tsx";
 import { type Answered, UNANSWERED } from "./Questions.tsx";
 
 type Decision = Approve | Reject | Answer;
@@ -52,12 +53,3 @@ export function draftOf(request: Request): Draft {
   for (const id of [...drafts.keys()].slice(0, -REMEMBERED)) drafts.delete(id);
   return draft;
 }
-
-/** By session, since a request is often gone by the time that a decision on it is known to have failed. */
-export const failures = signal<Readonly<Record<string, string | null>>>({});
-
-export function noteFailure(session: string, why: string | null): void {
-  if (why || failures.peek()[session]) failures.value = { ...failures.peek(), [session]: why };
-}
-
-export const hasAlert = ({ id, steering }: Session) => Boolean(steering?.alert || failures.value[id]);

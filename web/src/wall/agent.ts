@@ -1,6 +1,6 @@
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
-import { hasAlert } from "../requests/decisions.ts";
+import { hasAlert } from "../requests/Alerts.tsx";
 import { isLive } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import type { Entry } from "../state/events.ts";
