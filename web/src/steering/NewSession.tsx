@@ -64,7 +64,7 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
   );
   const nameless = useSignal<Receipt | null>(null);
   const field = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+  useLayoutEffect(() => field.current?.focus({ preventScroll: true }), []);
   const ready = agent?.command && workspace;
   const busy = draft.busy.value;
 
