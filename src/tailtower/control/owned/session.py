@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -59,6 +60,7 @@ class OwnedSession:
         self._journal: Journal | None = None
         self._publishing: asyncio.TimerHandle | None = None
         self._watching: asyncio.Task[None] | None = None
+        self._counting: asyncio.Task[None] | None = None
         self._ending: asyncio.Task[None] | None = None
         self._noted: object = None
         self._stopping = 0
@@ -136,9 +138,13 @@ class OwnedSession:
         self._stopping += 1
         try:
             tools = await self._tools.of(self.asking.calls)
-            await self.connection.cancel()
-            self.asking.cancel()
-            await asyncio.wait([turn], timeout=STOP_SECONDS)
+            # Again each second: it may not have begun the turn yet, or have been about to ask.
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(STOP_SECONDS):
+                    while not turn.done():
+                        await self.connection.cancel()
+                        self.asking.cancel()
+                        await asyncio.wait([turn], timeout=1)
             await processes.end_all(tools, grace=1)
         finally:
             self._stopping -= 1
