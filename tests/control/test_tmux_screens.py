@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from tailtower.control.tmux.calls import _fits
+from tailtower.control.tmux.calls import Open, only_fit
 from tailtower.control.tmux.client import Capture
 from tailtower.control.tmux.takeover import _limits
 from tailtower.control.tmux.text import is_shown, pastes, typable
-from tailtower.control.tmux.view import View
+from tailtower.control.tmux.view import Asking, View
 from tailtower.model.errors import BadRequestError
-from tailtower.model.events import Call
+from tailtower.model.events import Call, Change
 from tailtower.sources.claude.terminal import RECIPE as CLAUDE
 from tailtower.sources.opencode.terminal import RECIPE as OPENCODE
 
@@ -20,6 +20,12 @@ RULE, DASHES = "─" * 40, "╌" * 40
 
 def view(text, recipe=CLAUDE, cursor_row=0):
     return View(Capture(text + "\n", 1, False, False, True, cursor_row, 80, 24), recipe)
+
+
+def fit(asking, *calls):
+    """The place of the call that the dialog is about."""
+    found = only_fit([Open("claude:a", call) for call in calls], asking)
+    return found and calls.index(found.call)
 
 
 def dialog(command="mkdir a", options=("Yes", "Yes, and switch to auto mode", "No")):
@@ -59,8 +65,20 @@ def test_enter_approves_only_while_once_is_selected(selected, key):
 def test_a_command_must_be_the_whole_of_what_is_shown():
     asking = view(dialog("mkdir a &&\n rm b")).asking
     commands = ["mkdir a && rm b", "mkdir a", "mkdir a && rm b c"]
-    assert [_fits(Call("Bash", "command", one), asking) for one in commands] == [True, False, False]
-    assert not _fits(Call("Write", "edit", "/work/a"), asking)
+    assert [fit(asking, Call("Bash", "command", one)) for one in commands] == [0, None, None]
+    assert fit(asking, Call("Write", "edit", "/work/a")) is None
+
+
+def test_a_dialog_that_could_be_about_another_call_gets_no_card():
+    def edit(new):
+        return Call("Edit", "edit", "/work/cart.py", changes=(Change("/work/cart.py", diff=f"@@\n+{new}"),))
+
+    read, remove = Call("Read", "read", "/work/cart.py"), Call("Bash", "command", "rm cart.py")
+    assert fit(Asking("rmcart.py", None, "1"), read, remove) is None
+    editing = Asking("Editfilecart.py1+first", None, "1")
+    assert fit(editing, edit("first"), edit("second"), remove) == 0
+    assert fit(editing, edit("second"), edit("first")) is None
+    assert fit(editing, read, edit("too long to show")) is None
 
 
 def test_no_text_keeps_a_control_code_or_starts_a_command():

@@ -124,19 +124,37 @@ def test_a_dialog_takes_no_text_and_is_answered_by_key(rig):
     agent.expect(pid=None, steering={"held": [], "alert": Has("Lost with its agent")})
 
 
-def test_a_key_gone_astray_raises_an_alert_and_a_plan_gets_none(rig):
-    # This tmux presses Escape when it is told to press 1.
-    astray = rig.folder / "astray" / "tmux"
-    astray.parent.mkdir()
-    swap = 'for word; do shift; [ "$word" = 1 ] && word=Escape; set -- "$@" "$word"; done'
-    astray.write_text(f'#!/bin/sh\n{swap}\nexec {rig.tmux.command[0]} "$@"\n')
-    astray.chmod(0o755)
-    rig.serve_control(PATH=f"{astray.parent}:{rig.environment['PATH']}")
+# It presses Escape when told to press 1, and lingers after a paste until it is let go.
+ODD_TMUX = """#!/bin/sh
+for word; do shift; [ "$word" = 1 ] && word=Escape; set -- "$@" "$word"; done
+case "$*" in *paste-buffer*) ;; *) exec {tmux} "$@";; esac
+{tmux} "$@"
+until [ -e "$0.go" ]; do sleep 0.02; done
+"""
+
+
+def test_a_late_dialog_a_key_gone_astray_and_a_plan(rig):
+    odd = rig.folder / "odd" / "tmux"
+    odd.parent.mkdir()
+    odd.write_text(ODD_TMUX.format(tmux=rig.tmux.command[0]))
+    odd.chmod(0o755)
+    rig.serve_control(PATH=f"{odd.parent}:{rig.environment['PATH']}")
     agent = Claude(rig)
     agent.prompt("Make a folder")
-    agent.reply(agent.tools.run("mkdir one"))
+    agent.expect(state="working")
+    with ThreadPoolExecutor() as pool:
+        sent = pool.submit(send, agent, "Pasted just before")
+        agent.pane.see("Pasted just before")
+        agent.reply(agent.tools.run("mkdir one"))
+        agent.wait_for_status("waiting")
+        odd.with_suffix(".go").touch()
+    assert sent.result()["obstacle"] == "dialog_open"
     act(agent, "approve", request=rig.server.request_of(agent.id)["id"])
     agent.expect(steering={"alert": "Bash was approved by key, but the log says that it was rejected."})
+    assert not (rig.workspace / "one").exists()
+    agent.reply("Heard.")
+    agent.expect(state="ready")
+    assert prompts(agent) == ["Make a folder", "Pasted just before"]
 
     agent.pane.press("BTab")
     agent.pane.see("accept edits on")

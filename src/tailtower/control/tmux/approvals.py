@@ -144,7 +144,7 @@ class KeyWatch:
             view, asked = await self._read()
             if view.input and view.input.text == key:
                 self._notices.alert(self._id, f"The dialog had closed, and the key {key} went into the input box.")
-            if view.asking is None or (view.asking.body != shown.asking.body and asked != shown.asked):
+            if view.asking is None or view.asking.body != shown.asking.body or asked not in (None, shown.asked):
                 return
             await asyncio.sleep(POLL_SECONDS[0])
         self._notices.alert(self._id, "A key was pressed, but the dialog is still open: look at the terminal.")

@@ -9,6 +9,7 @@ from tailtower.model.requests import Request
 from tailtower.sources.requests import request_for
 from tailtower.tower.tower import Tower
 
+SHOWN_END = 40
 _FILE_ACTIONS = ("read", "edit", "delete")
 # What a plan's options mean varies, and one of them widens the agent's rights.
 _NEVER = ("plan", "question", "subagent")
@@ -32,13 +33,23 @@ def open_ids(tower: Tower, session_id: str) -> list[tuple[str, str]]:
 
 
 async def asked_about(tower: Tower, session_id: str, asking: Asking) -> Open | None:
-    """None unless exactly one fits."""
-    fitting = []
+    calls = []
     for member, call_id in open_ids(tower, session_id):
         events = (await tower.events(member, 1, seq_of(call_id) + 1)).events
-        fitting += [Open(member, call) for call in events if isinstance(call, Call) and _fits(call, asking)]
-    if len(fitting) > 1:
-        fitting = [one for one in fitting if all(squeezed(line) in asking.body for line in _changed_lines(one.call))]
+        calls += [Open(member, call) for call in events if isinstance(call, Call)]
+    return only_fit(calls, asking)
+
+
+def only_fit(calls: list[Open], asking: Asking) -> Open | None:
+    """None if the dialog could be about another of them."""
+    commands = (squeezed(one.call.target) for one in calls if one.call.action == "command")
+    if asking.command is None and any(command[-SHOWN_END:] in asking.body for command in commands):
+        return None  # A command's dialog that could not be read may name any file.
+    fitting = [one for one in calls if _fits(one.call, asking)]
+    if len(fitting) > 1 and all(one.call.changes for one in fitting):
+        # Edits of one file ask in order.
+        shown = [one for one in fitting if all(squeezed(line) in asking.body for line in _changed_lines(one.call))]
+        return fitting[0] if shown == fitting[:1] else None
     return fitting[0] if len(fitting) == 1 else None
 
 

@@ -71,7 +71,8 @@ class TmuxDriver(Driver):
             steering.attach = client.attach_command(pane)
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
-        self._notices.dismiss(session.id)
+        if isinstance(action, Send | Discard):
+            self._notices.dismiss(session.id)
         match action:
             case Send():
                 if action.images:

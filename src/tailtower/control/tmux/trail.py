@@ -4,6 +4,7 @@ import time
 from typing import Literal
 
 from tailtower.control.tmux.text import letters
+from tailtower.model.errors import TailtowerError
 from tailtower.model.events import Call, Event, Notice, Prompt
 from tailtower.sources.processes import CLOCK_SLACK_SECONDS
 from tailtower.tower.tower import Tower
@@ -16,16 +17,18 @@ class Trail:
         self._tower, self._id = tower, session_id
         summary = tower.index.entries[session_id].summary
         self._start = 0 if from_start else summary.next_seq
-        # An agent that resumes may switch between two files, and places in the log then start anew.
+        # If a log is rewritten, old events get new places.
         self._since = 0 if from_start else time.time() - CLOCK_SLACK_SECONDS
         self._queued = list(summary.facts.queued)
 
     async def events(self) -> list[Event]:
-        if self._id not in self._tower.index.entries:
+        index = self._tower.index
+        try:
+            index.refresh(index.logs[self._id])
+            count = index.entries[self._id].summary.next_seq - self._start
+            page = await self._tower.events(self._id, min(max(count, 0) + 20, MOST_EVENTS))
+        except (KeyError, TailtowerError):  # It is gone or locked, perhaps only for now.
             return []
-        self._tower.index.refresh(self._tower.index.logs[self._id])
-        count = self._tower.index.entries[self._id].summary.next_seq - self._start
-        page = await self._tower.events(self._id, min(max(count, 0) + 20, MOST_EVENTS))
         return [event for event in page.events if event.seq >= self._start and event.time >= self._since]
 
     async def fate(self, text: str, as_command: bool = False) -> Literal["delivered", "queued"] | None:

@@ -12,7 +12,7 @@ from tailtower.control.tmux.text import is_shown, letters, pastes, typable
 from tailtower.control.tmux.trail import Trail
 from tailtower.control.tmux.view import View
 from tailtower.model.actions import Delivery
-from tailtower.model.errors import ObstacleError
+from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.steering import Obstacle
 
 LOOK_SECONDS = 0.03
@@ -60,7 +60,7 @@ class Typist:
             await seat.press("Enter")
             try:
                 return await self._confirm(trail)
-            except ObstacleError:  # A command can end the agent, or its session.
+            except TailtowerError:  # A command can end the agent. An error would invite a second try.
                 return await trail.fate(self._text, self._as_command) or "unconfirmed"
 
     async def _free_view(self) -> View:

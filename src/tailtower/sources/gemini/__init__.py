@@ -55,7 +55,7 @@ class GeminiSource(Source):
         if extension == ".json":
             return Log(self.name, native_id, path, "document", parent, companions=(project_root,))
         # Resuming a document leaves it beside a twin in lines, which goes on.
-        return Log(self.name, native_id, path, "lines", parent, rank=1, companions=(project_root,))
+        return Log(self.name, native_id, path, "lines", parent, rank=_seniority(names[-1]), companions=(project_root,))
 
     def decoder(self) -> type["Decoder[Any]"]:
         from tailtower.sources.gemini.decoder import GeminiDecoder
@@ -87,6 +87,12 @@ class GeminiSource(Source):
     def _listed_folder(self, log: Log) -> str | None:
         root, project = os.path.split(os.path.dirname(log.companions[0]))
         return (self._projects.get(os.path.join(os.path.dirname(root), "projects.json")) or {}).get(project)
+
+
+def _seniority(name: str) -> int:
+    """A resume begins a new file under the same id, then goes on in the old one. A name has a minute and a count."""
+    begun = re.fullmatch(r"session-([\d-]{10}T\d\d-\d\d)(?:-(\d\d?))?-\w+\.jsonl", name)
+    return 10**14 - 100 * int(re.sub(r"\D", "", begun[1])) - int(begun[2] or 0) if begun else 1
 
 
 def _folders_by_name(data: bytes) -> dict[str, str]:
