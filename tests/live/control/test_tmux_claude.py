@@ -38,7 +38,7 @@ def test_messages_arrive_as_text_and_once(rig):
     assert steering["cannot"].items() >= {"stop": "no_turn", "takeover": "in_terminal"}.items()
     assert "Morning." in agent.get("/screen")["text"]
 
-    long = "\n".join(f"!line {number} 第{number}行 " + "word " * 30 + "end" for number in range(8))
+    long = "\n".join(f"!line {number} 第{number}行 " + "word " * 30 + "end" for number in range(20))
     awkward = {
         "!touch ran": "\\!touch ran",
         " \u200b/exit": "\\/exit",

@@ -50,4 +50,4 @@ def test_run_send_approve_reject_stop_and_end(rig, name):
     assert not is_alive(process)
     rig.until(lambda: agent.session()["steering"]["can"].count("takeover") and not agent.session()["pid"], "its end")
     assert agent.act("takeover")["outcome"] == "done"
-    assert agent.prompt("Back again", wait=20)["outcome"] == "delivered"
+    assert agent.prompt("Back again" + "".join(f"\nrow {row}" for row in range(70)), wait=20)["outcome"] == "delivered"

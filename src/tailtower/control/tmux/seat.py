@@ -17,6 +17,7 @@ from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 
 PAIRING_SECONDS = 2
+MOST_ROWS = 1000
 
 
 async def afresh(tower: Tower, session_id: str) -> Session:
@@ -83,6 +84,11 @@ class Seat:
         if capture.dead or not in_front:
             raise ObstacleError("not_running", "the agent is suspended, or is no longer in its pane")
         return View(capture, self.recipe)
+
+    async def erase(self, text: str, view: View) -> None:
+        """Empties a box that holds this text, row by row. A key too many does nothing."""
+        rows = text.count("\n") + 4 * len(text) // view.capture.columns + 1
+        await self.press("C-e", *("C-u", "BSpace") * min(rows, MOST_ROWS))
 
     async def press(self, *keys: str) -> None:
         await client.press(self.pane, *keys)

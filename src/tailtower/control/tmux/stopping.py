@@ -53,5 +53,4 @@ async def _clear_returned(seat: Seat, prompts: list[str]) -> None:
     """An agent that had not answered yet puts the prompt back in its box, where it would pass for a draft."""
     view = await seat.look()
     if view.input and not view.capture.diverted and any(is_shown(prompt, view.input.text) for prompt in prompts):
-        lines = max(prompts[0].count("\n"), view.input.text.count("\n")) + 1
-        await seat.press("C-e", *("C-u", "BSpace") * min(lines, 500))
+        await seat.erase(prompts[0], view)

@@ -30,7 +30,7 @@ class HeldError(ObstacleError):
 
 
 class Typist:
-    """Once `pasted`, it only ever presses Enter, and only while the box holds its own text."""
+    """It presses Enter only while the box holds its own text, and pastes anew only what it has erased unsent."""
 
     def __init__(self, seat: Seat, text: str, as_command: bool) -> None:
         self._seat, self._recipe, self._as_command = seat, seat.recipe, as_command
@@ -42,26 +42,46 @@ class Typist:
     async def attempt(self) -> Delivery:
         seat = self._seat
         await seat.check()
-        if seat.waits:
+        if seat.waits and not self.pasted:
             raise HeldError("dialog_open")
         async with alone(seat.session.id):
-            if not self.pasted:
-                await self._make_room()
-                self.pasted = True
-                for piece in pastes(self._text, self._recipe.longest_paste):
-                    await client.paste(seat.pane, piece)
-            if not await self._until(self._holds_text):
-                return "unconfirmed"
-            if self._recipe.swallows_enter:
-                await asyncio.sleep(PASTE_REST_SECONDS)
-                if not self._holds_text(await self._free_view()):
+            try:
+                if not await self._put_in():
                     return "unconfirmed"
+            except HeldError:
+                if self.pasted and seat.waits:
+                    await self._take_back()
+                raise
             trail = Trail(seat.tower, seat.session.id)
             await seat.press("Enter")
             try:
                 return await self._confirm(trail)
             except TailtowerError:  # A command can end the agent. An error would invite a second try.
                 return await trail.fate(self._text, self._as_command) or "unconfirmed"
+
+    async def _put_in(self) -> bool:
+        if not self.pasted:
+            await self._make_room()
+            self.pasted = True
+            for piece in pastes(self._text, self._recipe.longest_paste):
+                await client.paste(self._seat.pane, piece)
+        shown = await self._until(self._holds_text)
+        if shown and self._recipe.swallows_enter:
+            await asyncio.sleep(PASTE_REST_SECONDS)
+            return self._holds_text(await self._free_view())
+        return shown
+
+    async def _take_back(self) -> None:
+        """A dialog may take no answer while the box below it holds a text."""
+        view = await self._seat.look()
+        if view.capture.diverted or self._in_shell or not self._holds_text(view):
+            return
+        await self._seat.erase(self._text, view)
+        deadline = time.monotonic() + ECHO_SECONDS
+        while self.pasted and time.monotonic() < deadline:
+            await asyncio.sleep(LOOK_SECONDS)
+            box = (await self._seat.look()).input
+            self.pasted = bool(box and box.text)
 
     async def _free_view(self) -> View:
         view = await self._seat.look()

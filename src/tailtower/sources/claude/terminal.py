@@ -29,7 +29,8 @@ RECIPE = Terminal(
         "--strict-mcp-config": "none",
         "--safe-mode": "none",
     },
-    box=Box(r"^─.*─\n(?:❯|(?P<shell>!))(?P<text>.*(?:\n(?: .*)?)*?)\n─+$"),
+    # A long text scrolls its mark out of sight.
+    box=Box(r"^(?:─.*─\n(?:❯|(?P<shell>!))|─+ ↑ \d+ more .*\n)(?P<text>.*(?:\n(?: .*)?)*?)\n─.*─$"),
     dialog=Dialog(
         r"^─+\n(?P<body>(?:(?!─).*\n)*? Do you want to .*\n(?:.+\n)*?)(?P<options> [❯ ] 1\. .*(?:\n.+)*)",
         command=r"\A Bash command.*\n(?:(?!╌).*\n)*╌+\n(?P<command>(?:(?!╌).*\n)+)╌+$",
