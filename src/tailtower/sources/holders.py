@@ -20,8 +20,11 @@ START_UP_SECONDS = 60
 
 
 class Pair(NamedTuple):
+    """A `settled` process has written the log, and so is no launcher."""
+
     process: Process
     written: float
+    settled: bool
 
 
 class Holders:
@@ -32,6 +35,9 @@ class Holders:
     def signals(self, logs: list[tuple[Log, str, Facts]], taken: Container[int] = ()) -> dict[str, Signal]:
         """Each log comes with its working folder. `taken` are pids whose sessions are known by other means."""
         found = self._processes.read() if logs else []
+        # A tool's process looks like its parent until it has started its own program.
+        holding = {(pair.process.pid, pair.process.command) for pair in self._pairs.values() if pair.settled}
+        found = [process for process in found if (process.parent, process.command) not in holding]
         # The program launches itself again as a child, which does the work.
         launchers = {process.parent for process in found}
         running = [process for process in found if process.pid not in launchers and process.pid not in taken]
@@ -60,12 +66,12 @@ class Holders:
             if holder is None and known and facts.turn_open and written > known.written + START_UP_SECONDS:
                 holder = _likeliest(log.native_id, facts, written, nearby)
         if holder:
-            self._pairs[log.native_id] = Pair(holder, written)
+            self._pairs[log.native_id] = Pair(holder, written, holder.started < written)
         return holder is not None
 
     def _is_current(self, native_id: str) -> bool:
         """In a terminal a process holds one session at a time: `/clear` and `/resume` leave the old one."""
-        process, written = self._pairs[native_id]
+        process, written, _ = self._pairs[native_id]
         others = (pair.written for pair in self._pairs.values() if pair.process == process)
         return serves_editor(process.command) or written == max(others)
 

@@ -20,7 +20,7 @@ from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.events import PermissionChange, Result
 from tailtower.sources.recipes.hook import HookRecipe
 
-HOOK_SECONDS = 0.08
+HOOK_SECONDS = 0.05
 # A card that gave way to a better one would take a click with it.
 HEAD_START_SECONDS = 1.5
 # The agent still says that it waits for a moment after another way has answered.
