@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from tailtower.app.browser import open_browser
+from tailtower.app.chat_host import ChatHost
 from tailtower.app.web_server import WebServer
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
@@ -54,6 +55,9 @@ def run(
             if access.control_token:
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo)
+            if not demo:
+                chat = ChatHost(tower, gate, config, may_act=bool(access.control_token))
+                cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
             # Not on a daemon thread: one that is inside RE2 when Python exits aborts the process.
@@ -70,3 +74,8 @@ def run(
 
             sandbox = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="demo-", ignore_cleanup_errors=True)))
         asyncio.run(serve(sandbox))
+
+
+async def _finish(task: asyncio.Task[None]) -> None:
+    task.cancel()
+    await asyncio.wait([task])

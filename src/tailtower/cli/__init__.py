@@ -19,6 +19,7 @@ COMMANDS = {
     "export": "export:export",
     **{name: f"steer:{name}" for name in ("send", "run", "takeover", "resume", "stop", "end", "ask")},
     **{name: f"decide:{name}" for name in ("approve", "reject", "answer")},
+    "pair": "pair:pair",
     "audit": "audit:audit",
     "redact": "redact:redact",
     "doctor": "doctor:doctor",

@@ -35,6 +35,8 @@ class LiveConfig:
         self._text = read_text(self._path)
         self._changed_at: float | None = clock()
         self.current: Config = parse_config(self._text or "", self._path)
+        self.listeners: list[Callable[[], None]] = []
+        """Each is called after `current` has changed."""
         self.problem: str | None = None
         self.privacy_problem: str | None = None
         self._wanted, self._good_text = self.current, self._text
@@ -57,6 +59,8 @@ class LiveConfig:
                 self.privacy_problem = f"{cause}. Nothing is shown until that is mended."
         if now - self._changed_at >= SETTLE_SECONDS:
             self._changed_at = None
+        for listener in self.listeners if self.current != before[0] else ():
+            listener()
         return (self.current, self.problem) != before
 
     def _read(self, now: float) -> None:

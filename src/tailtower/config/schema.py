@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal, NewType
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct, field, structs
 
 from tailtower.model.events import Tier
 from tailtower.model.text import HideAfter, PrivacyLevel
@@ -26,6 +26,7 @@ Url = Annotated[str | None, Secret(in_url=True)]
 Variable = NewType("Variable", str)
 """A name that keeps its letter case."""
 Variables = dict[Variable, Annotated[str, Secret(by_name=True)]]
+Key = Annotated[str | None, Secret()]
 ChatPlatform = Literal["telegram", "dingtalk", "feishu", "slack", "discord", "cc_connect"]
 
 
@@ -118,9 +119,39 @@ class Agent(Table, frozen=True):
 
 
 class Chat(Table, frozen=True):
-    token: Annotated[str | None, Secret()] = None
-    allow: tuple[str, ...] = ()
+    """Each platform reads the credentials that it calls by these names."""
+
+    enabled: bool = True
+    token: Key = None
+    app_token: Key = None
+    client_id: str | None = None
+    client_secret: Key = None
+    app_id: str | None = None
+    app_secret: Key = None
     api_url: Url = None
+    allow: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    prefix: str = "/ai"
+    confirm_words: tuple[str, ...] = ("yes", "y", "ok", "确定", "好", "是")
+    cancel_words: tuple[str, ...] = ("no", "n", "不", "否")
+    quote_reply: bool = True
+
+    @property
+    def connection(self) -> "Chat":
+        """Without the settings that only the gate reads."""
+        gate = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
+        return structs.replace(self, **{name: getattr(Chat(), name) for name in gate})
+
+
+class Messenger(Table, frozen=True):
+    """It is off until a model is named. With no `language`, the locale's is used."""
+
+    provider: Literal["openai-compatible", "openai", "anthropic"] = "openai-compatible"
+    model: str | None = None
+    base_url: Url = None
+    api_key: Key = None
+    auth_style: Literal["key", "bearer"] = "key"
+    language: Literal["zh", "en", "ja", "ko", "fr", "es", "de", "ru", "pt", "it"] | None = None
 
 
 class Notify(Table, frozen=True):
@@ -144,5 +175,10 @@ class Config(Table, frozen=True):
     control: Control = field(default_factory=Control)
     agents: dict[str, Agent] = field(default_factory=dict)
     chat: dict[ChatPlatform, Chat] = field(default_factory=dict)
+    messenger: Messenger = field(default_factory=Messenger)
     notify: Notify = field(default_factory=Notify)
     fleet: Fleet = field(default_factory=Fleet)
+
+    @property
+    def wants_chat(self) -> bool:
+        return bool(self.messenger.model) or any(platform.enabled for platform in self.chat.values())

@@ -54,13 +54,27 @@ class Reset(BaseUpdate, tag="reset"):
     session: Id | None = None
 
 
+class ChatChanged(BaseUpdate, tag="chat"):
+    """The conversation, a proposal or a link has changed: load them again."""
+
+
 class Heartbeat(BaseUpdate, tag="heartbeat"):
     """Sent after five quiet seconds."""
 
     time: float
 
 
-Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat
+Update = (
+    Hello
+    | SessionChanged
+    | SessionGone
+    | NewEvent
+    | JobOutputChanged
+    | IndexingChanged
+    | Reset
+    | ChatChanged
+    | Heartbeat
+)
 
 
 class Numbered(NamedTuple):

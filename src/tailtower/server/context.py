@@ -9,6 +9,7 @@ from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.model.protocols import Actions, Sessions
+from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.server.access import Access
 from tailtower.server.meters import Sampler
@@ -34,18 +35,18 @@ class Context:
         self._config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
-        self._door: tuple[tuple[Config, str | None], Door] | None = None
+        self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None], Door]] = {}
 
-    def door(self) -> Door:
-        """Under the config as now saved. It stays the same object until that changes."""
+    def door(self, level: PrivacyLevel | None = None) -> Door:
+        """At the page's level unless told. It stays the same object until the saved config changes."""
         self._config.refresh()
         config, problem = reading = self._config.current, self._config.privacy_problem
-        if self._door is None or self._door[0] != reading:
-            level = replace(config.server, **self._flags).level
-            door = Door(level, config.privacy, [*self.access.tokens, *secret_values(config)])
+        if level not in self._doors or self._doors[level][0] != reading:
+            wanted = level or replace(config.server, **self._flags).level
+            door = Door(wanted, config.privacy, [*self.access.tokens, *secret_values(config)])
             door.problem = problem or door.problem
-            self._door = reading, door
-        return self._door[1]
+            self._doors[level] = reading, door
+        return self._doors[level][1]
 
     @property
     def settings(self) -> Config:

@@ -30,6 +30,18 @@ MIGRATIONS = (
             entry INTEGER PRIMARY KEY, time REAL NOT NULL, actor TEXT NOT NULL, surface TEXT NOT NULL,
             action TEXT NOT NULL, session TEXT, outcome TEXT NOT NULL)""",
     ),
+    (
+        "CREATE TABLE chat_heard (platform TEXT, key TEXT, time REAL NOT NULL, PRIMARY KEY (platform, key))",
+        "CREATE INDEX chat_heard_by_time ON chat_heard (time)",
+        """CREATE TABLE chat_sent (
+            platform TEXT, message TEXT, session TEXT NOT NULL, time REAL NOT NULL, PRIMARY KEY (platform, message))""",
+        "CREATE INDEX chat_sent_by_time ON chat_sent (time)",
+        """CREATE TABLE chat_pairings (
+            platform TEXT, sender TEXT, room TEXT, direct INTEGER NOT NULL, time REAL NOT NULL,
+            PRIMARY KEY (platform, sender, room))""",
+        "CREATE TABLE chat_state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        "CREATE TABLE chat_history (number INTEGER PRIMARY KEY, person TEXT NOT NULL, entry BLOB NOT NULL)",
+    ),
 )
 
 

@@ -25,7 +25,10 @@ export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "p
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
 export type Action = Start | Run | Send | Discard | Stop | End | Resume | Takeover | SetModel | SetMode | Ask | Approve | Reject | Answer;
 export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
-export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | Heartbeat;
+export type LinkState = "connecting" | "down" | "elsewhere" | "up";
+export type Span = string | Strong | Mono | Key;
+export type Block = Line | Code | Quote;
+export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | Heartbeat;
 export type LockReason = "control_off" | "read_token" | "stream_mode";
 
 export interface Tokens {
@@ -636,6 +639,64 @@ export interface Receipt {
   answer: Consultation | null;
 }
 
+export interface Strong {
+  type: "strong";
+  text: string;
+}
+
+export interface Mono {
+  type: "mono";
+  text: string;
+}
+
+export interface Key {
+  type: "key";
+  text: string;
+}
+
+export interface Line {
+  type: "line";
+  spans: Span[];
+}
+
+export interface Code {
+  type: "code";
+  text: string;
+  language: "" | "diff";
+}
+
+export interface Quote {
+  type: "quote";
+  label: string;
+  markdown: string;
+  voice: "messenger" | "person" | "worker";
+}
+
+export interface Button {
+  label: string;
+  says: string;
+}
+
+export interface Message {
+  blocks: Block[];
+  buttons: Button[];
+  session: string | null;
+}
+
+export interface ChatEntry {
+  time: number;
+  platform: string;
+  from_person: boolean;
+  message: Message;
+}
+
+export interface Link {
+  platform: string;
+  state: LinkState;
+  since: number;
+  problem: string | null;
+}
+
 export interface Where {
   ref: string | null;
   path: string | null;
@@ -784,6 +845,10 @@ export interface IndexingChanged {
 export interface Reset {
   type: "reset";
   session: string | null;
+}
+
+export interface ChatChanged {
+  type: "chat";
 }
 
 export interface Heartbeat {

@@ -1,0 +1,154 @@
+"""Carries out the chat words, which need no model."""
+
+import contextlib
+import re
+from collections.abc import Awaitable, Callable
+
+from tailtower.chat.acting import Acting
+from tailtower.chat.codes import REQUEST_LENGTH, as_code
+from tailtower.chat.looking import Looking, help_message
+from tailtower.chat.office import Talk
+from tailtower.chat.proposals import Proposals
+from tailtower.chat.wording import named
+from tailtower.chat.words import Verb, Word, first_and_rest
+from tailtower.model.actions import End, Run, Send, Stop, Takeover
+from tailtower.model.chat import Message, line
+from tailtower.model.errors import BadRequestError, NotFoundError
+from tailtower.model.language import t
+from tailtower.model.session import Session
+
+Handler = Callable[[Talk, str], Awaitable[object]]
+_LOOKS_LIKE_ID = re.compile(r"(?=.*\d)(?:[a-z]+:[\w-]+|(?:[a-z]+[-_])?[0-9a-f][0-9a-f-]{5,})|ses_\w+", re.I)
+_RUN_FLAG = re.compile(r"(?:-|--|—)(w|a|workspace|agent)\s+(?:\"([^\"]*)\"|(\S+))\s*")
+
+
+class NotAWordError(BadRequestError):
+    """It only began like a chat word, and may be plain language."""
+
+
+class Commands:
+    """Other parts add their words to `handlers`."""
+
+    def __init__(
+        self, looking: Looking, acting: Acting, proposals: Proposals, later: Callable[[Talk, Awaitable[object]], None]
+    ) -> None:
+        self._looking, self._acting, self._later = looking, acting, later
+        self.handlers: dict[Verb, Handler] = {
+            "help": self._help,
+            "list": self._list,
+            "use": self._use,
+            "status": self._status,
+            "read": self._read,
+            "digest": self._digest,
+            "send": self._send,
+            "ask": self._ask,
+            "stop": self._stop,
+            "end": self._end,
+            "takeover": self._takeover,
+            "run": self._run,
+            "approve": lambda talk, rest: acting.approve(talk, _code(rest)),
+            "reject": lambda talk, rest: acting.reject(talk, *_code_and_rest(rest)),
+            "answer": lambda talk, rest: acting.answer(talk, *_code_and_rest(rest)),
+            "confirm": lambda talk, rest: proposals.confirm(talk, _code(rest) if rest else None),
+            "cancel": lambda talk, rest: proposals.cancel(talk, _code(rest) if rest else None),
+        }
+
+    async def carry_out(self, talk: Talk, word: Word) -> None:
+        await self.handlers[word.verb](talk, word.rest)
+
+    async def _help(self, talk: Talk, rest: str) -> None:
+        _alone(rest)
+        await talk.say(help_message())
+
+    async def _list(self, talk: Talk, rest: str) -> None:
+        _alone("" if rest.lower() in ("all", "sessions") else rest)
+        await talk.say(await self._looking.sessions(talk.person))
+
+    async def _use(self, talk: Talk, rest: str) -> None:
+        session = await only_session(talk, rest)
+        talk.office.conversations.choose(talk.person, session.id)
+        shown = named(talk.office.door().show(session))
+        await talk.say(Message([line(t("📍 Current session: ", "📍 当前会话："), *shown)], session=session.id))
+
+    async def _status(self, talk: Talk, rest: str) -> None:
+        if rest or talk.subject or talk.office.conversations.current(talk.person):
+            await talk.say(await self._looking.status(await only_session(talk, rest)))
+        else:
+            await talk.say(await self._looking.sessions(talk.person))
+
+    async def _read(self, talk: Talk, rest: str) -> None:
+        await talk.say(await self._looking.read(await only_session(talk, rest)))
+
+    async def _digest(self, talk: Talk, rest: str) -> None:
+        _alone(rest)
+        await talk.say(await self._looking.digest())
+
+    async def _send(self, talk: Talk, rest: str) -> None:
+        session, text = await _session_and_text(talk, rest)
+        await self._acting.perform(talk, Send(session=session.id, text=text))
+
+    async def _ask(self, talk: Talk, rest: str) -> None:
+        talk.check_may_act()
+        session, question = await _session_and_text(talk, rest)
+        await talk.say(Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *named(talk.office.door().show(session)))]))
+
+        async def consult() -> None:
+            await talk.say(await self._looking.consult(talk, session, question))
+
+        self._later(talk, consult())  # It can take minutes, and must not hold up the conversation.
+
+    async def _stop(self, talk: Talk, rest: str) -> None:
+        await self._acting.perform(talk, Stop(session=(await only_session(talk, rest)).id))
+
+    async def _end(self, talk: Talk, rest: str) -> None:
+        await self._acting.propose(talk, End(session=(await only_session(talk, rest)).id))
+
+    async def _takeover(self, talk: Talk, rest: str) -> None:
+        await self._acting.propose(talk, Takeover(session=(await only_session(talk, rest)).id))
+
+    async def _run(self, talk: Talk, rest: str) -> None:
+        flags = {}
+        while flag := _RUN_FLAG.match(rest):
+            flags[flag[1][0]], rest = flag[2] or flag[3], rest[flag.end() :]
+        await self._acting.propose(talk, Run(agent=flags.get("a"), workspace=flags.get("w") or "", text=rest))
+
+
+async def only_session(talk: Talk, rest: str) -> Session:
+    """The session that the whole of `rest` names, or with nothing the one that is meant."""
+    try:
+        return await talk.session(rest or None)
+    except NotFoundError as error:
+        if rest and not _LOOKS_LIKE_ID.fullmatch(rest):
+            raise NotAWordError(str(error)) from None
+        raise
+
+
+async def _session_and_text(talk: Talk, rest: str) -> tuple[Session, str]:
+    """An everyday word that happens to begin an id names no session, and a mistyped id is never sent as text."""
+    first, text = first_and_rest(rest)
+    if _LOOKS_LIKE_ID.fullmatch(first):
+        return await talk.session(first), text
+    with contextlib.suppress(BadRequestError, NotFoundError):
+        session = await talk.session(first or " ")
+        spelled = (session.nickname or "", session.id, session.short_id)
+        if first.casefold() in map(str.casefold, spelled) or (len(first) >= 4 and any(map(str.isdigit, first))):
+            return session, text
+    return await talk.session(), rest
+
+
+def _alone(rest: str) -> None:
+    if rest:
+        raise NotAWordError(t("That word takes nothing after it.", "这个指令后面不需要内容。"))
+
+
+def _code_and_rest(rest: str) -> tuple[str, str]:
+    code, text = first_and_rest(rest)
+    if len(as_code(code)) != REQUEST_LENGTH:
+        raise NotAWordError(t("That needs the code from the end of the card.", "需要卡片末尾的验证码。"))
+    return code, text
+
+
+def _code(rest: str) -> str:
+    code, text = _code_and_rest(rest)
+    _alone(text)
+    return code

@@ -1,0 +1,140 @@
+"""Keeps each configured platform connected, and knows how its link stands."""
+
+import asyncio
+import hashlib
+import logging
+import random
+import time
+from collections.abc import Callable, Mapping
+from pkgutil import resolve_name
+
+import aiohttp
+from filelock import FileLock, Timeout
+
+from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgainError
+from tailtower.config.folders import data_dir, private_dir
+from tailtower.config.schema import Chat, ChatPlatform
+from tailtower.model.chat import Link, LinkState
+
+CHANNELS: dict[ChatPlatform, str] = {
+    "dingtalk": "tailtower.chat.channels.dingtalk:DingTalk",
+    "feishu": "tailtower.chat.channels.feishu:Feishu",
+    "telegram": "tailtower.chat.channels.telegram:Telegram",
+    "slack": "tailtower.chat.channels.slack:Slack",
+    "discord": "tailtower.chat.channels.discord:Discord",
+    "cc_connect": "tailtower.chat.channels.bridge:Bridge",
+}
+PASSING_FAULTS = (TryAgainError, aiohttp.ClientError, OSError, TimeoutError)
+PAUSES = (0.25, 1, 2, 5, 10, 30)
+REFUSED_PAUSE = 60
+STEADY_SECONDS = 10
+TAKE_OVER_SECONDS = 3
+logger = logging.getLogger(__name__)
+
+
+def http_session() -> aiohttp.ClientSession:
+    """With the proxy variables, and OpenSSL's own for certificates."""
+    return aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout(total=30))
+
+
+def make_channel(platform: ChatPlatform, settings: Chat, http: aiohttp.ClientSession) -> Channel:
+    channel: Channel = resolve_name(CHANNELS[platform])(settings, http)
+    return channel
+
+
+def pause_after(error: BaseException | None, failures: int) -> float:
+    asked = error.seconds if isinstance(error, TryAgainError) else None
+    return asked or PAUSES[min(failures, len(PAUSES) - 1)] * random.uniform(1, 1.25)
+
+
+def describe(error: BaseException) -> str:
+    """A library's own text can quote an address, and some addresses hold the bot's token."""
+    if isinstance(error, ChannelError):
+        return str(error)
+    if isinstance(error, aiohttp.ClientResponseError):
+        return f"HTTP {error.status}"
+    if isinstance(error, aiohttp.ClientConnectorError):
+        return f"cannot connect to {error.host}: {error.os_error.strerror or type(error.os_error).__name__}"
+    return "no answer in time" if isinstance(error, TimeoutError) else type(error).__name__
+
+
+class Links:
+    def __init__(self, hear: Callable[[Incoming], None], changed: Callable[[], None]) -> None:
+        self.channels: dict[str, Channel] = {}
+        """Those that this process holds."""
+        self.health: dict[str, Link] = {}
+        self.http = http_session()
+        self._hear, self._changed = hear, changed
+        self._held: dict[ChatPlatform, tuple[Chat, asyncio.Task[None]]] = {}
+
+    async def configure(self, platforms: Mapping[ChatPlatform, Chat]) -> None:
+        """A change of who is admitted keeps the connection."""
+        wanted: dict[ChatPlatform, Chat] = {name: settings for name, settings in platforms.items() if settings.enabled}
+        for name, (settings, task) in list(self._held.items()):
+            if name not in wanted or wanted[name].connection != settings.connection:
+                task.cancel()
+                await asyncio.wait([task])
+                del self._held[name]
+                self.health.pop(name, None)
+        for name, settings in wanted.items():
+            if name not in self._held:
+                self._set(name, "connecting")
+                self._held[name] = settings, asyncio.create_task(self._hold(name, settings))
+        self._changed()
+
+    async def aclose(self) -> None:
+        await self.configure({})
+        await self.http.close()
+
+    def note_sending(self, platform: str, error: BaseException | None) -> None:
+        if (link := self.health.get(platform)) and link.state == "up":
+            self._set(platform, "up", f"cannot send: {describe(error)}" if error else None)
+
+    async def _hold(self, platform: ChatPlatform, settings: Chat) -> None:
+        # Two clients of one bot would each get some of its messages.
+        bot = hashlib.sha256(repr((platform, settings.token, settings.client_id, settings.app_id)).encode()).hexdigest()
+        lock = FileLock(private_dir(data_dir() / "run") / f"bot-{bot[:16]}.lock", mode=0o600)
+        while not _take(lock):
+            self._set(platform, "elsewhere", "another tailtower holds this bot")
+            await asyncio.sleep(TAKE_OVER_SECONDS)
+        try:
+            channel = self.channels[platform] = await asyncio.to_thread(make_channel, platform, settings, self.http)
+            await self._listen_forever(platform, channel)
+        except ChannelError as error:
+            self._set(platform, "down", str(error))
+        finally:
+            self.channels.pop(platform, None)
+            lock.release()
+
+    async def _listen_forever(self, platform: str, channel: Channel) -> None:
+        failures = 0
+        while True:
+            began, error = time.monotonic(), None
+            try:
+                await channel.listen(Ear(lambda: self._set(platform, "up"), self._hear))
+            except Exception as raised:
+                error = raised
+            failures = 0 if time.monotonic() - began > STEADY_SECONDS else failures + 1
+            self._set(platform, "down" if error else "connecting", describe(error) if error else None)
+            if isinstance(error, ChannelError) and not isinstance(error, TryAgainError):
+                await asyncio.sleep(REFUSED_PAUSE)
+            elif error or failures > 1:
+                await asyncio.sleep(pause_after(error, max(0, failures - 1)))
+
+    def _set(self, platform: str, state: LinkState, problem: str | None = None) -> None:
+        old = self.health.get(platform)
+        if old is None or (old.state, old.problem) != (state, problem):
+            if problem:
+                logger.warning("%s: %s", platform, problem)
+            self.health[platform] = Link(
+                platform, state, old.since if old and old.state == state else time.time(), problem
+            )
+            self._changed()
+
+
+def _take(lock: FileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True

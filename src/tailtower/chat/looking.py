@@ -1,0 +1,160 @@
+"""The words that only look. Each gives a message, from sessions that are not masked yet."""
+
+import time
+from collections.abc import Awaitable, Callable
+
+from tailtower.chat.cards import Cards
+from tailtower.chat.office import Office, Talk
+from tailtower.chat.wording import named, state_words
+from tailtower.history.digest import digest
+from tailtower.history.pages import backwards
+from tailtower.model.actions import Ask
+from tailtower.model.chat import Block, Code, Key, Message, Mono, Quote, Strong, line, note
+from tailtower.model.errors import ObstacleError
+from tailtower.model.events import Reply
+from tailtower.model.language import t
+from tailtower.model.plain import exact
+from tailtower.model.session import Session, SessionQuery
+from tailtower.model.status import clock, one_line
+
+LISTED = 15
+DIGESTED = 10
+PROMPT_LENGTH = 80
+LONGEST_REPLY = 20_000
+Translate = Callable[[str], Awaitable[list[Block]]]
+
+
+async def untranslated(text: str) -> list[Block]:
+    return []
+
+
+class Looking:
+    """`translate` gives what stands below a worker's masked reply."""
+
+    def __init__(self, office: Office, cards: Cards) -> None:
+        self._office, self._cards = office, cards
+        self.translate: Translate = untranslated
+
+    async def sessions(self, person: str) -> Message:
+        office = self._office
+        since = office.config().board.shown_since(time.time())
+        found = office.door().show(await office.sessions.query(SessionQuery(limit=LISTED, active_since=since)))
+        blocks: list[Block] = []
+        for session in found.sessions:
+            here = " 📍" * (session.id == office.conversations.current(person))
+            blocks.append(line(f"{state_words(session)} · ", *named(session), here))
+            if session.last_prompt and session.last_prompt != session.title:
+                blocks.append(line(f"↳ {one_line(session.last_prompt, PROMPT_LENGTH)}"))
+        if more := found.total - len(found.sessions):
+            blocks.append(line(t(f"and {more} older ones", f"另有 {more} 个较早的会话")))
+        return Message(blocks) if blocks else note(t("No sessions.", "没有会话。"))
+
+    async def status(self, session: Session) -> Message:
+        """With a request that chat can answer, its card."""
+        office, waiting = self._office, session.attention
+        if waiting and waiting.request and office.may_act:
+            try:
+                return self._cards.card(session, await office.actions.request(waiting.request), office.door())
+            except ObstacleError:
+                return await self.status(await office.sessions.get(session.id))
+        shown = office.door().show(session)
+        status, blocks = shown.status, [line(Strong(state_words(shown))), line(*named(shown))]
+        facts = [
+            status.step and t(f"step {status.step}", f"第 {status.step} 步"),
+            status.seconds is not None and clock(status.seconds),
+            status.todo and t("todo ", "待办 ") + f"{status.todo.done}/{status.todo.total}",
+            shown.model,
+            shown.permission_tier == "bypass" and "BYPASS",
+        ]
+        told: list[Block] = [*blocks, line(" · ".join(fact for fact in facts if fact))] if any(facts) else [*blocks]
+        if shown.attention:
+            told += [Code(exact(shown.attention.detail))] if shown.attention.detail else []
+            told.append(line(self._where_to_answer(shown)))
+        elif status.target or status.fault:
+            told.append(line(Mono(status.line.partition(" · ")[0])))
+        return Message(told, session=session.id)
+
+    async def read(self, session: Session) -> Message:
+        office = self._office
+        shown = office.door().show(session)
+        heading = line(f"{state_words(shown)} · ", *named(shown))
+        if (reply := await self.last_reply(session)) is None:
+            return Message([heading, line(t("It has not replied yet.", "它还没有回复。"))], session=session.id)
+        quoted = Quote(t(f"{shown.source_label} said", f"{shown.source_label} 的回复"), reply)
+        return Message([heading, quoted, *await self.translate(reply)], session=session.id)
+
+    async def last_reply(self, session: Session) -> str | None:
+        """Masked, and then cut."""
+        async for event in backwards(self._office.sessions, session.id):
+            if isinstance(event, Reply) and event.text.strip():
+                text = self._office.door().mask(event.text)
+                return text[:LONGEST_REPLY] + "…" * (len(text) > LONGEST_REPLY)
+        return None
+
+    async def consult(self, talk: Talk, session: Session, question: str) -> Message:
+        """It changes nothing, but runs an agent at the user's cost, so it counts as acting."""
+        talk.check_may_act()
+        door = self._office.door()
+        answer = (await self._office.actions.perform(Ask(session=session.id, question=question), talk.actor)).answer
+        assert answer
+        label = {
+            "fork": t("Its answer, read-only", "它的回答（只读）"),
+            "excerpt": t(
+                f"Answered by {answer.agent} from an excerpt, so lossy", f"由 {answer.agent} 根据节选回答（有损）"
+            ),
+            "last_reply": t("It cannot be consulted. Its last reply", "无法咨询，以下是它最近的回复"),
+        }[answer.basis]
+        text = door.mask(answer.text)[:LONGEST_REPLY]
+        return Message(
+            [line(*named(door.show(session))), Quote(label, text), *await self.translate(text)], session=session.id
+        )
+
+    async def digest(self) -> Message:
+        blocks: list[Block] = []
+        for entry in self._office.door().show(await digest(self._office.sessions, None, DIGESTED)).entries:
+            added, removed = sum(one.added for one in entry.files), sum(one.removed for one in entry.files)
+            mark = entry.check and {"ok": "✓", "failed": "✗"}.get(entry.check.outcome or "", "…")
+            facts = [
+                entry.files and t("files: ", "文件：") + f"{len(entry.files)} (+{added} −{removed})",
+                entry.check and f"{mark} {one_line(entry.check.command, PROMPT_LENGTH)}",
+                entry.failures and t("failed calls: ", "失败的调用：") + str(entry.failures),
+                entry.cost_usd and f"≈${entry.cost_usd:.2f}",
+                entry.bypass_switches and t("switched to BYPASS", "已切换到 BYPASS"),
+            ]
+            blocks.append(line(f"{state_words(entry.session)} · ", *named(entry.session)))
+            blocks += [line(" · ".join(fact for fact in facts if fact))] * any(facts)
+            blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
+        return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
+
+    def _where_to_answer(self, session: Session) -> str:
+        if session.attention and session.attention.kind in ("quota", "sign_in"):
+            return t("See to it in your account with the agent's provider.", "请到智能体服务商的账户里处理。")
+        where = f"tmux {session.pane}" if session.pane else session.source_label
+        locked = t(
+            " With --allow-control, many requests can be answered here.",
+            "开启 --allow-control 后，多数请求可以在这里回应。",
+        )
+        return t(f"Answer it where it runs: {where}.", f"请到它运行的地方回应：{where}。") + locked * (
+            not self._office.may_act
+        )
+
+
+def help_message() -> Message:
+    rows = (
+        ("list", "列表", "the sessions", "所有会话"),
+        ("use ID", "切换 ID", "make one the current session", "设为当前会话"),
+        ("status [ID]", "状态 [ID]", "how it stands, or its request", "它的状态或请求"),
+        ("read [ID]", "读取 [ID]", "its last reply", "它最近的回复"),
+        ("shot [ID]", "截图 [ID]", "its terminal", "它的终端画面"),
+        ("digest", "摘要", "what happened since you left", "你离开后发生了什么"),
+        ("send [ID] TEXT", "发送 [ID] 内容", "send it a message", "给它发消息"),
+        ("ask [ID] QUESTION", "咨询 [ID] 问题", "consult it, read-only", "只读咨询"),
+        ("stop [ID]", "停止 [ID]", "end its turn", "停止它的回合"),
+        ("run [-a AGENT] [-w DIR] PROMPT", "运行 [-a 智能体] [-w 目录] 内容", "start an agent", "启动智能体"),
+        ("takeover [ID]", "接管 [ID]", "resume it where it can be steered", "接管后即可远程操作"),
+        ("end [ID]", "结束 [ID]", "close it", "关闭它"),
+        ("approve, reject, answer CODE", "批准、拒绝、回答 验证码", "as a card says", "按卡片提示"),
+        ("confirm, cancel", "确认、取消", "a proposal", "待确认的操作"),
+        ("mute [ID] [2h], unmute", "静音 [ID] [2h]、取消静音", "notifications", "通知"),
+    )
+    return Message([line(Key(t(en, zh)), " ", t(meaning, chinese)) for en, zh, meaning, chinese in rows])

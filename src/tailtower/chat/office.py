@@ -1,0 +1,100 @@
+"""What every part of chat works with, and one exchange with a person."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tailtower.chat.admission import Admission
+from tailtower.chat.channel import Incoming, Room
+from tailtower.chat.conversation import Conversations
+from tailtower.chat.outbox import Outbox
+from tailtower.config.schema import Config
+from tailtower.model.audit import Actor
+from tailtower.model.chat import Block, Message, Quote
+from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
+from tailtower.model.language import t
+from tailtower.model.protocols import Actions, Sessions
+from tailtower.model.session import Session
+from tailtower.model.status import one_line
+from tailtower.privacy.door import Door
+from tailtower.store.chat import ChatStore
+
+PAGE = "page"
+QUOTED_LENGTH = 80
+
+
+@dataclass(frozen=True)
+class Office:
+    """`door` masks secrets at least. Without `may_act`, chat only reads."""
+
+    sessions: Sessions
+    actions: Actions
+    config: Callable[[], Config]
+    door: Callable[[], Door]
+    store: ChatStore
+    admission: Admission
+    outbox: Outbox
+    conversations: Conversations
+    may_act: bool
+
+
+@dataclass(frozen=True)
+class Talk:
+    """An admitted person's message. `subject` is the session of the message that it replies to."""
+
+    office: Office
+    incoming: Incoming
+    sender: str
+    person: str
+    subject: str | None = None
+
+    @property
+    def room(self) -> Room:
+        return self.incoming.room
+
+    @property
+    def actor(self) -> Actor:
+        on_page = self.room.platform == PAGE
+        return Actor("page", "control token") if on_page else Actor("chat", f"{self.room.platform}:{self.sender}")
+
+    async def say(self, message: Message) -> float:
+        """Returns when it left."""
+        office = self.office
+        office.conversations.add(self.person, self.room.platform, message)
+        if self.room.platform == PAGE:
+            return time.time()
+        cause: list[Block] = []
+        if office.admission.settings(self.room.platform).quote_reply:
+            # The person's words may hold a secret, which must be masked before it is cut.
+            cause = [Quote(t("You", "你"), one_line(office.door().mask(self.incoming.text), QUOTED_LENGTH), "person")]
+        quoting = Message([*cause, *message.blocks], message.buttons, message.session)
+        return await office.outbox.send(self.room, quoting, self.incoming)
+
+    async def session(self, ref: str | None = None) -> Session:
+        """The one named, else the one replied to, else the current one. It is not masked."""
+        office = self.office
+        if named := ref or self.subject:
+            return await office.sessions.get(named)
+        if (current := office.conversations.current(self.person)) is None:
+            raise BadRequestError(
+                t("Which session? Send `list`, then `use ID`.", "哪个会话？先发“列表”，再发“切换 ID”。")
+            )
+        try:
+            return await office.sessions.get(current)
+        except NotFoundError:
+            office.conversations.choose(self.person, None)
+            raise NotFoundError(
+                t(
+                    "The current session is gone. Choose another: `list`, then `use ID`.",
+                    "当前会话已不存在，请重新选择：先发“列表”，再发“切换 ID”。",
+                )
+            ) from None
+
+    def check_may_act(self) -> None:
+        if not self.office.may_act:
+            raise TailtowerError(
+                t(
+                    "Control is off. Start tailtower with --allow-control.",
+                    "控制未开启。请用 --allow-control 启动 tailtower。",
+                )
+            )

@@ -1,0 +1,52 @@
+"""Puts chat together. It is imported only once a channel or a model is configured."""
+
+import sqlite3
+from collections.abc import Callable
+
+from tailtower.chat.admission import Admission
+from tailtower.chat.conversation import Conversations
+from tailtower.chat.links import Links
+from tailtower.chat.office import Office
+from tailtower.chat.outbox import Outbox
+from tailtower.chat.reception import Reception
+from tailtower.config.schema import Config
+from tailtower.model.protocols import Actions, Sessions
+from tailtower.privacy.door import Door
+from tailtower.store.chat import ChatStore
+
+
+class ChatService:
+    """`changed` is called when the conversation, a proposal or a link has changed."""
+
+    def __init__(
+        self,
+        sessions: Sessions,
+        actions: Actions,
+        database: sqlite3.Connection,
+        config: Callable[[], Config],
+        door: Callable[[], Door],
+        may_act: bool,
+        changed: Callable[[], None],
+    ) -> None:
+        store = ChatStore(database)
+        self.links = Links(lambda incoming: self.reception.hear(incoming), changed)  # noqa: PLW0108
+        self.office = Office(
+            sessions=sessions,
+            actions=actions,
+            config=config,
+            door=door,
+            store=store,
+            admission=Admission(config, store),
+            outbox=Outbox(self.links, store, door),
+            conversations=Conversations(store, door, changed),
+            may_act=may_act,
+        )
+        self.reception: Reception = Reception(self.office, changed)
+
+    async def configure(self) -> None:
+        """At the start, and after each change of the settings."""
+        await self.links.configure(self.office.config().chat)
+
+    async def aclose(self) -> None:
+        await self.reception.aclose()
+        await self.links.aclose()

@@ -1,0 +1,85 @@
+"""How sessions, receipts and obstacles are put in a chat."""
+
+from tailtower.model.actions import Receipt
+from tailtower.model.chat import Key, Line, Span, Strong, line
+from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.model.events import AttentionKind
+from tailtower.model.language import t
+from tailtower.model.session import Session
+from tailtower.model.status import ATTENTION_WORDS, State, one_line
+from tailtower.model.steering import OBSTACLES, Obstacle
+
+NAME_LENGTH = 40
+STATES: dict[State, tuple[str, str, str]] = {
+    "needs_you": ("🔔", "Needs you", "等你处理"),
+    "working": ("🔄", "Working", "工作中"),
+    "crashed": ("💥", "Crashed", "已崩溃"),
+    "failed": ("❌", "Failed", "失败"),
+    "interrupted": ("⏹", "Interrupted", "已中断"),
+    "ready": ("✅", "Ready", "就绪"),
+    "finished": ("⚪", "Finished", "已结束"),
+}
+CHINESE_WAITS: dict[AttentionKind, str] = {
+    "permission": "等待授权",
+    "question": "有问题要问",
+    "plan": "等待批准计划",
+    "quota": "余额或额度不足",
+    "sign_in": "需要登录",
+}
+CHINESE_OBSTACLES: dict[Obstacle, str] = {
+    "watch_only": "这个产品无法远程操作",
+    "subagent": "子智能体要通过其父会话操作",
+    "not_running": "没有进程在运行此会话，请先接管",
+    "still_running": "仍有进程在运行此会话，请先结束或接管",
+    "no_turn": "当前没有进行中的回合",
+    "busy": "智能体正在回合中",
+    "no_terminal": "此会话不在 tmux 中运行，请先接管",
+    "in_terminal": "此会话可直接操作，无需接管",
+    "unsupported": "这个智能体不支持此操作",
+    "unsure_process": "无法确定是哪个进程在运行此会话",
+    "too_many": "托管的会话已达上限，请先结束一个",
+    "dialog_open": "智能体的终端里有打开的对话框或菜单",
+    "copy_mode": "智能体的 tmux 窗格处于复制模式",
+    "no_details": "智能体没有说明要做什么，因此不能在这里批准",
+    "request_changed": "请求在显示之后已改变",
+    "request_gone": "该请求已被回应或撤回",
+}
+
+
+def named(session: Session) -> list[Span]:
+    """Which session is meant. `session` must be masked already, since its title is cut here."""
+    project = f"{session.project.name} · " if session.project else ""
+    title: list[Span] = [Strong(one_line(session.title, NAME_LENGTH)), " · "] if session.title else []
+    return [*title, f"{project}{session.source_label} · ", Key(session.short_id)]
+
+
+def state_words(session: Session) -> str:
+    mark, english, chinese = STATES[session.state]
+    if session.attention:
+        english, chinese = ATTENTION_WORDS[session.attention.kind], CHINESE_WAITS[session.attention.kind]
+    unsure = session.certainty != "sure" and session.state in ("working", "needs_you", "crashed")
+    return f"{mark} {t(english, chinese)}" + t(" (probably)", "（可能）") * unsure
+
+
+def receipt_words(receipt: Receipt, done: str) -> str:
+    why = f" ({obstacle_words(receipt.obstacle)})" if receipt.obstacle else ""
+    return {
+        "done": f"✅ {done}",
+        "delivered": t("✅ Delivered", "✅ 已送达"),
+        "queued": t("⏳ Queued by the agent", "⏳ 智能体已排队"),
+        "held": t("⏳ Held until the agent can take it", "⏳ 暂存中，稍后发送") + why,
+        "unconfirmed": t("⚠️ Typed once, but not seen to arrive", "⚠️ 已输入一次，但未确认送达"),
+    }[receipt.outcome]
+
+
+def obstacle_words(obstacle: Obstacle) -> str:
+    return t(OBSTACLES[obstacle], CHINESE_OBSTACLES.get(obstacle, OBSTACLES[obstacle]))
+
+
+def failure(error: TailtowerError) -> Line:
+    words = (
+        t(str(error), CHINESE_OBSTACLES.get(error.obstacle, str(error)))
+        if isinstance(error, ObstacleError)
+        else str(error)
+    )
+    return line(f"⚠️ {words[:1].upper()}{words[1:]}")

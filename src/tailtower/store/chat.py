@@ -1,0 +1,92 @@
+"""What chat must remember across a restart."""
+
+import hashlib
+import sqlite3
+import time
+from typing import NamedTuple
+
+# Longer than any platform delivers a message again.
+HEARD_SECONDS = 3 * 86400
+SENT_SECONDS = 30 * 86400
+PAIRING_SECONDS = 600
+KEPT_ENTRIES = 200
+
+
+class Pairing(NamedTuple):
+    platform: str
+    sender: str
+    room: str
+    direct: bool
+    time: float
+
+
+class ChatStore:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._run = database.execute
+
+    def first_hearing(self, platform: str, key: str) -> bool:
+        now = time.time()
+        self._run("DELETE FROM chat_heard WHERE time < ?", (now - HEARD_SECONDS,))
+        return self._run("INSERT OR IGNORE INTO chat_heard VALUES (?, ?, ?)", (platform, key, now)).rowcount == 1
+
+    def note_sent(self, platform: str, message: str, session: str) -> None:
+        now = time.time()
+        self._run("DELETE FROM chat_sent WHERE time < ?", (now - SENT_SECONDS,))
+        self._run("INSERT OR REPLACE INTO chat_sent VALUES (?, ?, ?, ?)", (platform, message, session, now))
+
+    def subject_of(self, platform: str, message: str) -> str | None:
+        row = self._run(
+            "SELECT session FROM chat_sent WHERE platform = ? AND message = ?", (platform, message)
+        ).fetchone()
+        return row[0] if row else None
+
+    def offer_pairing(self, code: str) -> None:
+        """It takes the place of any earlier code."""
+        self.set("pairing", f"{_hashed(code)} {time.time() + PAIRING_SECONDS}")
+
+    def pair(self, code: str, pairing: Pairing) -> bool:
+        """Whether the code was good. It is not, afterwards."""
+        hashed, _, until = (self.get("pairing") or "").partition(" ")
+        if hashed != _hashed(code) or time.time() > float(until):
+            return False
+        self.set("pairing", None)
+        self._run("INSERT OR REPLACE INTO chat_pairings VALUES (?, ?, ?, ?, ?)", pairing)
+        return True
+
+    def pairings(self) -> list[Pairing]:
+        """Newest first."""
+        rows = self._run("SELECT * FROM chat_pairings ORDER BY time DESC")
+        return [Pairing(platform, sender, room, bool(direct), at) for platform, sender, room, direct, at in rows]
+
+    def unpair(self, sender: str) -> int:
+        return self._run(
+            "DELETE FROM chat_pairings WHERE ?1 IN (sender, platform || ':' || sender)", (sender,)
+        ).rowcount
+
+    def get(self, name: str) -> str | None:
+        row = self._run("SELECT value FROM chat_state WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def set(self, name: str, value: str | None) -> None:
+        if value is None:
+            self._run("DELETE FROM chat_state WHERE name = ?", (name,))
+        else:
+            self._run("INSERT OR REPLACE INTO chat_state VALUES (?, ?)", (name, value))
+
+    def add_entry(self, person: str, entry: bytes) -> None:
+        self._run("INSERT INTO chat_history VALUES (NULL, ?, ?)", (person, entry))
+        self._run(
+            """DELETE FROM chat_history WHERE person = ?1 AND number <=
+            (SELECT number FROM chat_history WHERE person = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2)""",
+            (person, KEPT_ENTRIES),
+        )
+
+    def entries(self, person: str) -> list[bytes]:
+        """Oldest first."""
+        return [
+            row[0] for row in self._run("SELECT entry FROM chat_history WHERE person = ? ORDER BY number", (person,))
+        ]
+
+
+def _hashed(code: str) -> str:
+    return hashlib.sha256(code.encode(errors="replace")).hexdigest()
