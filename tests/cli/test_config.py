@@ -3,19 +3,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from tailtower.cli.config import app, init, set_
 from tailtower.config.file import ConfigError, load_config
 from tailtower.config.folders import config_path, write_private
-from tailtower.config.schema import Config, Price
-
-# What `list` shows of a named table whose last setting was removed.
-EMPTY_ENTRIES = (
-    "sources.claude.folders = []",
-    "chat.telegram.allow = []",
-    "# chat.telegram.token is not set",
-    "# chat.telegram.api_url is not set",
-)
+from tailtower.config.schema import Chat, Config, Price, SourceSettings
 
 
 @pytest.fixture
@@ -60,12 +53,14 @@ def test_init_replaces_a_file_only_by_force():
     ],
 )
 def test_set_get_and_remove(config, key, typed, shown):
-    defaults = set(config("list").splitlines())
     config("set", key, typed)
     assert config("get", key) == shown + "\n"
     assert sys.platform == "win32" or config_path().stat().st_mode & 0o777 == 0o600
     config("remove", key)
-    assert set(config("list").splitlines()) - defaults <= set(EMPTY_ENTRIES)
+    # A named table stays when its last setting goes.
+    left = load_config()
+    assert replace(left, sources={}, chat={}) == Config()
+    assert {*left.sources.values(), *left.chat.values()} <= {SourceSettings(), Chat()}
 
 
 def test_a_name_may_hold_dots_and_slashes(config):

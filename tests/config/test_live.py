@@ -21,6 +21,7 @@ RIGHTS = """\
 control.workspaces = ["~/a", "~/b"]
 agents.dsh = { command = ["dsh"], pass_env = ["KEY"] }
 chat.slack = { token = "t", allow = ["1", "2"] }
+messenger = { model = "m", base_url = "http://127.0.0.1:1", api_key = "k" }
 fleet.url = "nats://127.0.0.1:4222"
 """
 
@@ -98,6 +99,13 @@ def test_a_file_that_breaks_keeps_the_last_good_settings(save, text, problem):
         ('"KEY"', '"KEY", "OTHER"', "agents.dsh"),
         ('"2"', '"2", "3"', "chat.slack"),
         ('token = "t"', 'token = "t", api_url = "http://localhost"', "chat.slack"),
+        ('["1", "2"]', '["2", "1"]', "chat.slack"),
+        ('token = "t"', 'token = "u"', "chat.slack"),
+        ('token = "t"', 'token = "t", groups = ["g"]', "chat.slack"),
+        ('token = "t"', 'token = "t", prefix = ""', "chat.slack"),
+        ("127.0.0.1:1", "127.0.0.1:2", "messenger.base_url"),
+        (', base_url = "http://127.0.0.1:1"', "", "messenger.base_url"),
+        ('model = "m"', 'model = "m", provider = "openai"', "messenger.provider"),
         ("4222", "4223", "fleet.url"),
         ("fleet", "chat.discord.token = 'x'\nfleet", "chat.discord"),
         ("fleet", "agents.new.command = ['sh']\nfleet", "agents.new"),
@@ -123,3 +131,16 @@ def test_fewer_rights_apply_even_beside_more(save):
     assert (config.control.workspaces, config.chat["slack"].allow) == (("~/a",), ("2",))
     assert (config.agents, config.fleet.url) == ({}, None)
     assert live.problem.endswith("restart: control.workspaces")
+
+
+def test_chat_is_narrowed_at_once_and_not_widened_again(save):
+    save(RIGHTS)
+    live = Watched()
+    save(RIGHTS.replace('token = "t"', 'enabled = false, confirm_words = ["ok", "hm"]').replace('model = "m", ', ""))
+    live.settle()
+    narrowed = live.current
+    slack = narrowed.chat["slack"]
+    assert (slack.enabled, slack.token, slack.confirm_words, narrowed.messenger.model) == (False, None, ("ok",), None)
+    save(RIGHTS)
+    live.settle()
+    assert live.current == narrowed

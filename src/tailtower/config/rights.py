@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from tailtower.config.schema import Agent, Chat, Config, Control
+from tailtower.config.schema import Agent, Chat, Config, Control, Messenger
 
 
 def without_new_rights(wanted: Config, held: Config) -> Config:
@@ -13,6 +13,7 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
         control=_control(wanted.control, held.control),
         agents={name: _agent(agent, held.agents[name]) for name, agent in wanted.agents.items() if name in held.agents},
         chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
+        messenger=wanted.messenger if wanted.messenger == Messenger() else _messenger(wanted.messenger, held.messenger),
         ask=replace(wanted.ask, agents=_narrower(wanted.ask.agents, held.ask.agents)),
         fleet=held.fleet if wanted.fleet.url else wanted.fleet,
     )
@@ -33,7 +34,26 @@ def _agent(wanted: Agent, held: Agent) -> Agent:
 
 
 def _chat(wanted: Chat, held: Chat) -> Chat:
-    return replace(held, token=wanted.token and held.token, allow=_common(wanted.allow, held.allow))
+    """A setting that is not named here waits, whichever way it changes."""
+    keys = ("token", "app_token", "client_secret", "app_secret")
+    return replace(
+        held,
+        **{name: getattr(wanted, name) and getattr(held, name) for name in keys},
+        enabled=wanted.enabled and held.enabled,
+        # In the order held: the first sender gets the notifications.
+        allow=_common(held.allow, wanted.allow),
+        groups=_common(wanted.groups, held.groups),
+        confirm_words=_common(wanted.confirm_words, held.confirm_words),
+        cancel_words=wanted.cancel_words,
+        quote_reply=wanted.quote_reply,
+    )
+
+
+def _messenger(wanted: Messenger, held: Messenger) -> Messenger:
+    """Another model at the same address allows nothing more, but one at another address is not meant for this one."""
+    same_place = (wanted.provider, wanted.base_url) == (held.provider, held.base_url)
+    model = wanted.model and held.model and (wanted.model if same_place else held.model)
+    return replace(held, model=model, api_key=wanted.api_key and held.api_key, language=wanted.language)
 
 
 def _narrower(wanted: tuple[str, ...] | None, held: tuple[str, ...] | None) -> tuple[str, ...] | None:
