@@ -152,6 +152,7 @@ class Messenger(Table, frozen=True):
     api_key: Key = None
     auth_style: Literal["key", "bearer"] = "key"
     language: Literal["zh", "en", "ja", "ko", "fr", "es", "de", "ru", "pt", "it"] | None = None
+    timeout_seconds: Annotated[float, Meta(gt=0, le=600)] = 60
 
 
 class Notify(Table, frozen=True):
