@@ -70,6 +70,8 @@ def arm_qwen(rig):
 def arm_gemini(rig):
     events = hooks(rig, "SessionStart", "BeforeAgent", "BeforeTool", "AfterAgent")
     merge(rig.home / ".gemini/settings.json", {"hooks": events, **servers(rig)})
+    path = rig.home / ".gemini/settings.json"
+    path.write_text(f'// My "settings\n{{ /* one\n two */ "$schema": "file://none/*", {path.read_text()[1:]}')
     (rig.home / ".gemini/policies").mkdir()
     (rig.home / ".gemini/policies/all.toml").write_text(
         '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 900\n'

@@ -1,6 +1,7 @@
 """Gemini CLI in a home of its own, which has no hooks, servers or allow rules and takes the log away with it."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +13,7 @@ _OFF = {
     "privacy": {"usageStatisticsEnabled": False},
     "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
 }
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 
@@ -22,7 +24,7 @@ def _own_home(folder: Path, variables: Mapping[str, str]) -> Extras:
     (own / "policies").mkdir(parents=True)
     (own / "policies" / "deny.toml").write_text(_DENY_ALL, "utf-8")
     path = usual / "settings.json"
-    settings = json.loads(path.read_bytes()) if path.exists() else {}
+    settings = json.loads(_STRING_OR_COMMENT.sub(r"\1", path.read_text("utf-8-sig"))) if path.exists() else {}
     kept = {"security": {"auth": settings.get("security", {}).get("auth", {})}, "model": settings.get("model", {})}
     (own / "settings.json").write_text(json.dumps(kept | _OFF), "utf-8")
     for name in _SIGN_IN_FILES:
