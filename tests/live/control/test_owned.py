@@ -204,3 +204,17 @@ def test_a_stop_spares_the_helper_that_runs_codex_scripts(rig):
     assert agent.request()["command"] == "mkdir quick"
     agent.act("end")
     assert "resume" in agent.session()["steering"]["can"]
+
+
+def test_opencode_still_denies_what_the_user_denies(rig):
+    rules = {"bash": {"*": "allow", "mkdir denied*": "deny"}, "webfetch": "deny"}
+    (rig.workspace / "opencode.jsonc").write_text("// Mine\n" + json.dumps({"permission": rules}))
+    serve_agents(rig, "opencode", OPENCODE_PERMISSION='{"glob": "deny"}')
+    agent = Owned(rig, "opencode")
+    agent.prompt("Make two folders")
+    offered = {tool["function"]["name"] for tool in agent.wait_for_request().body["tools"]}
+    assert offered & {"bash", "grep", "glob", "task", "webfetch"} == {"bash", "grep"}
+    agent.reply(agent.asking("mkdir denied"))
+    agent.reply(agent.asking("mkdir asked"))
+    assert agent.request()["command"] == "mkdir asked"
+    assert not (rig.workspace / "denied").exists()

@@ -5,6 +5,7 @@ import uuid
 from pathlib import Path
 
 from tailtower.control.driver import Ground
+from tailtower.control.narrowing import environment_in
 from tailtower.control.tmux.opening import Program, filled, open_session
 from tailtower.control.tmux.text import typable
 from tailtower.control.tmux.trail import Trail
@@ -72,5 +73,5 @@ async def run(ground: Ground, program: Program, action: Run, folder: Path) -> Re
         return None
 
     named = f"{program.source.name}:{native_id}" if recipe.new_id else None
-    launch = command, str(folder), program.agent.environment(preset)
+    launch = command, str(folder), await environment_in(folder, program.agent, preset, program.command())
     return await open_session(ground, program, launch, named, arrived)

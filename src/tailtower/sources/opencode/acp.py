@@ -1,6 +1,7 @@
 """OpenCode over ACP. With no rules it asks nothing, so a preset brings its own."""
 
-from tailtower.sources.recipes.acp import Acp, Preset
+from tailtower.sources.opencode.rules import narrowed
+from tailtower.sources.recipes.acp import Acp, Narrowing, Preset
 
 _RULES = "OPENCODE_PERMISSION"
 # An MCP server's tools are named server_tool. A subagent's requests do not come over ACP, so it would wait for ever.
@@ -17,4 +18,5 @@ RECIPE = Acp(
         Preset("edits", "Accept edits", "edits", "build", _EDITING),
         Preset("full-access", "Full access", "bypass", "build"),
     ),
+    narrowing=Narrowing(_RULES, ("debug", "config"), narrowed),
 )

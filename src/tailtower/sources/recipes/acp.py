@@ -1,6 +1,6 @@
 """How an agent is started and steered over the Agent Client Protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
@@ -19,6 +19,17 @@ class Preset(NamedTuple):
     tier: Tier | None
     mode: str | None = None
     variables: Mapping[str, str] = _NONE
+
+
+class Narrowing(NamedTuple):
+    """For a preset's `variable` that would replace the user's own rules, which the program prints given `arguments`.
+
+    `fit` gets what was printed and the preset's value, and gives the value to use.
+    """
+
+    variable: str
+    arguments: tuple[str, ...]
+    fit: Callable[[bytes, str], str]
 
 
 class Acp(NamedTuple):
@@ -42,6 +53,7 @@ class Acp(NamedTuple):
     tools: str | None = None
     shunned: tuple[str, ...] = ()
     helpers: tuple[str, ...] = ()
+    narrowing: Narrowing | None = None
 
     def fixed_variables(self, settings: Agent) -> dict[str, str]:
         home = {self.home: str(Path(settings.home).expanduser())} if self.home and settings.home else {}
