@@ -145,3 +145,17 @@ def test_a_second_server_and_survivors(home):
         wait_until(lambda: not any(map(is_alive, family)))
         fake.act("resume", text="Again")
         fake.says("You said: Again")
+
+
+def test_an_end_is_no_crash_and_a_resume_stays_in_the_workspaces(home):
+    variables = configure(home)
+    with Served(*CONTROL, env=variables) as server:
+        fake = Fake(server, "say Freezing\nfreeze")
+        fake.says("Freezing")
+        fake.act("end")
+        assert fake.expect(pid=None)["state"] == "interrupted"
+        fake.act("resume", text="die")
+        assert "resume" in fake.expect(state="crashed")["steering"]["can"]
+    with Served(*CONTROL, env=variables | {"TAILTOWER_CONTROL_WORKSPACES": '["~/work/below"]'}) as fake.server:
+        assert fake.expect()["steering"]["cannot"]["resume"] == "outside_workspaces"
+        assert fake.act("resume", status=409)["obstacle"] == "outside_workspaces"

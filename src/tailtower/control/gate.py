@@ -29,6 +29,7 @@ from tailtower.store.audit import Audit
 from tailtower.tower.tower import Tower
 
 VERBS: tuple[Verb, ...] = get_args(Verb)
+_REVIVING: tuple[Verb, ...] = ("resume", "takeover")
 logger = logging.getLogger(__name__)
 
 
@@ -107,18 +108,20 @@ class Gate:
     async def _audited_action(self, action: Action, actor: Actor) -> Receipt:
         with self._audited(actor, action.type) as noted:
             if isinstance(action, Launch):
-                receipt = await self._launch(action, self._workspace(action))
+                receipt = await self._launch(action, self._admit(action.workspace))
             else:
                 noted.session = (await self._tower.get(action.session)).id
                 receipt = await self._steer(replace(action, session=noted.session))
             noted.session, noted.outcome = receipt.session, receipt.outcome
         return receipt
 
-    def _workspace(self, action: Start | Run) -> Path:
+    def _allowed(self) -> tuple[str, ...] | None:
+        """At their own shell, people who have listed no folders can start an agent anywhere, as they could by hand."""
         allowed = self._config().control.workspaces
-        # At their own shell, people who have listed no folders can start an agent anywhere, as they could by hand.
-        limit = None if not (self._serving or allowed) else allowed
-        return workspaces.admit(action.workspace, limit, self._tower.index.refs)
+        return allowed if self._serving or allowed else None
+
+    def _admit(self, workspace: str) -> Path:
+        return workspaces.admit(workspace, self._allowed(), self._tower.index.refs)
 
     async def _launch(self, action: Start | Run, folder: Path) -> Receipt:
         if isinstance(action, Run) and self._tmux.available:
@@ -142,7 +145,10 @@ class Gate:
         if isinstance(action, Discard) and self.owned.holds(session):
             return await self.owned.perform(action, session)
         verb = "send" if isinstance(action, Discard) else cast(Verb, action.type)
-        return await self._driver(session, verb).perform(action, session)
+        driver = self._driver(session, verb)
+        if verb in _REVIVING and session.pid is None and session.cwd:
+            self._admit(session.cwd)
+        return await driver.perform(action, session)
 
     def _driver(self, session: Session, verb: Verb) -> Driver:
         way = self._ways(session)[verb]
@@ -157,6 +163,9 @@ class Gate:
             for verb, obstacle in driver.offers(session).items():
                 if verb == "ask" or not (session.watch_only or session.parent):
                     ways.setdefault(verb, obstacle or driver)
+        # Taking over a process that runs only moves an agent which its user has started there.
+        if session.pid is None and session.cwd and not workspaces.seems_allowed(session.cwd, self._allowed()):
+            ways |= {verb: "outside_workspaces" for verb in _REVIVING if isinstance(ways.get(verb), Driver)}
         return {verb: ways.get(verb) or _unoffered(session, verb) for verb in VERBS}
 
     @contextlib.contextmanager

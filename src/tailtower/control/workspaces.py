@@ -1,6 +1,7 @@
 """Where agents may be started."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from tailtower.model.errors import BadRequestError, ForbiddenError
@@ -24,11 +25,24 @@ def admit(wanted: str, allowed: Sequence[str] | None, refs: Refs) -> Path:
         folder = path.resolve()
     except (ValueError, RuntimeError, OSError) as error:
         raise BadRequestError(f"the workspace is not a usable path: {error}") from None
-    if allowed is not None and not any(folder.is_relative_to(root) for root in _resolved(allowed)):
+    if not _is_within(folder, allowed):
         raise ForbiddenError(f"{folder} is not an allowed workspace: add it to control.workspaces and restart")
     if not folder.is_dir():
         raise BadRequestError(f"the workspace {folder} is not a folder")
     return folder
+
+
+@lru_cache(maxsize=4096)
+def seems_allowed(folder: str, allowed: tuple[str, ...] | None) -> bool:
+    """Quick enough for every listed session. Links may have changed since, so an action still needs `admit`."""
+    try:
+        return _is_within(Path(folder).resolve(), allowed)
+    except (ValueError, RuntimeError, OSError):
+        return False
+
+
+def _is_within(folder: Path, allowed: Sequence[str] | None) -> bool:
+    return allowed is None or any(folder.is_relative_to(root) for root in _resolved(allowed))
 
 
 def _resolved(allowed: Sequence[str]) -> list[Path]:

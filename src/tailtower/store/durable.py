@@ -42,6 +42,7 @@ MIGRATIONS = (
         "CREATE TABLE chat_state (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         "CREATE TABLE chat_history (number INTEGER PRIMARY KEY, person TEXT NOT NULL, entry BLOB NOT NULL)",
     ),
+    ("CREATE TABLE endings (session TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID",),
 )
 
 

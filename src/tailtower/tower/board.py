@@ -8,6 +8,7 @@ from tailtower.model.evidence import Signal
 from tailtower.model.session import Attention
 from tailtower.sources.processes import boot_time
 from tailtower.state.verdict import Verdict, answerable, judge, lend_signal
+from tailtower.store.endings import Endings
 from tailtower.tower.index import Index
 from tailtower.tower.signals import Signals
 
@@ -17,13 +18,13 @@ _RANKS = {"needs_you": 0, "working": 1}
 
 
 class Board:
-    def __init__(self, index: Index, signals: Signals) -> None:
+    def __init__(self, index: Index, signals: Signals, endings: Endings) -> None:
         self.verdicts: dict[str, Verdict] = {}
         self.unsettled: set[str] = set()
         """The sessions whose state can change with no new line in their log."""
         self.waits: dict[str, Attention] = {}
         """Requests that can be answered from here."""
-        self._index, self._signals = index, signals
+        self._index, self._signals, self._endings = index, signals, endings
         self._parents: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
         self._doubted: dict[str, float] = {}
@@ -98,6 +99,8 @@ class Board:
             verdict = answerable(verdict, wait)
         if verdict.attention and not verdict.attention.session:
             verdict = replace(verdict, attention=replace(verdict.attention, session=log_id))
+        if verdict.state == "crashed" and self._was_ended(log_id, summary.updated or 0):
+            verdict = Verdict("interrupted", "stopped_by_person")
         if verdict.reason == "process_gone" and signal and not signal.died and (summary.updated or 0) < boot_time():
             verdict = replace(verdict, reason="rebooted")
         # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
@@ -118,6 +121,9 @@ class Board:
         if verdict != previous:
             changed.add(log_id)
         return verdict
+
+    def _was_ended(self, log_id: str, written: float) -> bool:
+        return any(self._endings.covers(one, written) for one in (log_id, *self.ancestors(log_id)))
 
     def _adopt(self, parent: str, log_id: str) -> None:
         if parent != self._parents.get(log_id):

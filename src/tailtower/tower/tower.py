@@ -16,6 +16,7 @@ from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.sources.source import Surroundings
+from tailtower.store.endings import Endings
 from tailtower.store.marks import Marks
 from tailtower.tower.announcer import Announcer
 from tailtower.tower.board import Board
@@ -50,7 +51,8 @@ class Tower:
         self.index = Index(self._sources, self.records, config.prices, self)
         self.children = Children(sandbox or data_dir())
         self.signals, self.hub = Signals(self.catalog, self.index, self.children), Hub()
-        self.board = Board(self.index, self.signals)
+        self.endings = Endings(self.records.durable)
+        self.board = Board(self.index, self.signals, self.endings)
         self._marks, self._collisions = Marks(self.records.durable), Collisions(self.index, self.board)
         projects = Projects(self.index.refs)
         self.portraits = Portraits(

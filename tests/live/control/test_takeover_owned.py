@@ -44,3 +44,14 @@ def test_dsh_is_ended_and_resumed_as_owned(rig):
     agent.script.cues.append("Which shape?")
     server.act("send", session=agent.id, text="Which shape?")
     assert "Remember the shape" in str(agent.wait_for_request().body)
+
+
+def test_outside_the_workspaces_only_a_running_agent_is_taken_over(rig):
+    elsewhere = {"TAILTOWER_CONTROL_WORKSPACES": "[]"}
+    server = rig.serve_control(install_terminals(rig, "dsh"), **elsewhere)
+    agent = Dsh(rig)
+    agent.turn("Remember the shape", "I will.")
+    server.act("takeover", session=agent.id)
+    server.act("end", session=agent.id)
+    for verb in ("resume", "takeover"):
+        assert server.act(verb, session=agent.id, status=409)["obstacle"] == "outside_workspaces"

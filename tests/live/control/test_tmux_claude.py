@@ -224,3 +224,15 @@ def test_takeover_leaves_one_writer_with_the_same_rights(rig):
     assert len(list(rig.home.glob(".claude/sessions/*.json"))) == 1
     assert send(agent, "Which number?")["outcome"] == "delivered"
     assert "Remember the number" in str(agent.wait_for_request().body)
+
+
+@pytest.mark.parametrize("dialog", [False, True])
+def test_an_end_in_mid_turn_is_no_crash(rig, dialog):
+    agent = PlainClaude(rig)
+    agent.prompt("Make a folder")
+    if dialog:
+        agent.reply(agent.tools.run("mkdir one"))
+    agent.expect(state="needs_you" if dialog else "working")
+    command(rig, "end", agent.id)
+    rig.server.wait_for(id=agent.id, state="interrupted", reason="stopped_by_person", pid=None)
+    assert command(rig, "status", agent.id)["state"] != "crashed"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tailtower.control import processes
 from tailtower.control.driver import Ground
+from tailtower.control.narrowing import environment_in
 from tailtower.control.owned.agents import AcpAgent
 from tailtower.control.owned.asking import Asking
 from tailtower.control.owned.connection import AgentGoneError, Connection, Json
@@ -85,7 +86,8 @@ class OwnedSession:
     async def open(self, model: str | None, resumes: str | None = None) -> None:
         """To resume, set `id`, and give the agent's own id as `resumes`."""
         connection, agent = self.connection, self.agent
-        await connection.spawn(agent.command(), self._folder, agent.environment(self._preset))
+        command = agent.command()
+        await connection.spawn(command, self._folder, await environment_in(self._folder, agent, self._preset, command))
         self.publish()
         await connection.initialize()
         opened = await (
@@ -206,11 +208,13 @@ class OwnedSession:
             await self.end(str(gone))
 
     async def _end(self) -> None:
+        on_purpose = self._watching and not self.trouble
         try:
-            if not self.trouble:
-                await self.stop()  # Or its log would say that it crashed.
-            self.asking.cancel()
-            await self.connection.close()
+            with self._tower.endings.noting(self.id) if on_purpose else contextlib.nullcontext():
+                if on_purpose:
+                    await self.stop()  # So that its log has the turn's end.
+                self.asking.cancel()
+                await self.connection.close()
             if self.turn:
                 await asyncio.wait([self.turn])
             self._record(Journal.close)

@@ -158,10 +158,11 @@ class TmuxDriver(Driver):
         recipe = tower.catalog.sources[session.source].recipe(Terminal)
         require_alone(tower, session, "unsupported")
         holder = holder_of(tower, session, recipe)
-        # A turn that stays open in the log would pass for a crash, or for a writer that cannot be seen.
+        # A turn that stays open in the log would pass for a writer that cannot be seen.
         with contextlib.suppress(TailtowerError):
             await stop(self._seat(session))
-        await end(holder, recipe)
+        with tower.endings.noting(session.id):
+            await end(holder, recipe)
         tower.review([session.id])
 
     def _watch(self, session: Session) -> None:

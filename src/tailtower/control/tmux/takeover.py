@@ -5,8 +5,10 @@ import itertools
 import os
 import time
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from tailtower.control.driver import Ground
+from tailtower.control.narrowing import environment_in
 from tailtower.control.owned.driver import OwnedDriver
 from tailtower.control.tmux import client
 from tailtower.control.tmux.ending import Holder, end, holder_of, require_alone
@@ -76,6 +78,8 @@ class Move:
         # The agent keeps the variables that it had, since it may find its login or its logs by them.
         variables = _kept(holder.variables) if holder else program.agent.environment(program.agent.presets[0])
         command = program.command(variables.get("PATH"))
+        if not holder:
+            variables = await environment_in(Path(session.cwd or ""), program.agent, program.agent.presets[0], command)
         await client.tmux(None, "start-server")
         session = await self._vacate(holder)
         tier = session.permission_tier
@@ -98,7 +102,8 @@ class Move:
         if (latest and latest.process) != (holder and holder.process):
             raise ObstacleError("still_running", "another process has taken this session meanwhile")
         if holder:
-            await end(holder, self._recipe)
+            with self._tower.endings.noting(session.id):
+                await end(holder, self._recipe)
         deadline = time.monotonic() + RELEASE_SECONDS
         while holder and (session := await afresh(self._tower, session.id)).pid:
             if time.monotonic() > deadline:
