@@ -9,6 +9,7 @@ from tailtower.chat.codes import REQUEST_LENGTH, as_code
 from tailtower.chat.looking import Looking, help_message
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
+from tailtower.chat.shot import shot
 from tailtower.chat.wording import named
 from tailtower.chat.words import Verb, Word, first_and_rest
 from tailtower.model.actions import End, Run, Send, Stop, Takeover
@@ -39,6 +40,7 @@ class Commands:
             "use": self._use,
             "status": self._status,
             "read": self._read,
+            "shot": self._shot,
             "digest": self._digest,
             "send": self._send,
             "ask": self._ask,
@@ -78,6 +80,9 @@ class Commands:
 
     async def _read(self, talk: Talk, rest: str) -> None:
         await talk.say(await self._looking.read(await only_session(talk, rest)))
+
+    async def _shot(self, talk: Talk, rest: str) -> None:
+        await shot(talk, await only_session(talk, rest))
 
     async def _digest(self, talk: Talk, rest: str) -> None:
         _alone(rest)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from tailtower.model.events import Tier
-from tailtower.model.text import Id, Label, NotOnStream
+from tailtower.model.text import Id, Internal, Label, NotOnStream
 
 Verb = Literal["send", "stop", "end", "resume", "takeover", "set_model", "set_mode", "ask", "screen"]
 Channel = Literal["owned", "hook", "daemon", "tmux"]
@@ -106,11 +106,12 @@ class Models(Struct):
 
 
 class Screen(Struct):
-    """A pane as it now looks. `text` holds colour codes."""
+    """A pane as it now looks. `text` holds colour codes. `above` are rows that scrolled away, for masking only."""
 
     text: str
     columns: int
     rows: int
+    above: Annotated[str, Internal()] = ""
 
 
 OBSTACLES: dict[Obstacle, str] = {

@@ -9,6 +9,7 @@ from msgspec import UNSET, Struct, structs
 from tailtower.model.events import BaseEvent, Notice, Result
 from tailtower.model.session import Session
 from tailtower.model.status import Status
+from tailtower.model.steering import Screen
 from tailtower.model.text import Clip
 from tailtower.privacy.clip import clipped
 from tailtower.privacy.context import finder_for_hits, finder_for_key, finder_for_subject
@@ -48,6 +49,11 @@ class Copier:
             return TOO_DEEP
         if isinstance(value, BaseEvent):
             return self._event(value, depth)
+        if isinstance(value, Screen) and self._redactor:
+            from tailtower.privacy.screen import masked_screen
+
+            text = masked_screen(value.text, value.above, value.columns, self._redactor.mask)
+            return Screen(text, value.columns, value.rows)
         if isinstance(value, Struct):
             return structs.replace(value, **self._fields(value, depth))
         if isinstance(value, dict):

@@ -335,6 +335,7 @@ export interface Screen {
   text: string;
   columns: number;
   rows: number;
+  above: string;
 }
 
 export interface Attention {

@@ -8,9 +8,11 @@ import shutil
 from typing import NamedTuple
 
 from tailtower.model.errors import TailtowerError
+from tailtower.model.steering import Screen
 from tailtower.sources.panes import Pane
 
 TIMEOUT_SECONDS = 5
+ROWS_ABOVE = 60
 _FACTS = "pane_pid pane_dead pane_in_mode pane_synchronized pane_input_off cursor_flag cursor_y pane_width pane_height"
 
 
@@ -57,6 +59,15 @@ async def capture(pane: Pane) -> Capture:
     facts, _, text = printed.partition("\n")
     leader, dead, in_mode, synchronized, input_off, shown, row, columns, rows = (int(n or 0) for n in facts.split(","))
     return Capture(text, leader, bool(dead), any((in_mode, synchronized, input_off)), bool(shown), row, columns, rows)
+
+
+async def screen(pane: Pane) -> Screen:
+    """In one command, so that nothing scrolls between the rows above and the screen itself."""
+    size = ("display", "-pt", pane.id, "#{pane_width} #{pane_height}")
+    both = ("capture-pane", "-pt", pane.id, "-S", str(-ROWS_ABOVE), ";", "capture-pane", "-pet", pane.id)
+    facts, *lines = (await tmux(pane.socket, *size, ";", *both)).removesuffix("\n").split("\n")
+    columns, rows = map(int, facts.split())
+    return Screen("\n".join(lines[-rows:]), columns, rows, "".join(f"{row}\n" for row in lines[: -2 * rows]))
 
 
 async def paste(pane: Pane, text: str) -> None:

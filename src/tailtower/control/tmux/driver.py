@@ -111,8 +111,7 @@ class TmuxDriver(Driver):
         pane = pane_of(session.pid) if session.pid else None
         if pane is None:
             raise ObstacleError("not_running")
-        capture = await client.capture(pane)
-        return Screen(capture.text.removesuffix("\n"), capture.columns, capture.rows)
+        return await client.screen(pane)
 
     async def run(self) -> None:
         """Nothing looks at a screen until a session is announced as waiting."""
