@@ -55,6 +55,8 @@ def test_an_owned_session_is_steered_with_the_control_token(server, home):
         for action, outcome in (("run", "delivered"), ("send", "delivered"), ("stop", "done"), ("end", "done"))
     ]
     assert run("audit", "-n", 1).stdout.splitlines()[1].split()[3:] == ["cli", "send", "not_running", session]
+    assert refusal("end", session) == "tailtower: no process runs this session"
+    assert "there is no agent 'nobody'" in refusal("run", "Hi", "-w", home / "work", "--agent", "nobody", env=no_tmux)
 
 
 def test_requests_are_shown_whole_and_answered_with_the_control_token(server):

@@ -37,6 +37,7 @@ CHINESE_OBSTACLES: dict[Obstacle, str] = {
     "in_terminal": "此会话可直接操作，无需接管",
     "unsupported": "这个智能体不支持此操作",
     "unsure_process": "无法确定是哪个进程在运行此会话",
+    "outside_workspaces": "此会话的文件夹不在 control.workspaces 中，请添加后重启",
     "too_many": "托管的会话已达上限，请先结束一个",
     "dialog_open": "智能体的终端里有打开的对话框或菜单",
     "copy_mode": "智能体的 tmux 窗格处于复制模式",

@@ -33,6 +33,7 @@ REMEDIES: dict[Obstacle, str] = {
     "busy": "--force",
     "full_access": "--full-access",
 }
+_NOT_UP = "the agent was started, and was not seen to come up"
 BASES = {
     "fork": "{agent} answered from a read-only copy of the session.",
     "excerpt": "Lossy: {agent} answered from an excerpt of the session.",
@@ -60,13 +61,11 @@ async def send(
     """
     patience = WAIT_SECONDS if wait else SEND_SECONDS
     receipt = await _perform(Send(session=ref, text=text, as_command=as_command, wait=patience))
-    if json or receipt.outcome in ("delivered", "queued"):
-        _report(receipt, json, receipt.outcome.capitalize())
+    if json or receipt.outcome != "held":
+        _report(receipt, json, receipt.outcome.capitalize(), "the message was sent once, and is not in the agent's log")
     if receipt.outcome == "held":
         why = OBSTACLES[receipt.obstacle] if receipt.obstacle else "the agent cannot take it now"
         raise TailtowerError(f"not sent: {why}. With --wait, the message is held until it can go")
-    if receipt.outcome == "unconfirmed":
-        raise TailtowerError("unconfirmed: the message was typed once, and is not in the agent's log")
 
 
 async def run(
@@ -101,7 +100,7 @@ async def run(
     """
     folder = str(workspace.expanduser().absolute())
     action = Run(agent=agent, workspace=folder, text=prompt, preset=preset, model=model, confirm=full_access)
-    _report(await _perform(action), json, "Started")
+    _report(await _perform(action), json, "Started", _NOT_UP)
 
 
 async def takeover(ref: SessionRef, /, *, force: bool = False, full_access: bool = False, json: bool = False) -> None:
@@ -118,7 +117,7 @@ async def takeover(ref: SessionRef, /, *, force: bool = False, full_access: bool
     json
         Print the receipt as JSON.
     """
-    _report(await _perform(Takeover(session=ref, force=force, confirm=full_access)), json, "Took over")
+    _report(await _perform(Takeover(session=ref, force=force, confirm=full_access)), json, "Took over", _NOT_UP)
 
 
 async def resume(ref: SessionRef, text: Words = "", /, *, full_access: bool = False, json: bool = False) -> None:
@@ -135,7 +134,12 @@ async def resume(ref: SessionRef, text: Words = "", /, *, full_access: bool = Fa
     json
         Print the receipt as JSON.
     """
-    _report(await _perform(Resume(session=ref, text=text, confirm=full_access)), json, "Resumed")
+    _report(
+        await _perform(Resume(session=ref, text=text, confirm=full_access)),
+        json,
+        "Resumed",
+        "the session was resumed, and the message is not in its log",
+    )
 
 
 async def stop(ref: SessionRef, /, *, json: bool = False) -> None:
@@ -148,7 +152,7 @@ async def stop(ref: SessionRef, /, *, json: bool = False) -> None:
     json
         Print the receipt as JSON.
     """
-    _report(await _perform(Stop(session=ref)), json, "Stopped")
+    _report(await _perform(Stop(session=ref)), json, "Stopped", "the agent was told to stop, and its turn goes on")
 
 
 async def end(ref: SessionRef, /, *, json: bool = False) -> None:
@@ -195,6 +199,8 @@ async def _perform(action: Action) -> Receipt:
     except ObstacleError as error:
         if error.obstacle == "full_access" and on_terminal() and agrees("The agent will run anything unasked. Go on?"):
             return await _here_or_there(replace(action, confirm=True))
+        if error.obstacle == "not_running" and isinstance(action, Stop | End):
+            raise TailtowerError("no process runs this session") from None
         remedy = REMEDIES.get(error.obstacle, "").format(getattr(action, "session", ""))
         raise TailtowerError(f"{error} ({remedy})" if remedy else str(error)) from None
 
@@ -219,10 +225,15 @@ async def _here_or_there(action: Action) -> Receipt:
     return with_control(server).post("/api/actions", action, Receipt, None)
 
 
-def _report(receipt: Receipt, json: bool, done: str) -> None:
+def _report(receipt: Receipt, json: bool, done: str, doubt: str = "") -> None:
+    """`doubt` says what it means if the receipt is unconfirmed, which is a failure."""
     if json:
         print_json(receipt)
+    if receipt.outcome == "unconfirmed":
+        raise TailtowerError(f"unconfirmed: {doubt}" + (f" ({receipt.attach})" if receipt.attach else ""))
+    if json:
         return
     print(plain_line(f"{done}: {receipt.session}" if receipt.session else done))
     if receipt.attach:
-        print(plain_line(f"To see it: {receipt.attach}"))
+        lead = "It waits for an answer in its terminal" if receipt.outcome == "held" else "To see it"
+        print(plain_line(f"{lead}: {receipt.attach}"))

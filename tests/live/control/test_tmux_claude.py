@@ -201,6 +201,18 @@ def test_commands_run_stop_and_end_with_no_server(rig):
 
     (rig.home / "untrusted").mkdir()
     assert command(rig, "run", "-w", rig.home / "untrusted", "Wait for me")["obstacle"] == "dialog_open"
+    assert "waits for an answer" in rig.tailtower("run", "-w", rig.home / "untrusted", "And for me").stdout
+
+
+def test_a_stop_that_is_not_obeyed_fails(rig):
+    deaf = rig.folder / "deaf" / "tmux"
+    deaf.parent.mkdir()
+    deaf.write_text(f'#!/bin/sh\ncase "$*" in *send-keys*) ;; *) exec {rig.tmux.command[0]} "$@";; esac\n')
+    deaf.chmod(0o755)
+    agent = Claude(rig)
+    agent.prompt("Think for long")
+    agent.expect(state="working")
+    assert "unconfirmed" in refusal(rig, "stop", agent.id, variables={"PATH": f"{deaf.parent}:/usr/bin:/bin"})
 
 
 def test_takeover_leaves_one_writer_with_the_same_rights(rig):
