@@ -159,3 +159,15 @@ def test_an_end_is_no_crash_and_a_resume_stays_in_the_workspaces(home):
     with Served(*CONTROL, env=variables | {"TAILTOWER_CONTROL_WORKSPACES": '["~/work/below"]'}) as fake.server:
         assert fake.expect()["steering"]["cannot"]["resume"] == "outside_workspaces"
         assert fake.act("resume", status=409)["obstacle"] == "outside_workspaces"
+
+
+def test_another_program_under_a_known_name_is_shown_from_its_updates(home):
+    with Served(*CONTROL, env=configure(home, more=f"dsh.command = {json.dumps(fake_agent.command())}")) as server:
+        fake = Fake(server, "say Hello\nrun ls", agent="dsh")
+        fake.act("approve", request=server.request_of(fake.id)["id"])
+        fake.says("(?s)Hello.*Outcome: once")
+        fake.expect(state="ready", turns=1, owned=True)
+        fake.act("end")
+        fake.act("resume", text="Again")
+        fake.says("You said: Again")
+        assert [one["id"] for one in server.get("/api/sessions")["sessions"]] == [fake.id]

@@ -96,6 +96,13 @@ class Asking:
         answer = await self._ask(_Open(request, reply))
         return answer[0] if answer else {"action": "cancel"}
 
+    def move_to(self, session: str) -> None:
+        self.session = session
+        for asked in self._open:
+            self._desk.withdraw(asked.id)
+            asked.request = replace(asked.request, session=session)
+            self._show(asked)
+
     def cancel(self) -> None:
         for asked in list(self._open):
             self._settle(asked, None)

@@ -77,6 +77,8 @@ class OwnedDriver(Driver):
         return await self._keeper.steer(action, owned)
 
     async def launch(self, action: Start, folder: Path) -> Receipt:
+        if action.agent is not None:
+            self._agent(action.agent)  # A server would not know it either.
         return await self._keeper.start(action, self._agent(action.agent), folder)
 
     async def prove_resumable(self, session: Session, confirmed: bool) -> None:
@@ -135,8 +137,8 @@ class OwnedDriver(Driver):
         """By source, whether any agent that could resume its sessions is there."""
         self._installed, self._looked = {JournalSource.name: False}, time.monotonic()
         for agent in self._agents().values():
-            source = agent.source or JournalSource.name
-            self._installed[source] = self._installed.get(source) or agent.program() is not None
+            for source in filter(None, (agent.source, JournalSource.name if agent.settings.command else None)):
+                self._installed[source] = self._installed.get(source) or agent.program() is not None
 
     def _holder(self, session: Session) -> Obstacle | None:
         """Why a resume might make a second writer."""

@@ -41,7 +41,10 @@ class Keeper:
         async with self._opening(agent, preset, folder) as owned:
             await owned.open(action.model or agent.settings.model)
             outcome = await self._deliver(owned, Message(action.text, action.images), owned.connection.patience)
-            if owned.id not in self._ground.tower.index.logs:
+            if owned.id not in self._ground.tower.index.logs and owned.recorder.undecided:
+                owned.fall_back_on_journal()
+                outcome = "delivered" if _has_heard(owned) else "unconfirmed"
+            elif owned.id not in self._ground.tower.index.logs:
                 raise AgentError(
                     f"{agent.label} wrote no log where tailtower looks, and was ended: "
                     f"add its folder to sources.{agent.source}.folders"
@@ -86,6 +89,8 @@ class Keeper:
         self._sessions.append(owned)
         try:
             yield owned
+            if owned.recorder.undecided:
+                owned.recorder.decide(None)
         except BaseException:
             await owned.end()
             raise
@@ -129,7 +134,7 @@ class Keeper:
         deadline, sweep_after = began + patience, FIRST_SWEEP_SECONDS
         while owned.prompts_logged() == before:
             now = time.monotonic()
-            if turn.done():
+            if turn.done() or (owned.recorder.undecided and owned.id not in tower.index.logs and _has_heard(owned)):
                 deadline = min(deadline, now + LOG_LAG_SECONDS)
             if now > deadline or (turn.done() and not owned.is_open):
                 if turn.done() and (failure := turn.result()):
@@ -141,6 +146,11 @@ class Keeper:
                 sweep_after = min(2 * sweep_after, now - began + 1)
             await asyncio.sleep(LOOK_SECONDS)
         return "delivered"
+
+
+def _has_heard(owned: OwnedSession) -> bool:
+    """By now, an agent has its first prompt in its log."""
+    return owned.has_answered or owned.asking.first is not None or owned.turn is None
 
 
 def _check_images(owned: OwnedSession, message: Message) -> None:

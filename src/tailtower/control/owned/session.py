@@ -13,9 +13,10 @@ from tailtower.control.narrowing import environment_in
 from tailtower.control.owned.agents import AcpAgent
 from tailtower.control.owned.asking import Asking
 from tailtower.control.owned.connection import AgentGoneError, Connection, Json
-from tailtower.control.owned.journal import Journal
+from tailtower.control.owned.journal import SOURCE, Journal
 from tailtower.control.owned.memory import Memory, Message, Past
 from tailtower.control.owned.presence import Presence
+from tailtower.control.owned.recorder import Recorder
 from tailtower.control.owned.settings import Settings
 from tailtower.control.owned.tools import ToolProcesses
 from tailtower.model.errors import AgentError, TailtowerError
@@ -29,6 +30,7 @@ STOP_SECONDS = 5
 PUBLISH_SECONDS = 0.01
 # Agents run a prompt that begins with one of these as a command, also after a space, but not after a word joiner.
 _COMMAND_MARKS, _WORD_JOINER = ("/", "!", "$"), "\u2060"
+_ANSWERS = ("agent_message_chunk", "agent_thought_chunk", "tool_call")
 Turn = asyncio.Task[TailtowerError | None]
 """It gives what made the turn fail."""
 
@@ -48,6 +50,7 @@ class OwnedSession:
         self.id, self.agent = "", agent
         self.trouble: str | None = None
         self.turn: Turn | None = None
+        self.has_answered = False
         self.asking = Asking(ground.desk, agent.recipe, str(folder), self._say, self._note_permission, self.changed)
         patience = ground.config().control.timeout_seconds
         self.connection = Connection(
@@ -58,7 +61,9 @@ class OwnedSession:
         self._presence = Presence(ground.tower, self.connection)
         self._tools = ToolProcesses(self.connection, agent.recipe.helpers)
         self._on_end = on_end
-        self._journal: Journal | None = None
+        # A command from config may be a wrapper that keeps the log elsewhere, or another program altogether.
+        self.recorder = Recorder(bool(agent.settings.command), self._complain)
+        self._record = self.recorder.record
         self._publishing: asyncio.TimerHandle | None = None
         self._watching: asyncio.Task[None] | None = None
         self._counting: asyncio.Task[None] | None = None
@@ -97,20 +102,26 @@ class OwnedSession:
         if model:
             await (self.settings.restore_model(model) if resumes else self.settings.set_model(model))
         await connection.count_family()
-        if agent.source is None:
-            self._journal = Journal(
-                agent.name, agent.label, connection.native_id, self._folder, connection.pid, self.id or None
-            )
-        self.id = self._journal.session_id if self._journal else f"{agent.source}:{connection.native_id}"
-        self.asking.session = self.id
-        if self._journal:
-            self._tower.index.notice(self._journal.log)
+        if agent.source is None or self.id.startswith(f"{SOURCE}:"):
+            self._keep_journal(self.id or None)
+        else:
+            self.id = self.asking.session = f"{agent.source}:{connection.native_id}"
         self._watching = asyncio.create_task(self._watch())
         self.publish()
 
+    def fall_back_on_journal(self) -> None:
+        """For an agent that was expected to write a log. The session gets another id."""
+        logless = self.id
+        self._keep_journal(None)
+        self._tower.set_signal(logless, None)
+        self._note_past()
+        self.publish()
+
     def begin(self, message: Message) -> Turn:
-        if self._journal:
-            self._journal.prompt(message.text, len(message.images))
+        if self.recorder.journal:  # If it cannot be written, the message stays unsent.
+            self.recorder.journal.prompt(message.text, len(message.images))
+        else:
+            self._record(lambda journal: journal.prompt(message.text, len(message.images)))
         self.turn = asyncio.create_task(self._run(message))
         self._presence.set_status("busy")
         self.publish()
@@ -225,6 +236,7 @@ class OwnedSession:
 
     def _hear(self, update: Json) -> None:
         self._record(lambda journal: journal.update(update))
+        self.has_answered |= update.get("sessionUpdate") in _ANSWERS
         if update.get("sessionUpdate") in ("tool_call", "tool_call_update"):
             self._tools.hear_of(text_at(update, "toolCallId"))
             self.asking.hear(update)
@@ -254,12 +266,13 @@ class OwnedSession:
             preset, model = self.settings.preset, self.settings.model.current
             self._memory.note(self.id, Past(self.agent.name, preset.id if preset else None, model, time.time()))
 
-    def _record(self, write: Callable[[Journal], None]) -> None:
-        try:
-            if self._journal:
-                write(self._journal)
-        except TailtowerError as error:
-            self.trouble = str(error)
+    def _keep_journal(self, resumes: str | None) -> None:
+        agent, child = self.agent, self.connection
+        journal = Journal(agent.name, agent.label, child.native_id, self._folder, child.pid, resumes)
+        self.id = journal.session_id
+        self.recorder.decide(journal)
+        self._tower.index.notice(journal.log)
+        self.asking.move_to(self.id)
 
 
 def _blocks(message: Message) -> list[Json]:
