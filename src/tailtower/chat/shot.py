@@ -33,9 +33,7 @@ async def shot(talk: Talk, session: Session) -> None:
     except ObstacleError:
         page = door.show(await office.sessions.events(session.id, EVENTS))
         screen = await asyncio.to_thread(_log_screen, page.events)
-        heading.append(
-            line(t("No tmux pane: this is the end of its log.", "它不在 tmux 中，以下是日志的末尾。"))
-        )
+        heading.append(line(t("No tmux pane: this is the end of its log.", "它不在 tmux 中，以下是日志的末尾。")))
     if talk.room.platform != PAGE and (picture := await _drawn(screen)):
         with contextlib.suppress(ChannelError):
             await office.outbox.send_image(talk.room, picture, "image/png", talk.incoming)

@@ -28,8 +28,12 @@ class Screen(HTMLParser):
         self.text = "\n".join(one.text for one in self.lines)
 
     @classmethod
-    def of_markdown(cls, markdown):
-        html = COMMONMARK.render(markdown).replace("\n</code></pre>", "</code></pre>").replace("<br />", "")
+    def of_markdown(cls, markdown, soft_break="\n"):
+        tokens = COMMONMARK.parse(markdown)
+        for token in (child for parent in tokens for child in parent.children or () if child.type == "softbreak"):
+            token.type, token.content = "text", soft_break
+        html = COMMONMARK.renderer.render(tokens, COMMONMARK.options, {})
+        html = html.replace("\n</code></pre>", "</code></pre>").replace("<br />", "")
         return cls(html.replace("<blockquote>\n", "<blockquote>").replace("\n</blockquote>", "</blockquote>").strip())
 
     @classmethod

@@ -1,5 +1,6 @@
 """What the platforms' clients share: credentials, JSON bodies, and a WebSocket that notices silence."""
 
+import json
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 from typing import Any
@@ -8,12 +9,10 @@ import msgspec
 from aiohttp import BytesPayload, ClientResponse, ClientSession, ClientWebSocketResponse, ClientWSTimeout, WSMsgType
 from yarl import URL
 
-from tailtower.chat.channel import ChannelError, TryAgainError
+from tailtower.chat.channel import Channel, ChannelError, TryAgainError
 from tailtower.config.schema import Chat
 
 Json = dict[str, Any]
-HEARTBEAT_SECONDS = 20.0
-"""After this much quiet a ping is sent, and the link is given up if half as long passes with no answer."""
 
 
 def required(platform: str, settings: Chat, *names: str) -> list[str]:
@@ -25,7 +24,17 @@ def required(platform: str, settings: Chat, *names: str) -> list[str]:
 
 def json_body(body: Json) -> BytesPayload:
     """As UTF-8: limits are in bytes, and an escaped Chinese character would take six."""
-    return BytesPayload(msgspec.json.encode(body), content_type="application/json; charset=utf-8")
+    return BytesPayload(json_text(body).encode(), content_type="application/json; charset=utf-8")
+
+
+def json_text(value: object) -> str:
+    """For a field that holds JSON as a string."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def nested_size(text: str) -> int:
+    """The bytes that it takes within such a field."""
+    return len(json_text(json_text(text)).encode())
 
 
 async def json_of(response: ClientResponse) -> Json | None:
@@ -35,10 +44,15 @@ async def json_of(response: ClientResponse) -> Json | None:
         return None
 
 
-def open_socket(http: ClientSession, url: URL) -> AbstractAsyncContextManager[ClientWebSocketResponse]:
+def open_socket(
+    http: ClientSession, url: URL, silence_seconds: float = Channel.silence_seconds
+) -> AbstractAsyncContextManager[ClientWebSocketResponse]:
+    """It pings after two thirds of that much quiet, and gives up after the rest."""
     # aiohttp picks the proxy by the scheme, and would pass over HTTPS_PROXY for `wss`.
     scheme = {"ws": "http", "wss": "https"}.get(url.scheme, url.scheme)
-    return http.ws_connect(url.with_scheme(scheme), heartbeat=HEARTBEAT_SECONDS, timeout=ClientWSTimeout(ws_close=0.5))
+    return http.ws_connect(
+        url.with_scheme(scheme), heartbeat=silence_seconds * 2 / 3, timeout=ClientWSTimeout(ws_close=0.5)
+    )
 
 
 async def frames(socket: ClientWebSocketResponse) -> AsyncIterator[bytes]:
