@@ -1,14 +1,20 @@
-"""Starts chat when the settings first call for it, and keeps it in step with them."""
+"""Starts chat when the settings first call for it, keeps it in step with them, and answers the page for it."""
 
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from tailtower.config.keys import with_values
 from tailtower.config.live import LiveConfig
+from tailtower.model.chat import Link
+from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
+from tailtower.model.errors import AgentError, BadRequestError, NotFoundError
 from tailtower.model.protocols import Actions
 from tailtower.model.updates import ChatChanged
 from tailtower.privacy.door import Door
+from tailtower.store.chat import PAIRING_SECONDS, ChatStore
 from tailtower.tower.tower import Tower
 
 if TYPE_CHECKING:
@@ -49,5 +55,67 @@ class ChatHost:
             lambda: config.current,
             door,
             self._may_act,
-            lambda: tower.hub.publish(ChatChanged()),
+            self._announce,
         )
+
+    def status(self) -> ChatStatus:
+        config, health = self._config.current, self.service.links.health if self.service else {}
+        links = [
+            health.get(platform) or Link(platform, "connecting", time.time())
+            for platform, settings in config.chat.items()
+            if settings.enabled
+        ]
+        return ChatStatus(bool(config.messenger.model), links)
+
+    async def conversation(self) -> ChatConversation:
+        return await self.service.page.conversation() if self.service else ChatConversation([], None, None)
+
+    def hear(self, text: str) -> None:
+        self._running().reception.hear_page(text)
+
+    async def test_link(self, platform: str) -> Tested:
+        return await self._running().page.test_link(platform)
+
+    async def test_model(self, changes: Mapping[str, SettingValue]) -> Tested:
+        from tailtower.chat.messenger import Messenger, MessengerError
+        from tailtower.config.changes import checked_changes
+
+        config = self._config.current
+        tried = with_values(config, checked_changes(("messenger",), changes, config, config))
+        try:
+            return Tested(True, await Messenger(tried.messenger).check())
+        except MessengerError as error:
+            raise AgentError(str(error)) from None
+
+    def pairings(self) -> list[PairedSender]:
+        return [
+            PairedSender(one.platform, one.sender, None if one.direct else one.room, one.time)
+            for one in self._store.pairings()
+        ]
+
+    def offer_pairing(self) -> PairingCode:
+        from tailtower.chat.codes import PAIRING_LENGTH, new_code
+
+        if not self.status().links:
+            raise BadRequestError("no chat platform is set up")
+        self._store.offer_pairing(code := new_code(PAIRING_LENGTH))
+        return PairingCode(code, time.time() + PAIRING_SECONDS)
+
+    def revoke(self, platform: str, sender: str) -> None:
+        if not self._store.unpair(f"{platform}:{sender}"):
+            raise NotFoundError("that sender is not paired")
+        self._announce()
+
+    @property
+    def _store(self) -> ChatStore:
+        return ChatStore(self._tower.records.durable)
+
+    def _running(self) -> "ChatService":
+        if not self._config.current.wants_chat:
+            raise BadRequestError("no model or chat platform is set up")
+        if self.service is None:
+            raise BadRequestError("chat is still starting: try again in a moment")
+        return self.service
+
+    def _announce(self) -> None:
+        self._tower.hub.publish(ChatChanged())

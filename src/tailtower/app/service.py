@@ -54,9 +54,9 @@ def run(
             cleanup.callback(tasks.create_task(end_survivors(tower)).cancel)
             if access.control_token:
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
-            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo)
-            if not demo:
-                chat = ChatHost(tower, gate, config, may_act=bool(access.control_token))
+            chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
+            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat)
+            if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()

@@ -32,7 +32,7 @@ class Reception:
     """`interpret`, where there is a messenger, takes what is no chat word."""
 
     def __init__(self, office: Office, changed: Callable[[], None]) -> None:
-        self._office = office
+        self._office, self._changed = office, changed
         self.cards, self.proposals = Cards(), Proposals(changed)
         self.looking, self.acting = Looking(office, self.cards), Acting(self.cards, self.proposals)
         self.commands = Commands(self.looking, self.acting, self.proposals, self.later)
@@ -50,6 +50,7 @@ class Reception:
         addressed = without_prefix(said, settings.prefix)
         text = said if addressed is None else addressed
         if office.admission.pair(incoming, text):
+            self._changed()
             self._start(self._welcome(incoming))
             return
         word, standing = parse(text, settings), office.admission.standing(sender, room)
@@ -67,6 +68,8 @@ class Reception:
 
     def hear_page(self, text: str) -> None:
         """From a holder of control rights."""
+        if len(self._tasks) >= MOST_WAITING:
+            raise BadRequestError("too many messages wait for an answer")
         incoming = Incoming(room=Room(PAGE, OWNER, True), key="", sender=OWNER, text=text, time=time.time())
         self._take(Talk(self._office, incoming, OWNER, OWNER), text, parse(text, Chat()))
 

@@ -8,6 +8,7 @@ from tailtower.chat.conversation import Conversations
 from tailtower.chat.links import Links
 from tailtower.chat.office import Office
 from tailtower.chat.outbox import Outbox
+from tailtower.chat.page import Page
 from tailtower.chat.reception import Reception
 from tailtower.config.schema import Config
 from tailtower.model.protocols import Actions, Sessions
@@ -42,6 +43,7 @@ class ChatService:
             may_act=may_act,
         )
         self.reception: Reception = Reception(self.office, changed)
+        self.page = Page(self.office, self.reception.proposals, self.links)
 
     async def configure(self) -> None:
         """At the start, and after each change of the settings."""

@@ -2,7 +2,8 @@
 
 import contextlib
 import tomllib
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +50,20 @@ def write_default(*, force: bool) -> None:
 def set_value(key: Key, text: str) -> str | None:
     """Returns what else is still wrong with the file, if anything."""
     key = resolve(key)[0]
-    value = from_text(text, key)
+    return _edit(_setting(key, from_text(text, key)))
 
+
+def remove_value(key: Key) -> str | None:
+    """Also removes a key that the schema lacks. Returns what else is still wrong with the file, if anything."""
+    return _edit(_removing(key, must_exist=True))
+
+
+def set_values(values: Mapping[Key, Any]) -> None:
+    """All in one step. They are checked already, and None removes a setting."""
+    _edit(*(_removing(key) if value is None else _setting(key, value) for key, value in values.items()))
+
+
+def _setting(key: Key, value: Any) -> Change:
     def change(table: Document, inline: bool) -> None:
         for depth in range(1, len(key) + 1):
             name = _spelling(table, key[:depth]) or key[depth - 1]
@@ -62,23 +75,23 @@ def set_value(key: Key, text: str) -> str | None:
             new = {inner: new}
         table[name] = _inline(new) if inline else new
 
-    return _edit(change)
+    return change
 
 
-def remove_value(key: Key) -> str | None:
-    """Also removes a key that the schema lacks. Returns what else is still wrong with the file, if anything."""
-
+def _removing(key: Key, *, must_exist: bool = False) -> Change:
     def change(table: Document, inline: bool) -> None:
         for depth in range(1, len(key) + 1):
             spelled = _spelling(table, key[:depth]) if isinstance(table, MutableMapping) else None
             if spelled is None:
-                raise ConfigError(f"{dotted(resolve(key)[0])} is not set in {config_path()}")
+                if must_exist:
+                    raise ConfigError(f"{dotted(resolve(key)[0])} is not set in {config_path()}")
+                return
             if depth == len(key):
                 del table[spelled]
             else:
                 table = table[spelled]
 
-    return _edit(change)
+    return change
 
 
 def _spelling(table: Document, key: Key) -> str | None:
@@ -87,7 +100,7 @@ def _spelling(table: Document, key: Key) -> str | None:
     return key[-1] if key[-1] in table else next((name for name in table if same(name) == same(key[-1])), None)
 
 
-def _edit(change: Change) -> str | None:
+def _edit(*changes: Change) -> str | None:
     path = config_path()
     with FileLock(private_dir(cache_dir()) / "config.lock", mode=0o600):
         old = read_text(path)
@@ -95,7 +108,7 @@ def _edit(change: Change) -> str | None:
             old = DEFAULT_FILE.read_text("utf-8")
         known = {str(error) for error in errors_in(old, path)}
         # A file of no bytes would look to a running server like a save that failed.
-        new = _changed(old.removeprefix(BOM).replace("\r\n", "\n"), change) or "\n"
+        new = reduce(_changed, changes, old.removeprefix(BOM).replace("\r\n", "\n")) or "\n"
         new = BOM * old.startswith(BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
         errors = errors_in(new, path)
         # A file with several faults is mended one at a time, so only a new fault stops the edit.

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, get_args, get_origin
 
+import msgspec
 from msgspec import structs
 
 from tailtower.config.schema import Config, Table, Variable
@@ -90,6 +91,19 @@ def settings(value: Any, hint: Any = Config, key: Key = ()) -> Iterator[tuple[Ke
             yield from settings(getattr(value, name), inner, (*key, name))
     else:
         yield key, hint, value
+
+
+def with_values(config: Config, values: Mapping[Key, Any]) -> Config:
+    """None stands for a setting's default."""
+    plain = msgspec.to_builtins(config)
+    for key, value in values.items():
+        table = plain
+        for name in key[:-1]:
+            table = table.setdefault(name, {})
+        table[key[-1]] = value
+        if value is None:
+            del table[key[-1]]
+    return msgspec.convert(plain, Config)
 
 
 def _advice(key: Key, names: list[str]) -> str:

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from time import monotonic
-from typing import get_args
+from typing import Any, get_args
 
 from tailtower.config.file import ConfigError, parse_config, read_text
 from tailtower.config.folders import config_path
-from tailtower.config.keys import dotted, settings
+from tailtower.config.keys import Key, dotted, settings, with_values
 from tailtower.config.rights import without_new_rights
 from tailtower.config.schema import Config
 from tailtower.model.text import PrivacyLevel
@@ -39,7 +39,9 @@ class LiveConfig:
         """Each is called after `current` has changed."""
         self.problem: str | None = None
         self.privacy_problem: str | None = None
-        self._wanted, self._good_text = self.current, self._text
+        self.in_file = self.current
+        """What the file last said, with the edits that still wait."""
+        self._good_text = self._text
 
     def refresh(self) -> bool:
         """Whether `current` or `problem` changed. Once the file is at rest this costs one `stat`."""
@@ -63,6 +65,15 @@ class LiveConfig:
             listener()
         return (self.current, self.problem) != before
 
+    def grant(self, values: Mapping[Key, Any]) -> None:
+        """Puts these values of the file in force, for someone with control rights. Other edits still wait."""
+        self.in_file = with_values(self.in_file, values)
+        self.current = without_new_rights(self.in_file, with_values(self.current, values))
+        self._changed_at = self._clock()
+        for listener in self.listeners:
+            listener()
+        self.refresh()
+
     def _read(self, now: float) -> None:
         # Read again until it settles: two saves within one tick of the file system's clock look alike to `stat`.
         text = read_text(self._path)
@@ -70,12 +81,12 @@ class LiveConfig:
             self._text, self._changed_at = text, now
         settled = self._changed_at is None or now - self._changed_at >= SETTLE_SECONDS
         wanted = parse_config(text or "", self._path)
-        if _takes_away(wanted, self._wanted):
+        if _takes_away(wanted, self.in_file):
             if not settled:
                 return
             if not text:
                 raise ConfigError(f"{self._path} is {'gone' if text is None else 'empty'}")
-        self._wanted, self._good_text, self.privacy_problem = wanted, text, None
+        self.in_file, self._good_text, self.privacy_problem = wanted, text, None
         self.current = without_new_rights(wanted, self.current)
         in_force = {key: value for key, _, value in settings(self.current)}
         waiting = dict.fromkeys(

@@ -24,16 +24,16 @@ def masked(hint: Any, value: Any) -> Any:
     return value.replace(secret, MASK) if secret else value
 
 
-def _mark(hint: Any) -> Secret | None:
+def mark_of(hint: Any) -> Secret | None:
     return next((mark for mark in getattr(hint, "__metadata__", ()) if isinstance(mark, Secret)), None)
 
 
 def _is_plain(name: str, hint: Any) -> bool:
-    return _mark(hint) == Secret(by_name=True) and not SECRET_NAME.search(name)
+    return mark_of(hint) == Secret(by_name=True) and not SECRET_NAME.search(name)
 
 
 def _secret_in(hint: Any, value: Any) -> str | None:
-    mark = _mark(hint)
+    mark = mark_of(hint)
     if mark is None or not value:
         return None
     if not mark.in_url:

@@ -21,7 +21,7 @@ def checked(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> Any:
 def from_text(text: str, key: Key) -> Any:
     """The value of a variable or an argument. Text needs no quotes; a list or a table is written as in TOML."""
     key, hint = resolve(key)
-    if is_table(hint) or isinstance(_kind(hint), inspect.VarTupleType):
+    if is_table(hint) or isinstance(kind_of(hint), inspect.VarTupleType):
         if not is_table(hint) and not text.lstrip().startswith("[") and "," not in text:
             return _setting([text], hint, key)
         try:
@@ -59,7 +59,7 @@ def _table(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> dict[
 
 
 def _setting(value: Any, hint: Any, key: Key) -> Any:
-    if isinstance(value, str) and not isinstance(_kind(hint), inspect.StrType):
+    if isinstance(value, str) and not isinstance(kind_of(hint), inspect.StrType):
         value = value.strip().lower()
     try:
         value = msgspec.convert(value, hint, strict=False)
@@ -85,13 +85,13 @@ def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:
             raise SettingError(key, f"has a pattern, number {number}, that RE2 cannot use: {cause}") from None
 
 
-def _kind(hint: Any) -> inspect.Type:
+def kind_of(hint: Any) -> inspect.Type:
     kind = inspect.type_info(hint)
     return kind.types[0] if isinstance(kind, inspect.UnionType) else kind
 
 
 def _mismatch(hint: Any, key: Key) -> SettingError:
-    match _kind(hint):
+    match kind_of(hint):
         case inspect.BoolType():
             expected = "true or false"
         case inspect.IntType(ge=low, le=high) if high:

@@ -1,10 +1,11 @@
 """All that a view may know of agents."""
 
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Protocol
 
 from tailtower.model.actions import Action, Receipt
 from tailtower.model.audit import Actor
+from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.requests import Request
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
@@ -62,3 +63,23 @@ class Actions(Protocol):
         ...
 
     async def screen(self, ref: str) -> Screen: ...
+
+
+class Chats(Protocol):
+    """Chat, for the owner at the page. The caller has made sure of control rights for all but `status`."""
+
+    def status(self) -> ChatStatus: ...
+
+    async def conversation(self) -> ChatConversation: ...
+
+    def hear(self, text: str) -> None: ...
+
+    async def test_link(self, platform: str) -> Tested: ...
+
+    async def test_model(self, changes: Mapping[str, SettingValue]) -> Tested: ...
+
+    def pairings(self) -> list[PairedSender]: ...
+
+    def offer_pairing(self) -> PairingCode: ...
+
+    def revoke(self, platform: str, sender: str) -> None: ...

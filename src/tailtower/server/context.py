@@ -1,5 +1,6 @@
 """What a running server answers from."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.protocols import Actions, Sessions
+from tailtower.model.protocols import Actions, Chats, Sessions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.server.access import Access
@@ -29,18 +30,20 @@ class Context:
         flags: Mapping[str, Any],
         prices_date: str,
         demo: bool,
+        chat: Chats | None,
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
-        self.actions = actions
-        self._config, self._flags = config, flags
+        self.actions, self.chat = actions, chat
+        self.saving = asyncio.Lock()
+        self.config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
         self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None], Door]] = {}
 
     def door(self, level: PrivacyLevel | None = None) -> Door:
         """At the page's level unless told. It stays the same object until the saved config changes."""
-        self._config.refresh()
-        config, problem = reading = self._config.current, self._config.privacy_problem
+        self.config.refresh()
+        config, problem = reading = self.config.current, self.config.privacy_problem
         if level not in self._doors or self._doors[level][0] != reading:
             wanted = level or replace(config.server, **self._flags).level
             door = Door(wanted, config.privacy, [*self.access.tokens, *secret_values(config)])
@@ -50,9 +53,9 @@ class Context:
 
     @property
     def settings(self) -> Config:
-        return self._config.current
+        return self.config.current
 
     def config_problem(self) -> str | None:
-        now = replace(self._config.current.server, **self._flags)
+        now = replace(self.config.current.server, **self._flags)
         waiting = [f"server.{key}" for key in RESTART_KEYS if getattr(now, key) != getattr(self._at_start, key)]
-        return self._config.problem or (f"A change waits for a restart: {', '.join(waiting)}" if waiting else None)
+        return self.config.problem or (f"A change waits for a restart: {', '.join(waiting)}" if waiting else None)

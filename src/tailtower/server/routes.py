@@ -16,6 +16,7 @@ from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.history import Digest, EditPage, TurnSummary
 from tailtower.model.session import EventPage, JobOutput, Session, SessionList, SessionQuery
 from tailtower.model.updates import Numbered, Update
+from tailtower.server.chat_routes import CHAT_ROUTES
 from tailtower.server.control_routes import CONTROL_ROUTES
 from tailtower.server.messages import (
     BoardBody,
@@ -240,5 +241,6 @@ ROUTES = (
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
     Route("GET", "/api/read-token", get_read_token, SignedIn),
     *CONTROL_ROUTES,
+    *CHAT_ROUTES,
     Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),
 )

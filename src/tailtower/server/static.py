@@ -9,7 +9,7 @@ from starlette.routing import BaseRoute, Route
 from tailtower.server.access import RefusedError
 
 FOLDER = Path(__file__).with_name("page")
-PAGES = ("/", "/sessions/{id}", "/board", "/wall", "/inbox", "/usage", "/search")
+PAGES = ("/", "/sessions/{id}", "/board", "/wall", "/inbox", "/messenger", "/messenger/settings", "/usage", "/search")
 # Not the system's table: Windows' registry often calls scripts text/plain.
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 

@@ -28,6 +28,8 @@ export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
 export type LinkState = "connecting" | "down" | "elsewhere" | "up";
 export type Span = string | Strong | Mono | Key;
 export type Block = Line | Code | Quote;
+export type SettingKind = "address" | "choice" | "list" | "number" | "switch" | "text";
+export type SettingValue = boolean | number | number | string | string[] | null;
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | Heartbeat;
 export type LockReason = "control_off" | "read_token" | "stream_mode";
 
@@ -696,6 +698,72 @@ export interface Link {
   state: LinkState;
   since: number;
   problem: string | null;
+}
+
+export interface ChatStatus {
+  messenger: boolean;
+  links: Link[];
+}
+
+export interface PendingProposal {
+  code: string;
+  platform: string;
+  blocks: Block[];
+  expires: number;
+}
+
+export interface ChatConversation {
+  entries: ChatEntry[];
+  current: Session | null;
+  proposal: PendingProposal | null;
+}
+
+export interface PairedSender {
+  platform: string;
+  sender: string;
+  group: string | null;
+  time: number;
+}
+
+export interface PairingCode {
+  code: string;
+  expires: number;
+}
+
+export interface Tested {
+  sent: boolean;
+  name: string | null;
+}
+
+export interface SettingField {
+  name: string;
+  kind: SettingKind;
+  secret: boolean;
+  is_set: boolean;
+  value: boolean | number | number | string | null;
+  items: string[];
+  choices: string[];
+  optional: boolean;
+  moves_keys: boolean;
+  variable: string | null;
+}
+
+export interface WaitingEdit {
+  field: SettingField;
+  host: string | null;
+}
+
+export interface SettingsForm {
+  table: string;
+  exists: boolean;
+  fields: SettingField[];
+  waiting: WaitingEdit[];
+  mark: string;
+}
+
+export interface ChatSettings {
+  forms: SettingsForm[];
+  pairings: PairedSender[];
 }
 
 export interface Where {
