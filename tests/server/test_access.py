@@ -22,7 +22,7 @@ PLANTED = f"{SECRET} {EMAIL}"
 
 
 def address(route, session="x", job="e0", seq=0):
-    return route.path.format(id=session, job=job, seq=seq, request="r", agent="a")
+    return route.path.format(id=session, job=job, seq=seq, request="r", agent="a", table="t")
 
 
 def status(server, method, path, token=None, **headers):
