@@ -29,6 +29,7 @@ class Incoming(Struct, frozen=True, kw_only=True):
     `key` is the same for each delivery of it. `sender` is None unless the platform vouches for one. `time` is when it
     was sent, by the platform's clock where it tells. `replied_to` is the id of the bot's message that it answers.
     `address` is whatever else the channel needs to reply. `no_sender_hint` says how a sender can be had.
+    One that is `addressed` to the bot needs no prefix, though its room may be a group.
     """
 
     room: Room
@@ -38,6 +39,7 @@ class Incoming(Struct, frozen=True, kw_only=True):
     time: float
     replied_to: str | None = None
     address: object = None
+    addressed: bool = False
     no_sender_hint: str | None = None
     arrived: float = field(default_factory=now)
 

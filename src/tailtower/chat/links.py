@@ -22,7 +22,7 @@ CHANNELS: dict[ChatPlatform, str] = {
     "telegram": "tailtower.chat.channels.telegram:Telegram",
     "slack": "tailtower.chat.channels.slack:Slack",
     "discord": "tailtower.chat.channels.discord:Discord",
-    "cc_connect": "tailtower.chat.channels.bridge:Bridge",
+    "cc_connect": "tailtower.chat.channels.bridge.channel:Bridge",
 }
 PASSING_FAULTS = (TryAgainError, aiohttp.ClientError, OSError, TimeoutError)
 PAUSES = (0.25, 1, 2, 5, 10, 30)

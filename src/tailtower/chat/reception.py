@@ -58,7 +58,9 @@ class Reception:
         subject = (
             office.store.subject_of(room.platform, f"{room.id}/{incoming.replied_to}") if incoming.replied_to else None
         )
-        if not (room.direct or addressed is not None or subject or self._is_awaited(word, person)):
+        if not (
+            room.direct or incoming.addressed or addressed is not None or subject or self._is_awaited(word, person)
+        ):
             return
         if standing == "admitted" and sender:
             self._take(Talk(office, incoming, sender, person, subject), text, word)

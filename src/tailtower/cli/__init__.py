@@ -26,6 +26,8 @@ COMMANDS = {
     "init": "config:init",
     "config": "config:app",
     "hook": "hook:app",
+    "bridge": "bridge:app",
+    "acp": "acp:acp",
 }
 
 

@@ -44,11 +44,11 @@ def _offer(agent: str, given: bytes, names: list[str]) -> None:
             fields, variables = address["exemptions"][agent]
             if any(map(event.get, fields)) or any(os.getenv(key, "").startswith(variables[key]) for key in variables):
                 return
-            line = _connect(address["socket"]) if _is_private(name) else None
-            if line is None or _exchange(line, address["knock"]) != f"{address['reply']}\n".encode():
+            line = connect(address["socket"]) if _is_private(name) else None
+            if line is None or exchange(line, address["knock"]) != f"{address['reply']}\n".encode():
                 return
             greeted.set()
-            decision = _exchange(line, json.dumps({"agent": agent, "event": event}))
+            decision = exchange(line, json.dumps({"agent": agent, "event": event}))
             if decision.endswith(b"\n") and deciding.acquire(blocking=False):
                 try:
                     sys.stdout.buffer.write(decision)
@@ -74,7 +74,7 @@ def _offer(agent: str, given: bytes, names: list[str]) -> None:
         time.sleep(GREETING_SECONDS)  # A late one is printing, and ends the process.
 
 
-def _connect(address: str) -> io.BufferedIOBase:
+def connect(address: str) -> io.BufferedIOBase:
     if sys.platform == "win32":
         pipe = io.FileIO(os.open(address, os.O_RDWR | os.O_BINARY), "r+")
         return io.BufferedRWPair(pipe, pipe)
@@ -85,7 +85,7 @@ def _connect(address: str) -> io.BufferedIOBase:
         return line.makefile("rwb")
 
 
-def _exchange(line: io.BufferedIOBase, text: str) -> bytes:
+def exchange(line: io.BufferedIOBase, text: str) -> bytes:
     line.write(f"{text}\n".encode())
     line.flush()
     return line.readline()

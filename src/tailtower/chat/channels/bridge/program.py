@@ -1,0 +1,131 @@
+"""Runs cc-connect: as the gateway, and as `cc-connect send`."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, STDOUT
+from typing import IO
+
+import psutil
+
+from tailtower.chat.channel import ChannelError, TryAgainError
+from tailtower.chat.channels.bridge.projects import ITS_DATA, bridge_dir
+from tailtower.config.folders import private_dir, write_private
+from tailtower.model.plain import MASK, plain_line
+
+START_SECONDS = 2
+END_SECONDS = 2
+COMMAND_SECONDS = 60
+LAST_BYTES = 4000
+LAST_WORDS = 300
+_ADDRESS = re.compile(r"(\w+://)(?:[^\s/]*@)?([\w.:-]+)[^\s\"\\]*")
+
+
+def find_program() -> str:
+    if found := shutil.which("cc-connect"):
+        return os.path.abspath(found)
+    raise ChannelError("cc-connect is not on PATH: install it from github.com/chenhg5/cc-connect")
+
+
+async def run_gateway(
+    config: str, variables: Mapping[str, str], secrets: Iterable[str], up: Callable[[], None]
+) -> None:
+    """Until it exits, or this is cancelled. Only it gets `variables`, and what it said is told without `secrets`."""
+    folder = private_dir(bridge_dir())
+    settings, record, its_socket = folder / "running.toml", folder / "process", folder / ITS_DATA / "run" / "api.sock"
+    await asyncio.to_thread(_end, record)  # A server that was killed has left its own.
+    its_socket.unlink(missing_ok=True)
+    # Not a pipe: once this server is gone, a write to it would end cc-connect before it could tell the chat so.
+    with tempfile.TemporaryFile(dir=folder) as output:
+        write_private(settings, config.encode(), durable=False)
+        process = await asyncio.create_subprocess_exec(
+            *(find_program(), "--config", settings),
+            cwd=folder,
+            env={**_environment(), **variables},
+            stdin=DEVNULL,
+            stdout=output,
+            stderr=STDOUT,
+            start_new_session=True,
+        )
+        try:
+            with contextlib.suppress(psutil.Error):
+                write_private(record, f"{process.pid} {psutil.Process(process.pid).create_time()}".encode(), False)
+            for _ in range(START_SECONDS * 20):
+                if its_socket.exists() or process.returncode is not None:
+                    break
+                await asyncio.sleep(0.05)
+            if process.returncode is None:
+                up()
+            raise TryAgainError(f"cc-connect exited with {await process.wait()}: {_last_words(output, secrets)}")
+        finally:
+            await asyncio.to_thread(_end, record)
+            await process.wait()
+            settings.unlink(missing_ok=True)
+
+
+async def run_command(*arguments: str, given: str = "") -> tuple[bool, str]:
+    """Whether it succeeded, and what it printed, which may hold a secret."""
+    process = await asyncio.create_subprocess_exec(
+        find_program(),
+        *arguments,
+        cwd=private_dir(bridge_dir()),
+        env=_environment(),
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=STDOUT,
+    )
+    try:
+        printed, _ = await asyncio.wait_for(process.communicate(given.encode()), COMMAND_SECONDS)
+    finally:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+    return process.returncode == 0, printed.decode(errors="replace")
+
+
+def _environment() -> dict[str, str]:
+    """Its options may name any other variable, as `${NAME}`."""
+    return {name: value for name, value in os.environ.items() if not name.upper().startswith("TAILTOWER_")}
+
+
+def _end(record: Path) -> None:
+    """With its descendants: npm's command is a wrapper around the program."""
+    with contextlib.suppress(OSError, ValueError, psutil.Error):
+        pid, began = record.read_text().split()
+        if abs((process := psutil.Process(int(pid))).create_time() - float(began)) < 1:
+            family = [process, *process.children(recursive=True)]
+            for end in (psutil.Process.terminate, psutil.Process.kill):
+                for member in filter(_lives, family):
+                    with contextlib.suppress(psutil.Error):
+                        end(member)
+                _wait_for(family)
+    record.unlink(missing_ok=True)
+
+
+def _wait_for(family: list[psutil.Process]) -> None:
+    """psutil's own wait would reap the child that asyncio waits for."""
+    deadline = time.monotonic() + END_SECONDS
+    while any(map(_lives, family)) and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
+def _lives(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _last_words(output: IO[bytes], secrets: Iterable[str]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_BYTES))
+    lines = output.read().decode(errors="replace").strip().split("\n")
+    said = next((line for line in lines if "error" in line.lower()), lines[-1])
+    for secret in secrets:
+        said = said.replace(secret, MASK * 8)
+    return plain_line(_ADDRESS.sub(r"\1\2", said.rpartition("msg=")[2]))[:LAST_WORDS] or "it said nothing"
