@@ -1,17 +1,15 @@
-"""How several platforms present the same things."""
+"""What Telegram, Slack and Discord do alike."""
 
-from collections.abc import Sequence
-
-from tailtower.model.chat import Button
+from tailtower.chat.channel import ChannelError
 from tailtower.model.language import t
 
-SHORT_LABEL = 16
+
+class RefusedError(ChannelError):
+    """This request was wrong, and one of another form may do."""
 
 
-def button_rows(buttons: Sequence[Button], most: int) -> list[Sequence[Button]]:
-    """Long labels get a row each, or a phone would cut them."""
-    across = most if all(len(button.label) <= SHORT_LABEL for button in buttons) else 1
-    return [buttons[at : at + across] for at in range(0, len(buttons), across)]
+def file_name(media_type: str) -> str:
+    return media_type.replace("/", ".")
 
 
 def at_most(buttons: Sequence[Button], most: int) -> list[Button]:

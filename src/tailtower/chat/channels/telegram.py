@@ -12,12 +12,13 @@ from typing import Any
 import aiohttp
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
-from tailtower.chat.channels.manners import button_rows, forwarded_hint
+from tailtower.chat.channels import wire
+from tailtower.chat.channels.manners import RefusedError, file_name, forwarded_hint
 from tailtower.chat.channels.wire import Json, json_of, required
 from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.config.schema import Chat
-from tailtower.model.chat import Message
+from tailtower.model.chat import Button, Message
 from tailtower.model.language import t
 
 API = "https://api.telegram.org"
@@ -26,6 +27,8 @@ MOST_ENTITIES = 100
 # For a server that answers an empty poll at once.
 SHORTEST_POLL_SECONDS = 0.05
 LONG_OUTAGE_SECONDS = 300
+SHORT_LABEL = 16
+MOST_BUTTONS = 100
 
 
 class Html(Dialect):
@@ -60,10 +63,6 @@ class Html(Dialect):
         return f"<blockquote>{written}</blockquote>"
 
 
-class RefusedError(ChannelError):
-    """This request was wrong, and one of another form may do."""
-
-
 class Telegram(Channel):
     def __init__(self, settings: Chat, http: aiohttp.ClientSession) -> None:
         super().__init__(settings, http)
@@ -83,14 +82,14 @@ class Telegram(Channel):
         ear.connected()
         while True:
             began = time.monotonic()
-            if not await self._poll(ear, int(self.silence_seconds / 2)):
+            if not await self._poll(ear, int(wire.HEARTBEAT_SECONDS)):
                 await asyncio.sleep(began + SHORTEST_POLL_SECONDS - time.monotonic())
 
     def split(self, message: Message) -> list[str]:
         return split(message, Html())
 
     async def send(self, room: Room, part: Part, cause: Incoming | None) -> str | None:
-        keys = [[{"text": one.label, "callback_data": one.says} for one in row] for row in button_rows(part.buttons, 2)]
+        keys = _keyboard(part.buttons)
         fields = _place(room, cause) | {
             "link_preview_options": {"is_disabled": True},
             "reply_markup": {"inline_keyboard": keys} if keys else None,
@@ -155,8 +154,8 @@ class Telegram(Channel):
         given = {name: one for name, one in fields.items() if one is not None}
         form = aiohttp.FormData({name: one if isinstance(one, str) else json.dumps(one) for name, one in given.items()})
         if file:
-            form.add_field(file[0], file[1], content_type=file[2], filename=file[2].replace("/", "."))
-        patience = aiohttp.ClientTimeout(self.silence_seconds) if method == "getUpdates" else self.http.timeout
+            form.add_field(file[0], file[1], content_type=file[2], filename=file_name(file[2]))
+        patience = aiohttp.ClientTimeout(wire.HEARTBEAT_SECONDS * 1.5) if method == "getUpdates" else self.http.timeout
         async with self.http.post(f"{self._url}/{method}", data=form, timeout=patience) as response:
             answer = await json_of(response) or {}
         if answer.get("ok"):
@@ -196,3 +195,10 @@ def _address(message: Json) -> Json:
 def _place(room: Room, cause: Incoming | None) -> Json:
     """A reply goes to its cause's topic."""
     return {"chat_id": room.id} | (cause.address if cause and isinstance(cause.address, dict) else {})
+
+
+def _keyboard(buttons: Sequence[Button]) -> list[list[Json]]:
+    """Long labels get a row each, or a phone would cut them."""
+    keys = [{"text": button.label, "callback_data": button.says} for button in buttons[-MOST_BUTTONS:]]
+    across = 2 if all(len(button.label) <= SHORT_LABEL for button in buttons) else 1
+    return [keys[at : at + across] for at in range(0, len(keys), across)]
