@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type {
   BoardBody,
+  ChatStatus,
   Digest,
   Done,
   EditPage,
@@ -110,6 +111,7 @@ export const api = {
   export: async (id: string) =>
     (await respond(`${session(id)}/export`, undefined, undefined, EXPORT_TIMEOUT_MS)).blob(),
   request: (id: string) => request<Request>(`requests/${encodeURIComponent(id)}`),
+  chat: () => request<ChatStatus>("chat"),
   meters: () => request<Meters>("meters"),
   setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),
 };

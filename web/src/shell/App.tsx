@@ -20,6 +20,7 @@ const VIEWS = {
   board: lazy(async () => (await import("../board/Board.tsx")).BoardPage),
   inbox: lazy(async () => (await import("../inbox/Inbox.tsx")).Inbox),
   wall: lazy(async () => (await import("../wall/Wall.tsx")).Wall),
+  messenger: lazy(async () => (await import("../messenger/Messenger.tsx")).Messenger),
 };
 
 const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);

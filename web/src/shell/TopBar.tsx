@@ -48,6 +48,7 @@ export function TopBar() {
           <ViewLink view="board" command="agents" icon="agents" count={0} />
           <ViewLink view="wall" command="working" icon="pulse" count={working.value} />
           <ViewLink view="inbox" command="inbox" icon="inbox" count={catalog.waiting.value} />
+          <ViewLink view="messenger" command="messenger" icon="chat" count={0} />
           {unlocked.value && (
             <CommandButton name="newSession" icon="plus" class="to-new">
               <span class="roomy" aria-hidden="true">

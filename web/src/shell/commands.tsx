@@ -45,6 +45,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   agents: { keys: "Alt+KeyA", run: () => shownView.value !== "board" && show("agents")() },
   working: { keys: "Alt+KeyW", run: go("wall") },
   inbox: { keys: "Alt+KeyI", run: go("inbox") },
+  messenger: { keys: "Alt+KeyM", run: go("messenger") },
   keys: { keys: "Shift+Slash", run: show("keys") },
   settings: { run: show("settings") },
   changes: { needsSession: true, run: () => openFeed.value && focusOf(openFeed.value).showChanges() },

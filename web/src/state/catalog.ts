@@ -52,6 +52,10 @@ class Catalog implements Follower {
     setInterval(checkConfig, CONFIG_CHECK_MS);
   }
 
+  checkInfo(): void {
+    void this.about.load();
+  }
+
   reload(): void {
     if (link.peek() !== "polling") this.loads.value += 1;
     void this.list.load();

@@ -17,10 +17,11 @@ export const routedSession = computed(() => {
   }
 });
 
-const VIEWS = ["board", "inbox", "wall"] as const;
+const VIEWS = ["board", "inbox", "wall", "messenger"] as const;
 export type ViewName = (typeof VIEWS)[number];
+export const routedPath = computed(() => path.value.replace(/\/$/, ""));
 /** The view of many agents that the address names, if any. */
-export const routedView = computed(() => VIEWS.find((view) => path.value.replace(/\/$/, "") === `/${view}`) ?? null);
+export const routedView = computed(() => VIEWS.find((view) => path.value.split("/")[1] === view) ?? null);
 
 let cameFrom = "/";
 

@@ -29,6 +29,7 @@ const en = {
     agents: "All agents",
     working: "Agents at work",
     inbox: "Agents that need you",
+    messenger: "Messenger and chat settings",
     keys: "Keyboard shortcuts",
     settings: "Settings",
     zoomIn: "Zoom in",
@@ -52,7 +53,7 @@ const en = {
     ["↑ ↓", "Move through a list"],
     ["Esc", "Close a dialog"],
   ],
-  views: { board: "Board", wall: "Wall", inbox: "Inbox" },
+  views: { board: "Board", wall: "Wall", inbox: "Inbox", messenger: "Messenger" },
   noProject: "No project",
 
   theme: "Theme",
@@ -117,6 +118,7 @@ const zh: typeof en = {
     agents: "全部智能体",
     working: "工作中的智能体",
     inbox: "需要你的智能体",
+    messenger: "信使与聊天设置",
     keys: "键盘快捷键",
     settings: "设置",
     zoomIn: "放大",
@@ -140,7 +142,7 @@ const zh: typeof en = {
     ["↑ ↓", "在列表中移动"],
     ["Esc", "关闭对话框"],
   ],
-  views: { board: "看板", wall: "监视墙", inbox: "收件箱" },
+  views: { board: "看板", wall: "监视墙", inbox: "收件箱", messenger: "信使" },
   noProject: "无项目",
 
   theme: "主题",

@@ -1,0 +1,92 @@
+import { language } from "../state/settings.ts";
+import { settingWords } from "./messengerSettings.ts";
+
+const en = {
+  conversation: "Conversation",
+  settings: "Settings",
+  links: "Links",
+  link: { connecting: "Connecting", up: "Connected", down: "Down", elsewhere: "Held elsewhere", mute: "Cannot send" },
+  places: {
+    page: "Page",
+    dingtalk: "DingTalk",
+    feishu: "Feishu",
+    telegram: "Telegram",
+    slack: "Slack",
+    discord: "Discord",
+    cc_connect: "cc-connect",
+    messenger: "Messenger model",
+    notify: "Notifications",
+  } as Record<string, string>,
+  startTitle: "Watch and steer your agents by chat",
+  ways: [
+    [
+      "Connect a platform",
+      "DingTalk, Feishu, Telegram, Slack or Discord. Your phone hears when an agent needs you, and you answer there. No model and no public address are needed.",
+    ],
+    ["Name a model, if you like", "Then you can ask in plain language, here and on the phone. It can only propose."],
+  ],
+  setUp: "Set it up",
+  inDemo: "The demo connects to nothing. Start tailtower itself to set up chat.",
+  lockedTitle: "Chat needs control rights on this page",
+  lockedWhy: "The conversation can hold approval codes and screens, and the settings decide who may steer your agents.",
+  emptyWithModel: "Ask in your own words, such as “Which agent needs me?”",
+  emptyWithWords: "Nothing has been said yet. Try “list”, here or on your phone.",
+  you: "You",
+  openSession: "Open the session",
+  awaited: "Waiting for the answer…",
+  message: "Message",
+  askAnything: "Ask the messenger, or type a chat word",
+  typeAWord: "Type a chat word, such as list or use ID",
+  shortcuts: ["list", "status", "read", "help"],
+  send: "Send",
+  current: "Current session",
+  noCurrent: "None yet. Send “list”, then “use ID”.",
+  confirmThis: "Confirm this?",
+  confirm: "Confirm",
+  cancel: "Cancel",
+  readToEnd: "Scroll to the end to confirm it.",
+  timeLeft: (time: string) => `${time} left`,
+  expired: "Expired",
+};
+
+const zh: typeof en = {
+  conversation: "对话",
+  settings: "设置",
+  links: "连接",
+  link: { connecting: "连接中", up: "已连接", down: "已断开", elsewhere: "被别处占用", mute: "无法发送" },
+  places: { ...en.places, page: "页面", dingtalk: "钉钉", feishu: "飞书", messenger: "信使模型", notify: "通知" },
+  startTitle: "在聊天里查看和指挥智能体",
+  ways: [
+    [
+      "连接一个平台",
+      "钉钉、飞书、Telegram、Slack 或 Discord。智能体需要你时手机会收到通知，直接回复即可。不需要模型，也不需要公网地址。",
+    ],
+    ["按需指定一个模型", "之后在这里和手机上都可以用自然语言提问。模型只能提议，不能执行。"],
+  ],
+  setUp: "去设置",
+  inDemo: "演示不会连接任何服务。请启动 tailtower 本身来设置聊天。",
+  lockedTitle: "在页面上使用聊天需要控制权限",
+  lockedWhy: "对话里可能有批准码和屏幕内容，设置则决定谁能指挥你的智能体。",
+  emptyWithModel: "用自己的话提问，比如“哪个智能体在等我？”",
+  emptyWithWords: "还没有消息。在这里或手机上试试“列表”。",
+  you: "你",
+  openSession: "打开会话",
+  awaited: "等待回复…",
+  message: "消息",
+  askAnything: "向信使提问，或输入指令",
+  typeAWord: "输入指令，如“列表”或“切换 ID”",
+  shortcuts: ["列表", "状态", "读取", "帮助"],
+  send: "发送",
+  current: "当前会话",
+  noCurrent: "尚未选择。先发“列表”，再发“切换 ID”。",
+  confirmThis: "确认执行？",
+  confirm: "确认",
+  cancel: "取消",
+  readToEnd: "滚动到末尾后才能确认。",
+  timeLeft: (time) => `剩余 ${time}`,
+  expired: "已过期",
+};
+
+const ALL = { en: { ...en, ...settingWords.en }, zh: { ...zh, ...settingWords.zh } };
+export const messengerWords = () => ALL[language.value];
+export const placeName = (place: string) => messengerWords().places[place] ?? place;
