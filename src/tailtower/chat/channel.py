@@ -74,6 +74,9 @@ class TryAgainError(ChannelError):
 class Channel(ABC):
     """aiohttp's errors, OSError and TimeoutError count as `TryAgainError`. Missing settings raise `ChannelError`."""
 
+    silence_seconds: float = 50
+    """A connection that has shown no life for this long is dead."""
+
     def __init__(self, settings: Chat, http: "ClientSession") -> None:
         self.settings, self.http = settings, http
 

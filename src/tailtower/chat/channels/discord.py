@@ -12,7 +12,7 @@ import aiohttp
 from tailtower import __version__
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
 from tailtower.chat.channels.discord_gateway import Gateway
-from tailtower.chat.channels.manners import RefusedError, file_name, forwarded_hint
+from tailtower.chat.channels.manners import RefusedError, at_most, file_name, forwarded_hint
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import split
@@ -64,7 +64,7 @@ class Discord(Channel):
                 task.add_done_callback(self._acknowledging.discard)
                 ear.hear(_press(data))
 
-        await self._gateway.hold(take)
+        await self._gateway.hold(take, self.silence_seconds)
 
     def split(self, message: Message) -> list[str]:
         return split(message, Markdown())
@@ -72,7 +72,7 @@ class Discord(Channel):
     async def send(self, room: Room, part: Part, cause: Incoming | None) -> str | None:
         buttons = [
             {"type": BUTTON, "style": GREY, "label": one.label, "custom_id": one.says}
-            for one in part.buttons[-MOST_BUTTONS:]
+            for one in at_most(part.buttons, MOST_BUTTONS)
         ]
         rows = [{"type": ROW, "components": buttons[at : at + ACROSS]} for at in range(0, len(buttons), ACROSS)]
         body = {"content": part.text, "components": rows, "allowed_mentions": {"parse": []}, "flags": NO_PREVIEWS}

@@ -43,12 +43,12 @@ class Gateway:
         self._resume_url: str | None = None
         self._final: int | None = None
 
-    async def hold(self, take: Callable[[str, Json], None]) -> None:
+    async def hold(self, take: Callable[[str, Json], None], silence_seconds: float) -> None:
         """One connection. `take` is given each event's name and data."""
         if self._final:  # Discord resets the token of a bot that keeps trying.
             raise ChannelError(f"Discord closed the connection for good, with code {self._final}")
         url, self._resume_url = (self._session and self._resume_url) or await self._locate(), None
-        async with open_socket(self._http, URL(url).update_query(v=10, encoding="json")) as socket:
+        async with open_socket(self._http, URL(url).update_query(v=10, encoding="json"), silence_seconds) as socket:
             self._resume_url = url
             try:
                 await self._read(socket, take)

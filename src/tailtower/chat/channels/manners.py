@@ -1,6 +1,9 @@
-"""What Telegram, Slack and Discord do alike."""
+"""What several channels do alike."""
+
+from collections.abc import Sequence
 
 from tailtower.chat.channel import ChannelError
+from tailtower.model.chat import Button
 from tailtower.model.language import t
 
 

@@ -10,7 +10,7 @@ import aiohttp
 from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
-from tailtower.chat.channels.manners import RefusedError, file_name, forwarded_hint
+from tailtower.chat.channels.manners import RefusedError, at_most, file_name, forwarded_hint
 from tailtower.chat.channels.wire import Json, frames, json_body, json_of, open_socket, required
 from tailtower.chat.markup.dialect import APART, Dialect
 from tailtower.chat.markup.split import as_plain, split
@@ -58,7 +58,7 @@ class Slack(Channel):
         with contextlib.suppress(RefusedError):
             await self._introduce()
         opened = await self._call("apps.connections.open", token="app_token")
-        async with open_socket(self.http, URL(opened["url"])) as socket:
+        async with open_socket(self.http, URL(opened["url"]), self.silence_seconds) as socket:
             async for frame in frames(socket):
                 envelope = json.loads(frame)
                 if envelope.get("type") == "hello":
@@ -76,7 +76,7 @@ class Slack(Channel):
     async def send(self, room: Room, part: Part, cause: Incoming | None) -> str | None:
         plain = _place(room, cause) | {"text": html.escape(as_plain(part.text), quote=False), "mrkdwn": False}
         plain |= {"unfurl_links": False, "unfurl_media": False}
-        buttons = [_button(number, button) for number, button in enumerate(part.buttons[-MOST_BUTTONS:])]
+        buttons = [_button(number, button) for number, button in enumerate(at_most(part.buttons, MOST_BUTTONS))]
         blocks = [{"type": "markdown", "text": part.text}, *[{"type": "actions", "elements": buttons}] * bool(buttons)]
         try:
             sent = await self._call("chat.postMessage", json_body(plain | {"blocks": blocks}))

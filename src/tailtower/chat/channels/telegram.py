@@ -12,8 +12,7 @@ from typing import Any
 import aiohttp
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
-from tailtower.chat.channels import wire
-from tailtower.chat.channels.manners import RefusedError, file_name, forwarded_hint
+from tailtower.chat.channels.manners import RefusedError, at_most, file_name, forwarded_hint
 from tailtower.chat.channels.wire import Json, json_of, required
 from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import as_plain, split
@@ -82,7 +81,7 @@ class Telegram(Channel):
         ear.connected()
         while True:
             began = time.monotonic()
-            if not await self._poll(ear, int(wire.HEARTBEAT_SECONDS)):
+            if not await self._poll(ear, int(self.silence_seconds / 2)):
                 await asyncio.sleep(began + SHORTEST_POLL_SECONDS - time.monotonic())
 
     def split(self, message: Message) -> list[str]:
@@ -155,7 +154,7 @@ class Telegram(Channel):
         form = aiohttp.FormData({name: one if isinstance(one, str) else json.dumps(one) for name, one in given.items()})
         if file:
             form.add_field(file[0], file[1], content_type=file[2], filename=file_name(file[2]))
-        patience = aiohttp.ClientTimeout(wire.HEARTBEAT_SECONDS * 1.5) if method == "getUpdates" else self.http.timeout
+        patience = aiohttp.ClientTimeout(self.silence_seconds) if method == "getUpdates" else self.http.timeout
         async with self.http.post(f"{self._url}/{method}", data=form, timeout=patience) as response:
             answer = await json_of(response) or {}
         if answer.get("ok"):
@@ -199,6 +198,6 @@ def _place(room: Room, cause: Incoming | None) -> Json:
 
 def _keyboard(buttons: Sequence[Button]) -> list[list[Json]]:
     """Long labels get a row each, or a phone would cut them."""
-    keys = [{"text": button.label, "callback_data": button.says} for button in buttons[-MOST_BUTTONS:]]
+    keys = [{"text": button.label, "callback_data": button.says} for button in at_most(buttons, MOST_BUTTONS)]
     across = 2 if all(len(button.label) <= SHORT_LABEL for button in buttons) else 1
     return [keys[at : at + across] for at in range(0, len(keys), across)]
