@@ -25,6 +25,7 @@ class ChatHost:
     def __init__(self, tower: Tower, actions: Actions, config: LiveConfig, may_act: bool) -> None:
         self.service: ChatService | None = None
         self._tower, self._actions, self._config, self._may_act = tower, actions, config, may_act
+        self._started = time.time()
 
     async def run(self, door: Callable[[], Door]) -> None:
         """Until cancelled."""
@@ -56,6 +57,7 @@ class ChatHost:
             door,
             self._may_act,
             self._announce,
+            self._started,
         )
 
     def status(self) -> ChatStatus:

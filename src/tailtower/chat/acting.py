@@ -2,6 +2,8 @@
 
 import contextlib
 import re
+import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import PurePath
 from typing import cast
@@ -12,7 +14,7 @@ from tailtower.chat.cards import Cards, Ticket
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
 from tailtower.chat.wording import failure, named, receipt_words
-from tailtower.model.actions import Answer, Approve, Decision, End, Picked, Reject, Run, Send, Stop, Takeover
+from tailtower.model.actions import Answer, Approve, Decision, End, Picked, Receipt, Reject, Run, Send, Stop, Takeover
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Span, line
 from tailtower.model.errors import BadRequestError, NotFoundError, ObstacleError
 from tailtower.model.language import t
@@ -24,8 +26,11 @@ Steer = Send | Stop | End | Takeover | Run
 
 
 class Acting:
+    """`steered` hears of each turn that a person starts or answers from a phone, and when."""
+
     def __init__(self, cards: Cards, proposals: Proposals) -> None:
         self._cards, self._proposals = cards, proposals
+        self.steered: Callable[[str, float], None] = lambda session, when: None
 
     async def propose(self, talk: Talk, action: Steer) -> None:
         """`action.session` is a full id. One that could not be carried out now is refused before it is shown."""
@@ -43,7 +48,7 @@ class Acting:
     async def perform(self, talk: Talk, action: Steer) -> None:
         talk.check_may_act()
         try:
-            receipt = await talk.office.actions.perform(action, talk.actor)
+            receipt = await self._carry_out(talk, action)
         except ObstacleError as error:
             if error.obstacle == "full_access" and isinstance(action, Takeover) and not action.confirm:
                 return await self.propose(talk, replace(action, confirm=True))
@@ -97,6 +102,17 @@ class Acting:
         decision = Answer(session=request.session, request=request.id, answers=picked)
         await self._decide(talk, ticket, decision, t("Answered", "已回答"))
 
+    async def _carry_out(self, talk: Talk, action: Steer | Approve | Reject | Answer) -> Receipt:
+        began = time.time()
+        receipt = await talk.office.actions.perform(action, talk.actor)
+        if receipt.session and talk.actor.surface == "chat" and not isinstance(action, Stop | End | Takeover):
+            session = receipt.session
+            with contextlib.suppress(BadRequestError, NotFoundError):
+                while parent := (await talk.office.sessions.get(session)).parent:
+                    session = parent
+            self.steered(session, began)
+        return receipt
+
     def _ticket(self, talk: Talk, code: str) -> Ticket:
         talk.check_may_act()
         if ticket := self._cards.find(code):
@@ -111,7 +127,7 @@ class Acting:
     async def _decide(self, talk: Talk, ticket: Ticket, decision: Decision, done: str) -> None:
         assert isinstance(decision, Approve | Reject | Answer)
         try:
-            await talk.office.actions.perform(decision, talk.actor)
+            await self._carry_out(talk, decision)
             outcome = line(f"✅ {done}: ", *await _target(talk, decision.session))
         except ObstacleError as error:
             outcome = line(*failure(error).spans, ": ", *await _target(talk, decision.session))

@@ -1,11 +1,12 @@
 """Keeps each configured platform connected, and knows how its link stands."""
 
 import asyncio
+import contextlib
 import hashlib
 import logging
 import random
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from pkgutil import resolve_name
 
 import aiohttp
@@ -93,18 +94,17 @@ class Links:
     async def _hold(self, platform: ChatPlatform, settings: Chat) -> None:
         # Two clients of one bot would each get some of its messages.
         bot = hashlib.sha256(repr((platform, settings.token, settings.client_id, settings.app_id)).encode()).hexdigest()
-        lock = FileLock(private_dir(data_dir() / "run") / f"bot-{bot[:16]}.lock", mode=0o600)
-        while not _take(lock):
-            self._set(platform, "elsewhere", "another tailtower holds this bot")
-            await asyncio.sleep(TAKE_OVER_SECONDS)
-        try:
-            channel = self.channels[platform] = await asyncio.to_thread(make_channel, platform, settings, self.http)
-            await self._listen_forever(platform, channel)
-        except ChannelError as error:
-            self._set(platform, "down", str(error))
-        finally:
-            self.channels.pop(platform, None)
-            lock.release()
+        async with sole_use(
+            f"bot-{bot[:16]}", lambda: self._set(platform, "elsewhere", "another tailtower holds this bot")
+        ):
+            try:
+                channel = self.channels[platform] = await asyncio.to_thread(make_channel, platform, settings, self.http)
+                self._changed()
+                await self._listen_forever(platform, channel)
+            except ChannelError as error:
+                self._set(platform, "down", str(error))
+            finally:
+                self.channels.pop(platform, None)
 
     async def _listen_forever(self, platform: str, channel: Channel) -> None:
         failures = 0
@@ -130,6 +130,19 @@ class Links:
                 platform, state, old.since if old and old.state == state else time.time(), problem
             )
             self._changed()
+
+
+@contextlib.asynccontextmanager
+async def sole_use(name: str, waiting: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
+    """Waits until no other tailtower of this user has it."""
+    lock = FileLock(private_dir(data_dir() / "run") / f"{name}.lock", mode=0o600)
+    while not _take(lock):
+        waiting()
+        await asyncio.sleep(TAKE_OVER_SECONDS)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _take(lock: FileLock) -> bool:

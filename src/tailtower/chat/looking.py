@@ -49,14 +49,17 @@ class Looking:
             blocks.append(line(t(f"and {more} older ones", f"另有 {more} 个较早的会话")))
         return Message(blocks) if blocks else note(t("No sessions.", "没有会话。"))
 
-    async def status(self, session: Session) -> Message:
-        """With a request that chat can answer, its card."""
+    async def status(self, session: Session, *, one_way: bool = False) -> Message:
+        """With a request that chat can answer, its card, unless it goes `one_way`."""
         office, waiting = self._office, session.attention
-        if waiting and waiting.request and office.may_act:
+        if waiting and waiting.request and office.may_act and not one_way:
             try:
                 return self._cards.card(session, await office.actions.request(waiting.request), office.door())
             except ObstacleError:
-                return await self.status(await office.sessions.get(session.id))
+                # While a decision is on its way to the agent, the session still names the request.
+                session = await office.sessions.get(session.id)
+                if session.attention and session.attention.request != waiting.request:
+                    return await self.status(session)
         shown = office.door().show(session)
         status, blocks = shown.status, [line(Strong(state_words(shown))), line(*named(shown))]
         facts = [
@@ -69,7 +72,7 @@ class Looking:
         told: list[Block] = [*blocks, line(" · ".join(fact for fact in facts if fact))] if any(facts) else [*blocks]
         if shown.attention:
             told += [Code(exact(shown.attention.detail))] if shown.attention.detail else []
-            told.append(line(self._where_to_answer(shown)))
+            told.append(line(self._where_to_answer(shown, one_way)))
         elif status.target or status.fault:
             told.append(line(Mono(status.line.partition(" · ")[0])))
         return Message(told, session=session.id)
@@ -83,9 +86,11 @@ class Looking:
         quoted = Quote(t(f"{shown.source_label} said", f"{shown.source_label} 的回复"), reply)
         return Message([heading, quoted, *await self.translate(reply)], session=session.id)
 
-    async def last_reply(self, session: Session) -> str | None:
+    async def last_reply(self, session: Session, since: float | None = None) -> str | None:
         """Masked, and then cut."""
         async for event in backwards(self._office.sessions, session.id):
+            if isinstance(event, Reply) and since and event.time < since:
+                break
             if isinstance(event, Reply) and event.text.strip():
                 text = self._office.door().mask(event.text)
                 return text[:LONGEST_REPLY] + "…" * (len(text) > LONGEST_REPLY)
@@ -126,16 +131,18 @@ class Looking:
             blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
         return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
 
-    def _where_to_answer(self, session: Session) -> str:
+    def _where_to_answer(self, session: Session, one_way: bool) -> str:
         if session.attention and session.attention.kind in ("quota", "sign_in"):
             return t("See to it in your account with the agent's provider.", "请到智能体服务商的账户里处理。")
+        if session.owned and self._office.may_act:
+            return t("Answer it on tailtower's page.", "请到 tailtower 的页面上回应。")
         where = f"tmux {session.pane}" if session.pane else session.source_label
         locked = t(
             " With --allow-control, many requests can be answered here.",
             "开启 --allow-control 后，多数请求可以在这里回应。",
         )
         return t(f"Answer it where it runs: {where}.", f"请到它运行的地方回应：{where}。") + locked * (
-            not self._office.may_act
+            not (self._office.may_act or one_way)
         )
 
 

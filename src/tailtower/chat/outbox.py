@@ -25,9 +25,17 @@ class Outbox:
         self._turns: defaultdict[Room, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def send(
-        self, room: Room, message: Message, cause: Incoming | None = None, patience: float = REPLY_PATIENCE_SECONDS
+        self,
+        room: Room,
+        message: Message,
+        cause: Incoming | None = None,
+        patience: float = REPLY_PATIENCE_SECONDS,
+        wanted: Callable[[bool], bool] = lambda begun: True,
     ) -> float:
-        """Returns when its last part left. If a part fails, none after it is sent."""
+        """Returns when its last part left. If a part fails, none after it is sent.
+
+        `wanted` is asked before each try, and told whether a part has left already. If it says no, this returns 0.
+        """
         shown, left = self._door().show(message, whole=True), 0.0
         async with self._turns[room]:
             deadline = time.monotonic() + patience
@@ -37,13 +45,15 @@ class Outbox:
 
             async def send(part: Part, channel: Channel) -> str | None:
                 nonlocal left
-                left = time.time()
-                return await channel.send(room, part, cause)
+                left = time.time() if wanted(number > 1) else 0
+                return await channel.send(room, part, cause) if left else None
 
             texts = await self._persist(room, split, deadline)
             for number, text in enumerate(texts, 1):
                 part = Part(text, shown.buttons if number == len(texts) else (), uuid.uuid4().hex)
                 sent = await self._persist(room, partial(send, part), deadline)
+                if not left:
+                    break
                 self._links.note_sending(room.platform, None)
                 if sent and message.session:
                     self._store.note_sent(room.platform, f"{room.id}/{sent}", message.session)

@@ -1,11 +1,13 @@
 """Puts chat together. It is imported only once a channel or a model is configured."""
 
 import sqlite3
+import time
 from collections.abc import Callable
 
 from tailtower.chat.admission import Admission
 from tailtower.chat.conversation import Conversations
 from tailtower.chat.links import Links
+from tailtower.chat.notify.notifier import Notifier
 from tailtower.chat.office import Office
 from tailtower.chat.outbox import Outbox
 from tailtower.chat.page import Page
@@ -17,7 +19,10 @@ from tailtower.store.chat import ChatStore
 
 
 class ChatService:
-    """`changed` is called when the conversation, a proposal or a link has changed."""
+    """`changed` is called when the conversation, a proposal or a link has changed.
+
+    `started` is when the server did.
+    """
 
     def __init__(
         self,
@@ -28,9 +33,15 @@ class ChatService:
         door: Callable[[], Door],
         may_act: bool,
         changed: Callable[[], None],
+        started: float | None = None,
     ) -> None:
         store = ChatStore(database)
-        self.links = Links(lambda incoming: self.reception.hear(incoming), changed)  # noqa: PLW0108
+
+        def link_changed() -> None:
+            self.notifier.review()
+            changed()
+
+        self.links = Links(lambda incoming: self.reception.hear(incoming), link_changed)  # noqa: PLW0108
         self.office = Office(
             sessions=sessions,
             actions=actions,
@@ -44,11 +55,13 @@ class ChatService:
         )
         self.reception: Reception = Reception(self.office, changed)
         self.page = Page(self.office, self.reception.proposals, self.links)
+        self.notifier: Notifier = Notifier(self.office, self.links, self.reception, started or time.time())
 
     async def configure(self) -> None:
         """At the start, and after each change of the settings."""
         await self.links.configure(self.office.config().chat)
 
     async def aclose(self) -> None:
+        await self.notifier.aclose()
         await self.reception.aclose()
         await self.links.aclose()

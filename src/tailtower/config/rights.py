@@ -15,6 +15,7 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
         chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
         messenger=wanted.messenger if wanted.messenger == Messenger() else _messenger(wanted.messenger, held.messenger),
         ask=replace(wanted.ask, agents=_narrower(wanted.ask.agents, held.ask.agents)),
+        notify=replace(wanted.notify, push=_common(wanted.notify.push, held.notify.push)),
         fleet=held.fleet if wanted.fleet.url else wanted.fleet,
     )
 

@@ -21,6 +21,7 @@ class Secret:
 
 
 Port = Annotated[int, Meta(ge=0, le=65535)]
+Seconds = Annotated[float, Meta(ge=0, le=86400)]
 Rate = Annotated[float, Meta(ge=0, le=1_000_000)]
 Url = Annotated[str | None, Secret(in_url=True)]
 Variable = NewType("Variable", str)
@@ -158,7 +159,18 @@ class Messenger(Table, frozen=True):
 
 
 class Notify(Table, frozen=True):
-    delay_seconds: Annotated[float, Meta(ge=0, le=86400)] = 10
+    """`failed` covers crashes. `push` holds apprise URLs."""
+
+    enabled: bool = True
+    needs_you: bool = True
+    finished: bool = True
+    failed: bool = True
+    delay_seconds: Seconds = 10
+    cooldown_seconds: Seconds = 15
+    short_turn_seconds: Seconds = 20
+    quiet_hours: str = ""
+    desktop_apps: bool = False
+    push: Annotated[tuple[str, ...], Secret()] = ()
 
 
 class Fleet(Table, frozen=True):
@@ -184,4 +196,4 @@ class Config(Table, frozen=True):
 
     @property
     def wants_chat(self) -> bool:
-        return bool(self.messenger.model) or any(platform.enabled for platform in self.chat.values())
+        return bool(self.messenger.model or self.notify.push) or any(one.enabled for one in self.chat.values())

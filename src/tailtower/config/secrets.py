@@ -14,12 +14,19 @@ SECRET_NAME = re.compile(r"(?:KEY|TOKEN|SECRET|PASS|PASSWORD|AUTH|HEADERS)$", re
 
 def secret_values(config: Config) -> list[str]:
     """Every secret that the settings hold, for the privacy door to mask wherever it turns up."""
-    secrets = (_secret_in(hint, value) for key, hint, value in settings(config) if not _is_plain(key[-1], hint))
+    secrets = (
+        _secret_in(hint, one)
+        for key, hint, value in settings(config)
+        if not _is_plain(key[-1], hint)
+        for one in (value if isinstance(value, tuple) else [value])
+    )
     return [secret for secret in secrets if secret]
 
 
 def masked(hint: Any, value: Any) -> Any:
     """A setting's value, fit to print."""
+    if isinstance(value, tuple | list):
+        return type(value)(masked(hint, one) for one in value)
     secret = _secret_in(hint, value)
     return value.replace(secret, MASK) if secret else value
 

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect, structs
 
+from tailtower.config.hours import parse_hours
 from tailtower.config.keys import Key, SettingError, child, dotted, is_named, is_table, resolve
 
 
@@ -68,6 +69,11 @@ def _setting(value: Any, hint: Any, key: Key) -> Any:
         raise _mismatch(hint, key) from None
     if resolve(key)[0] == ("privacy", "patterns"):
         _check_patterns(value, key)
+    if resolve(key)[0] == ("notify", "quiet_hours") and value.strip():
+        try:
+            parse_hours(value)
+        except ValueError as error:
+            raise SettingError(key, str(error)) from None
     return value
 
 

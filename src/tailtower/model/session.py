@@ -97,7 +97,8 @@ class Session(Struct, kw_only=True):
     `inherited_before` were copied from another session. `queued` prompts are typed but not yet taken. `pane` is
     the tmux pane of `pid`. A `watch_only` product offers no way to steer it. `unseen` means that it has come to
     rest since `seen_until`, the time of the newest event that a person saw. An `owned` session runs as a child of a
-    tailtower server. `steering` is null in a command's output.
+    tailtower server. A `quiet` product sends no notifications unless asked to. `steering` is null in a command's
+    output.
     """
 
     id: Id
@@ -153,6 +154,7 @@ class Session(Struct, kw_only=True):
     unreadable: int
     unknown: int
     owned: bool = False
+    quiet: bool = False
     steering: Steering | None = None
 
     @property

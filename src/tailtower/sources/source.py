@@ -37,6 +37,7 @@ class Log(Struct, frozen=True):
     companions: tuple[str, ...] = ()
     label: str | None = None
     watch_only: bool = False
+    quiet: bool = False
 
     @property
     def id(self) -> str:

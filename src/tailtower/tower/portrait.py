@@ -116,6 +116,7 @@ class Portraits:
             unreadable=summary.unreadable,
             unknown=sum(facts.unknown.values()),
             owned=owner is not None,
+            quiet=log.quiet,
         )
 
     def workspace(self, log_id: str) -> str | None:

@@ -446,6 +446,7 @@ export interface Session {
   unreadable: number;
   unknown: number;
   owned: boolean;
+  quiet: boolean;
   steering: Steering | null;
 }
 

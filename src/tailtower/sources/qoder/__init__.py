@@ -49,6 +49,7 @@ class QoderSource(Source):
         stem, label = names[-1].removesuffix(".jsonl"), self._product(found)
         parent = names[1] if len(names) == 4 else None
         companions = (path.removesuffix(".jsonl") + "-session.json",) if label == IDE else ()
+        is_app = label not in (CLI, CHINA)
         return Log(
             self.name,
             stem,
@@ -56,7 +57,8 @@ class QoderSource(Source):
             parent=parent,
             companions=(meta_path(path),) if parent else companions,
             label=label,
-            watch_only=label not in (CLI, CHINA),
+            watch_only=is_app,
+            quiet=is_app,
         )
 
     def decoder(self) -> type["Decoder[Any]"]:

@@ -1,0 +1,1 @@
+"""Tells people, unasked, of what needs them or has ended."""
