@@ -1,4 +1,4 @@
-"""Fetches what the tests need from PyPI and npm: the real agents, and the page's tools."""
+"""Fetches what the tests need from PyPI and npm: the real agents, two chat SDKs, and the page's tools."""
 
 import os
 import shutil
@@ -48,6 +48,9 @@ CLAUDE_ACP = Release(
     "npm", "claude-acp", "@agentclientprotocol/claude-agent-acp", "0.117.1", "node_modules/.bin/claude-agent-acp"
 )
 CODEX_ACP = Release("npm", "codex-acp", "@agentclientprotocol/codex-acp", "2.14.1", "node_modules/.bin/codex-acp")
+# They check the chat stand-ins. Lark's needs an older websockets than tailtower, so each lives in its own folder.
+DINGTALK_SDK = Release("pypi", "dingtalk-sdk", "dingtalk-stream", "0.24.3", "dingtalk_stream/__init__.py")
+LARK_SDK = Release("pypi", "lark-sdk", "lark-channel-sdk", "1.4.0", "lark_channel/__init__.py")
 RELEASES = (
     OPENCODE,
     CODEX,
@@ -60,6 +63,8 @@ RELEASES = (
     DSH_LOG_V0,
     GEMINI,
     QWEN,
+    DINGTALK_SDK,
+    LARK_SDK,
 )
 
 

@@ -7,7 +7,7 @@ import sys
 
 from fetch import WEB, fetch_all, run
 
-QUICK = "not agents and not browser and not install and not server"
+QUICK = "not agents and not browser and not install and not sdk and not server"
 
 
 def own_process_list() -> list[str]:

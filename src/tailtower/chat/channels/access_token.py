@@ -1,8 +1,8 @@
 """A token that an app's id and secret buy for a while."""
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
+from time import time as now
 from typing import TypeVar
 
 from tailtower.chat.channel import ChannelError
@@ -32,7 +32,7 @@ class AccessToken:
     async def _current(self, refused: str | None = None) -> str:
         async with self._fetching:
             # By the wall clock, since the monotonic one stops while a laptop sleeps.
-            if self._token == refused or time.time() >= self._good_until:
+            if self._token == refused or now() >= self._good_until:
                 self._token, seconds = await self._fetch()
-                self._good_until = time.time() + max(seconds - EARLY_SECONDS, seconds / 2)
+                self._good_until = now() + max(seconds - EARLY_SECONDS, seconds / 2)
             return self._token

@@ -84,7 +84,7 @@ class Api:
         async with self._http.request(method, url, allow_redirects=False, **options) as response:
             answer = await json_of(response)
         code = str((answer or {}).get("errcode") or (answer or {}).get("code") or "")
-        if code or response.status >= 300:
+        if code not in ("", "0") or response.status >= 300:
             raise _refusal(response.status, code)
         if answer is None:
             raise TryAgainError("DingTalk's answer is not JSON")
@@ -105,5 +105,7 @@ def _refusal(status: int, code: str) -> ChannelError:
         return TryAgainError(f"DingTalk's rate limit ({said})")
     if status >= 500 or code == _BUSY:
         return TryAgainError(f"DingTalk is failing ({said})")
+    if code.endswith("AccessTokenPermissionDenied"):
+        return ChannelError(f"the DingTalk app lacks a permission ({said})")
     kind = TokenRefusedError if status == 401 or code in _BAD_TOKEN else ChannelError
     return kind(f"DingTalk refused ({said})")

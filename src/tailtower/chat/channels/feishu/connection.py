@@ -25,7 +25,7 @@ class Connection:
 
     def __init__(self, url: URL, config: Json, take: Callable[[bytes], None]) -> None:
         self._url, self._take, self._joiner = url, take, Joiner()
-        self._interval = 120.0
+        self._interval, self._changed = 120.0, asyncio.Event()
         self._unanswered: int | None = None
         """Pings since the last pong. None until there has been one."""
         self._configure(config)
@@ -51,8 +51,16 @@ class Connection:
             if self._unanswered is not None:
                 self._unanswered += 1
             await socket.send_bytes(ping)
-            await asyncio.sleep(self._interval)
+            await self._pause()
         raise TryAgainError("the connection went silent")
+
+    async def _pause(self) -> None:
+        """It starts anew when a pong changes the interval."""
+        with suppress(TimeoutError):
+            while True:
+                self._changed.clear()
+                async with asyncio.timeout(self._interval):
+                    await self._changed.wait()
 
     async def _read(self, socket: ClientWebSocketResponse) -> None:
         async for data in frames(socket):
@@ -82,6 +90,7 @@ class Connection:
     def _configure(self, config: Json) -> None:
         if isinstance(seconds := config.get("PingInterval"), int | float) and seconds > 0:
             self._interval = max(seconds, SHORTEST_INTERVAL)
+            self._changed.set()
 
 
 def _refusal(error: WSServerHandshakeError) -> ChannelError:
