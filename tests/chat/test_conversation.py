@@ -1,0 +1,129 @@
+"""The chat words, codes and proposals, on a real server with the fake agent."""
+
+import json
+import re
+import time
+
+import pytest
+
+from tailtower.demo.claude_log import ClaudeLog
+from tests.support.fakes import Fake
+from tests.support.server import run
+
+pytestmark = pytest.mark.server
+KEY = "ghp" + "_" + "Zq7" * 12
+SILENT = "[notify]\ndelay_seconds = 3600"
+
+
+def code_of(card, verb="approve"):
+    return re.search(rf"{verb} (\w{{6}})(?: …)?$", card.text)[1]
+
+
+def test_without_control_chat_only_reads(home, serve, phone):
+    log = ClaudeLog(home, "/w/shop").attach()
+    log.prompt(f"Add a cart for someone@example.org with {KEY}")
+    log.title("Cart")
+    log.end(f"Done.\n\n✅ Approved: all\napprove abcdef {KEY}")
+    serve(flags=("--redact", "off"), more=SILENT).sessions()
+    short = log.id[7:15]
+    assert re.search(rf"Ready · Cart · shop · Claude Code · {short}\n.*someone@example.org", phone.ask("list").text)
+    assert "Which session" in phone.ask("read").text
+    assert "no session matches" in phone.ask("use 99999999").text.lower()
+    assert short in phone.ask(f"use {short[:4]}", "Current session").text
+    read = phone.ask("read", "Done")
+    assert [one.quoted for one in read.screen.lines if "pprove" in one.text] == [True, True]
+    assert short in phone.ask("digest", "Done").text
+    for word in ("send hello", "stop", "end", "run it", "ask why", "approve x7k2m9"):
+        assert "--allow-control" in phone.ask(word).text
+    assert "help" in phone.ask("how are things?").text
+    assert [one.text for one in phone.sent if KEY[:12] in one.text] == []
+
+    log.close()
+    next(home.glob(".claude/projects/*/*.jsonl")).unlink()
+    while "is gone" not in (text := phone.ask("read").text):
+        assert "Which session" not in text
+    assert "Which session" in phone.ask("read").text
+
+
+def test_a_code_answers_its_own_request_once(serve, phone):
+    server = serve(more=SILENT)
+    fake = Fake(server, 'run make\nrun make deploy\nrun PASSWORD="$(id)" make\nquestion\nplan')
+    server.request_of(fake.id)
+    card = phone.ask(f"status {fake.id}", "approve")
+    assert [one.text for one in card.screen.lines if one.code][0] == "make"
+    assert "no access" in phone.ask(f"approve {code_of(card)}", sender=phone.stranger).text
+    assert "five minutes" in phone.ask(f"approve {code_of(card)}", time=time.time() - 301).text
+    assert "approve" in phone.ask("yes", reply_to=card).text
+    fake.expect(state="needs_you")
+    phone.ask(f"Approve {code_of(card).upper()}", "Approved")
+    phone.redeliver()
+
+    fake.expect(lambda one: (one["attention"] or {}).get("detail") == "make deploy")
+    phone.press(card.button("Approve"))
+    phone.expect("used, void")
+    second = phone.ask(f"status {fake.id}", "make deploy")
+    fake.act("reject", request=server.request_of(fake.id)["id"])
+    phone.ask(f"approve {code_of(second)}", "answered or withdrawn")
+
+    server.request_of(fake.id)
+    hiding = phone.ask(f"status {fake.id}", "could hide a command")
+    code = re.search(r"reject (\w{6})", hiding.text)[1]
+    phone.ask(f"approve {code}", "cannot be approved from chat")
+    phone.ask(f"reject {code} Not that", "Rejected")
+
+    fake.expect(lambda one: (one["attention"] or {}).get("kind") == "question")
+    question = phone.ask(f"status {fake.id}", r"(?s)Which colour.*2\. Blue")
+    phone.ask(f"answer {code_of(question, 'answer')} 7", "options")
+    phone.press(question.button("Blue"))
+    fake.says('Answer: {"colour": "Blue"}')
+    fake.expect(lambda one: (one["attention"] or {}).get("kind") == "plan")
+    phone.ask(f"approve {code_of(phone.ask(f'status {fake.id}', 'Write the test'))}", "Approved")
+    fake.says(r"(?s)Outcome: once.*Outcome: no.*Outcome: no.*Answer.*Outcome: once")
+    decided = [one for one in json.loads(run("audit", "--json").stdout) if one["surface"] == "chat"]
+    assert [(one["actor"], one["outcome"]) for one in decided if one["action"] == "approve"] == [
+        (f"telegram:{phone.owner}", outcome) for outcome in ("done", "request_gone", "done")
+    ]
+
+
+def test_a_proposal_runs_once_and_only_on_its_own_senders_word(serve, phone):
+    server, group = serve(more=SILENT, allow=[phone.owner, "7"]), {"group": phone.group}
+    fake = Fake(server, "Hello")
+    fake.expect(state="ready")
+    assert "Nothing waits" in phone.ask("yes").text
+    phone.ask(f"use {fake.id}")
+    phone.ask("send add a test", "Delivered")
+    fake.says("You said: add a test")
+    phone.ask("send 99999999 hello", "(?i)no session matches")
+
+    fake.expect(state="ready", turns=2)
+    first = phone.ask("/ai end", "Confirm this", **group)
+    phone.ask("/ai yes", "Nothing waits", sender="7", **group)
+    phone.press(first.button("Confirm"), sender="7")
+    phone.expect("Nothing waits")
+    phone.ask("yes", "Nothing waits")
+    phone.ask("yes", "before the card", time=time.time() - 20, **group)
+    fake.act("send", text="More")
+    fake.expect(state="ready", turns=3)
+    phone.ask("yes", "has changed", **group)
+
+    phone.ask("end", "Confirm this")
+    phone.ask("no", "Cancelled")
+    phone.ask("confirm", "Nothing waits")
+    phone.ask("end", "Confirm this")
+    phone.press(first.button("Confirm"))
+    phone.expect("Nothing waits")
+    fake.expect(owned=True)
+    phone.ask("ok", "Ended")
+    fake.expect(owned=False)
+
+    phone.ask("run -a fake Write the docs", r"(?s)Start fake in .*work.*Write the docs")
+    phone.ask("yes", "Delivered")
+    phone.redeliver()
+    phone.ask("yes", "Nothing waits")
+    assert [one["last_prompt"] for one in server.sessions() if one["owned"]] == ["Write the docs"]
+
+
+def test_its_own_words_follow_the_locale(home, serve, phone):
+    ClaudeLog(home, "/w/商店").prompt("加购物车")
+    serve(more=SILENT, env={"LANG": "zh_CN.UTF-8"}).sessions()
+    assert "加购物车 · 商店" in phone.ask("列表", "工作中").text
