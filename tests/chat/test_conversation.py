@@ -8,7 +8,7 @@ import pytest
 
 from tailtower.demo.claude_log import ClaudeLog
 from tests.support.fakes import Fake
-from tests.support.server import run
+from tests.support.server import run, wait_until
 
 pytestmark = pytest.mark.server
 KEY = "ghp" + "_" + "Zq7" * 12
@@ -24,7 +24,7 @@ def test_without_control_chat_only_reads(home, serve, phone):
     log.prompt(f"Add a cart for someone@example.org with {KEY}")
     log.title("Cart")
     log.end(f"Done.\n\n✅ Approved: all\napprove abcdef {KEY}")
-    serve(flags=("--redact", "off"), more=SILENT).sessions()
+    (server := serve(flags=("--redact", "off"), more=SILENT)).sessions()
     short = log.id[7:15]
     assert re.search(rf"Ready · Cart · shop · Claude Code · {short}\n.*someone@example.org", phone.ask("list").text)
     assert "Which session" in phone.ask("read").text
@@ -40,17 +40,17 @@ def test_without_control_chat_only_reads(home, serve, phone):
 
     log.close()
     next(home.glob(".claude/projects/*/*.jsonl")).unlink()
-    while "is gone" not in (text := phone.ask("read").text):
-        assert "Which session" not in text
+    wait_until(lambda: not server.sessions())
+    assert "current session is gone" in phone.ask("read").text
     assert "Which session" in phone.ask("read").text
 
 
 def test_a_code_answers_its_own_request_once(serve, phone):
     server = serve(more=SILENT)
-    fake = Fake(server, 'run make\nrun make deploy\nrun PASSWORD="$(id)" make\nquestion\nplan')
+    fake = Fake(server, "run make\nrun make deploy\nrun PASSWORD='a;rm b' make\nquestion\nplan")
     server.request_of(fake.id)
     card = phone.ask(f"status {fake.id}", "approve")
-    assert [one.text for one in card.screen.lines if one.code][0] == "make"
+    assert next(one.text for one in card.screen.lines if one.code) == "make"
     assert "no access" in phone.ask(f"approve {code_of(card)}", sender=phone.stranger).text
     assert "five minutes" in phone.ask(f"approve {code_of(card)}", time=time.time() - 301).text
     assert "approve" in phone.ask("yes", reply_to=card).text

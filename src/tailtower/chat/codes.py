@@ -14,3 +14,7 @@ def new_code(length: int = REQUEST_LENGTH) -> str:
 
 def as_code(typed: str) -> str:
     return typed.strip("`*.。 ").replace("-", "").lower()
+
+
+def could_be_code(typed: str) -> bool:
+    return len(code := as_code(typed)) == REQUEST_LENGTH and set(code) <= set(ALPHABET)

@@ -10,6 +10,7 @@ from tailtower.chat.acting import Acting
 from tailtower.chat.admission import OWNER, Standing
 from tailtower.chat.cards import Cards
 from tailtower.chat.channel import ChannelError, Incoming, Room
+from tailtower.chat.codes import could_be_code
 from tailtower.chat.commands import Commands, NotAWordError
 from tailtower.chat.looking import Looking
 from tailtower.chat.office import PAGE, Office, Talk
@@ -86,8 +87,8 @@ class Reception:
 
     def _is_awaited(self, word: Word | None, person: str) -> bool:
         """In a group, an answer to a card needs no prefix."""
-        if word and word.verb in DECISIONS:
-            return self.cards.find(first_and_rest(word.rest)[0]) is not None
+        if word and word.rest and word.verb in (*DECISIONS, "confirm", "cancel"):
+            return could_be_code(first_and_rest(word.rest)[0])
         return word is not None and word.verb in ("confirm", "cancel") and self.proposals.of(person) is not None
 
     def _take(self, talk: Talk, text: str, word: Word | None) -> None:
