@@ -260,6 +260,13 @@ def test_only_tailtower_makes_a_link_that_sends(phone, wire, forged):
     assert not sent.screen.others
 
 
+def test_a_command_holds_nothing_that_an_app_could_hide(phone, wire):
+    command = "echo <b x=; rm -rf ~; ></b> <!-- a --> ![](;reboot) 2>&1 < in"
+    wire.send(Message([Code(command)]))
+    assert phone.sent[0].text == command
+    assert re.findall(r"<[^\u200b]|\]\(", markdown_of(phone.sent[0])["text"]) == ["< "]
+
+
 def test_a_quoted_message_is_known_by_its_key(phone, wire):
     key = wire.send()
     assert wire.hear(reply_to=phone.sent[0]).replied_to == key == phone.sent[0].id

@@ -16,7 +16,8 @@ from tailtower.model.plain import plain_line
 MOST_BYTES = 10_000
 MOST_BUTTONS = 16
 TITLE_LENGTH = 60
-_APP_SCHEME = re.compile(r"(dtmd|dingtalk)(?=:)", re.I)
+# The app's own schemes, and the start of a tag or of a link's address, both of which would hide their text.
+_LIVE = re.compile(r"(?:dtmd|dingtalk)(?=:)|<(?=[a-z/!?])|\](?=\()", re.I)
 _FULL_WIDTH = {ord(sign): ord(sign) + 0xFEE0 for sign in "\\`*_~[]()<>&@"}
 
 
@@ -25,13 +26,13 @@ class Markdown(Dialect):
         return super().fits(text) and nested_size(text) <= MOST_BYTES
 
     def write(self, rows: Sequence[Row]) -> str:
-        return _without_app_links(super().write(rows))
+        return _inert(super().write(rows))
 
 
 def with_buttons(text: str, buttons: Sequence[Button]) -> str:
     """A label can be an agent's words, so it keeps no sign that could end its link."""
     links = (
-        f"[{_without_app_links(plain_line(button.label).translate(_FULL_WIDTH))}]"
+        f"[{_inert(plain_line(button.label).translate(_FULL_WIDTH))}]"
         f"(dtmd://dingtalkclient/sendMessage?content={quote(button.says, safe='')})"
         for button in at_most(buttons, MOST_BUTTONS)
     )
@@ -41,9 +42,9 @@ def with_buttons(text: str, buttons: Sequence[Button]) -> str:
 def title(text: str) -> str:
     """What the phone's notification shows: the first line that is not a quote."""
     lines = (line for line in as_plain(text).split("\n") if line.strip() and not line.startswith(">"))
-    return _without_app_links(next(lines, "tailtower")[:TITLE_LENGTH])
+    return _inert(next(lines, "tailtower")[:TITLE_LENGTH])
 
 
-def _without_app_links(text: str) -> str:
-    """Also within code: DingTalk's apps do not all read Markdown alike."""
-    return _APP_SCHEME.sub(rf"\1{APART}", text)
+def _inert(text: str) -> str:
+    """Also within code, which DingTalk's manual does not list, and where its apps have been seen to obey HTML."""
+    return _LIVE.sub(rf"\g<0>{APART}", text)
