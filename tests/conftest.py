@@ -17,7 +17,10 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Gives every test, and whatever it starts, a scratch home and a built environment."""
-    folder = tmp_path / "home"
+    return make_home(tmp_path / "home", monkeypatch)
+
+
+def make_home(folder, monkeypatch):
     folder.mkdir()
     for name in set(os.environ) - set(KEPT_VARIABLES):
         monkeypatch.delenv(name)

@@ -13,6 +13,7 @@ RULES = re.compile(
     | (?P<other>^\ *(?:\#{1,3}|-\#|[-*]|\d+\.|>>>)\ | \|\| | ~~ | _ | \[[^\]]*\]\( | <[@\#:at/] | https?:// | :\w+:)""",
     re.X | re.S | re.M,
 )
+NOT_A_LINE_START = "\u200b"
 
 
 def to_html(text, within_quote=False):
@@ -28,7 +29,7 @@ def _element(found, within_quote):
     if kind == "quote" and not within_quote:
         return f"<blockquote>{to_html(re.sub(r'(?m)^> ', '', text), True)}</blockquote>"
     if kind in ("b", "i"):
-        return f"<{kind}>{to_html(text, within_quote)}</{kind}>"
+        return f"<{kind}>{to_html(NOT_A_LINE_START + text, within_quote)}</{kind}>"
     if kind == "code" and found["ticks"] == "``":
         text = text.removeprefix(" ").removesuffix(" ")
     return html.escape(text) if kind == "escaped" else f"<{kind}>{html.escape(text)}</{kind}>"

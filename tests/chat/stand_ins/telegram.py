@@ -10,6 +10,7 @@ from aiohttp import web
 
 from tests.chat.stand_ins.base import Said, StandIn
 from tests.chat.stand_ins.screen import Screen
+from tests.support.server import wait_until
 
 TOKEN = "7000000001:made-up-token-for-the-stand-in-000"
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Tower", "username": "tower_bot"}
@@ -41,7 +42,7 @@ class Telegram(StandIn):
     def __init__(self, **options):
         super().__init__(**options)
         self.updates, self.answered, self.polls, self.holds_polls, self.lacks = [], [], 0, True, set()
-        self._news, self._broken = asyncio.Event(), True
+        self._news, self._starting, self._swallows_poll = asyncio.Event(), True, False
 
     def credentials(self):
         return {"token": TOKEN}
@@ -65,18 +66,12 @@ class Telegram(StandIn):
         self._news.set()
 
     def drop(self):
-        self._between_polls(super().drop)
+        """A long poll is the connection, so there must be one to cut."""
+        wait_until(lambda: self.sockets)
+        super().drop()
 
     def go_silent(self):
-        self._between_polls(super().go_silent)
-
-    def _between_polls(self, act):
-        """A long poll is the connection, so there must be one to break."""
-        deadline = time.monotonic() + 20
-        while not self.sockets and time.monotonic() < deadline:
-            time.sleep(0.005)
-        act()
-        self._broken = True
+        self._swallows_poll = True
 
     def _own(self, sent):
         return {"message_id": int(sent.id), "date": int(time.time()), "chat": chat(sent.room), "from": BOT}
@@ -85,6 +80,7 @@ class Telegram(StandIn):
         if request.match_info["token"] != TOKEN:
             return refusal(401, "Unauthorized")
         method, form = request.match_info["method"], dict(await request.post())
+        self._starting |= method == "getMe"
         if method in self.lacks:
             return web.Response(status=404, text="404: Not Found")
         if method == "getUpdates":
@@ -100,15 +96,16 @@ class Telegram(StandIn):
         offset, waiting = int(form.get("offset", 0)), len(self.updates)
         self.updates = [one for one in self.updates if not (one["given"] and one["update"]["update_id"] < offset)]
         self.acknowledged += waiting - len(self.updates)
-        self.connections += self._broken or not (offset or int(form.get("timeout", 0)))
-        self.polls, self._broken = self.polls + 1, False
+        self.connections += self._starting
+        self.polls, self._starting = self.polls + 1, False
         self.sockets.append(held := (request, None))
         try:
             if not self.updates and self.holds_polls:
                 self._news.clear()
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._news.wait(), int(form.get("timeout", 0)))
-            if request.transport in self.silent:
+            if self._swallows_poll:
+                self._swallows_poll = False
                 await asyncio.Event().wait()
         finally:
             self.sockets = [one for one in self.sockets if one is not held]

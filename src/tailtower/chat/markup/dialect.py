@@ -11,7 +11,7 @@ APART = "\u200b"
 _WORD = re.compile(r"[^\s\u2e80-\u303f\uff00-\uff0f\uff1a-\uff20\u3040-\u9fff]+")
 _AROUND_A_WORD = "()[]{}\"'“”‘’,.;:!?"
 # What apps make tappable unasked: an address, a bare domain, a mention, and a /command, which a tap sends.
-_LIVE = re.compile(r"://|@\w|<[@#!]|(?<![^\W_])/\w|\w\.[^\W\d_]{2}|\d\.\d+\.\d+\.\d")
+_LIVE = re.compile(r":(?=//)|@(?=\w)|<(?=[@#!])|(?<![^\W_])/(?=\w)|(?<!\.)\.(?=[^\W\d_]{2}|\d+\.\d+\.\d)")
 _SYNTAX = re.compile(r"[\\`*_~\[\]<>&|#]")
 _STARTS_A_BLOCK = re.compile(r"^(\d*)((?<=\d)[.)]|(?<!\d)[-+=])")
 _LETTERS = re.compile(r"[^\W_](?:.*[^\W_])?")
@@ -49,7 +49,8 @@ class Dialect:
         return self._between("*", text)
 
     def mono(self, text: str) -> str:
-        return f"`` {self.verbatim(text)} ``" if "`" in text else f"`{self.verbatim(text)}`"
+        before, code, after = text.partition(text.strip())  # Apps differ on spaces next to the marks.
+        return before + (f"`` {self.verbatim(code)} ``" if "`" in code else f"`{self.verbatim(code)}`") + after
 
     def line(self, pieces: Sequence[str]) -> str:
         """Of pieces that the methods above wrote."""
@@ -101,7 +102,7 @@ class Plain(Dialect):
     strong = emphasis = mono = escape
 
     def verbatim(self, text: str) -> str:
-        return _LIVE.sub(lambda found: APART.join(found[0]), text)
+        return _LIVE.sub(rf"\g<0>{APART}", text)
 
     def line(self, pieces: Sequence[str]) -> str:
         return self.verbatim("".join(pieces))
