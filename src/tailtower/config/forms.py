@@ -18,7 +18,7 @@ from tailtower.model.errors import NotFoundError
 GATE = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
 # Named one by one, since a platform's table can also hold a program to start.
 CONNECTION: dict[ChatPlatform, tuple[str, ...]] = {
-    "dingtalk": ("client_id", "client_secret", "api_url"),
+    "dingtalk": ("client_id", "client_secret", "api_url", "card_template_id", "card_template_key"),
     "feishu": ("app_id", "app_secret", "api_url"),
     "telegram": ("token", "api_url"),
     "slack": ("token", "app_token", "api_url"),
