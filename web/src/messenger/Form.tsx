@@ -124,8 +124,9 @@ export function Form({ form, link }: { form: SettingsForm; link?: Link }) {
 
 function standing({ table, exists, fields }: SettingsForm): string {
   const m = messengerWords();
-  if (table === "messenger") return String(fields.find(({ name }) => name === "model")?.value ?? m.notSetUp);
-  return table === "notify" ? "" : exists ? m.off : m.notSetUp;
+  const setting = (wanted: string) => fields.find(({ name }) => name === wanted)?.value;
+  if (table === "messenger") return String(setting("model") ?? m.notSetUp);
+  return !exists ? m.notSetUp : setting("enabled") === false ? m.off : m.on;
 }
 
 function Waiting({ form, onConfirm }: { form: SettingsForm; onConfirm: () => void }) {
