@@ -10,7 +10,7 @@ from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
 from tailtower.config.schema import Config
 from tailtower.doctor.explain import explain
-from tailtower.doctor.findings import Finding, Section, counted
+from tailtower.doctor.findings import Finding, Section, counted, ok
 from tailtower.doctor.hook import check_hooks
 from tailtower.doctor.setup import check_config, check_port, check_tmux
 from tailtower.doctor.sources import check_sources
@@ -21,7 +21,7 @@ MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bo
 
 
 async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> None:
-    """Check each source, the config, tmux, the hook and the port. Given a session, explain why it has its state.
+    """Check each source, the config, tmux, the hook, the port and chat. Given a session, explain its state.
 
     Parameters
     ----------
@@ -39,6 +39,7 @@ async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> Non
             check_tmux(),
             check_hooks(),
             check_port(config.server.port),
+            await _chat(config),
         ]
     else:
         async with local_tower("off") as (tower, door):
@@ -58,6 +59,14 @@ async def _sources(config: Config) -> list[Section]:
     except TailtowerError as error:
         remedy = "Free some space or mend its permissions. Move a damaged database aside to start a new one."
         return [Section("Storage", [Finding("problem", str(error), remedy)])]
+
+
+async def _chat(config: Config) -> Section:
+    if not config.wants_chat:
+        return Section("Chat", [ok("No platform or model is switched on")])
+    from tailtower.doctor.chat import check_chat
+
+    return await check_chat(config)
 
 
 def _print(sections: list[Section]) -> None:
