@@ -129,7 +129,7 @@ class Courier:
                     await self._woken.wait()
 
     async def _try(self, batch: dict[str, News]) -> None:
-        """What is refused is tried again later, and holds up no other session meanwhile."""
+        """What does not leave is tried again later, and holds up no other session meanwhile."""
         try:
             async with self.sending:
                 if await self._send(batch):
@@ -137,9 +137,6 @@ class Courier:
         except Exception as error:
             if not isinstance(error, ChannelError):  # The link has told of it.
                 logger.warning("a notification could not be sent yet: %s", _cause(error))
-        else:
-            await asyncio.sleep(PAUSE_SECONDS / 10)
-            return
         for session, news in batch.items():
             earlier = self._setbacks.get(session)
             pause = min(LONGEST_PAUSE, earlier.pause * 2) if earlier else PAUSE_SECONDS

@@ -29,13 +29,16 @@ class Push:
         self.name = f"push-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
         self._called, self._door = f"notify.push number {number}", door
         try:
-            from apprise import Apprise, AppriseAsset
+            from apprise import Apprise, AppriseAsset, OverflowMode
         except ImportError:
             raise ChannelError("notify.push needs apprise: install tailtower[push]") from None
         logging.getLogger("apprise").disabled = True  # It quotes URLs.
         self._service: Apprise = Apprise(asset=AppriseAsset(app_id="tailtower", app_desc="tailtower"))
         if not self._service.add(url.strip()):
             raise ChannelError(f"{self._called} is no URL that apprise knows")
+        for service in self._service:
+            if service.overflow_mode == OverflowMode.UPSTREAM:  # A service would refuse a long text at each try.
+                service.overflow_mode = OverflowMode.SPLIT
 
     def is_known(self) -> bool:
         return True

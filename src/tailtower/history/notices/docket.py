@@ -52,6 +52,8 @@ class Docket(Struct):
 
     def resume(self, now: float) -> None:
         """After a start. Requests have new ids by now, so a card that was sent is void."""
+        if now == self.resumed:
+            return
         self.resumed = now
         for entry in self.entries.values():
             if (news := entry.news) and news.request:
@@ -156,7 +158,7 @@ def _take(entry: Entry, news: News, now: float) -> None:
     entry.correction = still_waits and (entry.settled or entry.correction)
     entry.void_card &= entry.correction
     # A wait that only became answerable has served its delay.
-    if not (still_waits and news.card and entry.news and not entry.news.card):
+    if not (still_waits and news.card and (old := entry.news) and not old.card and old.call in (None, news.call)):
         entry.noticed = now
     entry.news, entry.stands = news, True
     entry.worked = news.since - min(filter(None, (entry.spell, news.turn)), default=news.since)
