@@ -24,6 +24,7 @@ from tests.chat.stand_ins.dingtalk import (
     refusal,
 )
 from tests.chat.wired import Wired
+from tests.support.fakes import Fake
 from tests.support.server import wait_until
 
 TOKEN, WEBHOOK = "/v1.0/oauth2/accessToken", "/robot/sendBySession"
@@ -130,6 +131,20 @@ def test_no_sender_is_told_to_publish_the_bot(serve, phone, language, hint):
     serve(env={"LANG": language})
     phone.ask("list", hint, senderStaffId=None)
     assert DIRECT not in phone.calls
+
+
+@pytest.mark.server
+def test_a_notification_past_the_quota_is_dropped_and_a_later_one_can_be_quoted(serve, phone):
+    phone.refusals[DIRECT] = [refusal(403, QUOTA)]
+    server = serve(more="[notify]\ndelay_seconds = 0\nshort_turn_seconds = 0\ncooldown_seconds = 0")
+    Fake(server, "say the first")
+    wait_until(lambda: DIRECT in phone.calls)
+    agent = Fake(server, "say the second")
+    notification = phone.expect("the second")
+    phone.ask("help", "the sessions")  # By now the server has noted the notification's id.
+    phone.ask("say it came through", "✅", reply_to=notification)
+    agent.says("it came through")
+    assert [one.text for one in phone.sent if "the first" in one.text] == []
 
 
 def test_a_reply_needs_only_the_webhook(phone, wire):

@@ -128,6 +128,8 @@ def test_a_long_card_has_its_code_in_the_last_part_only(phone, agent):
 def test_a_reply_to_a_message_goes_to_its_session(phone, agent):
     if not phone.has_replies:
         pytest.skip("the platform does not say what a message replies to")
+    if phone.platform == "dingtalk":
+        phone.fail("expired_address")  # Only a message that is sent as notifications are has an id.
     about = phone.ask(f"status {agent.id}", "Ready")
     phone.ask("help", HELP)  # By now the server has noted the first answer's id.
     phone.ask("say it came through", "✅", reply_to=about)

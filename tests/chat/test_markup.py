@@ -7,6 +7,8 @@ import string
 import pytest
 
 from tailtower.chat.channels import discord, slack, telegram
+from tailtower.chat.channels.dingtalk import markup as dingtalk
+from tailtower.chat.channels.feishu import markup as feishu
 from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.model.chat import Code, Key, Message, Mono, Quote, Strong, line
@@ -15,6 +17,8 @@ from tests.chat.stand_ins.screen import Screen
 
 DIALECTS = {
     "commonmark": (Dialect, Screen.of_markdown),
+    "dingtalk": (dingtalk.Markdown, Screen.of_markdown),
+    "feishu": (feishu.Markdown, Screen.of_markdown),
     "telegram": (telegram.Html, Screen),
     "slack": (slack.Markdown, Screen.of_markdown),
     "discord": (discord.Markdown, lambda text: Screen(to_html(text))),
