@@ -107,7 +107,7 @@ def test_plain_text_keeps_the_marks_and_the_limit(phone):
 
 
 def test_parts_are_numbered_and_a_quoted_fence_goes_on_in_each(phone):
-    code = [f"print({number}) # 😀" for number in range(900)]
+    code = [f"print({number}) # 😀" for number in range(phone.dialect.limit // 8)]
     screens = phone.show(Quote("It said", "\n".join(["```python", *code, "```"])))
     assert len(screens) > 2
     assert [screen.lines[0].text for screen in screens] == [f"({n + 1}/{len(screens)})" for n in range(len(screens))]

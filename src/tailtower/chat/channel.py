@@ -71,6 +71,13 @@ class TryAgainError(ChannelError):
         self.seconds = seconds
 
 
+class QuotaError(ChannelError):
+    """Waiting does not help before the month ends."""
+
+    def __init__(self, platform: str, code: object) -> None:
+        super().__init__(f"the organisation has used up this month's {platform} API calls ({code})")
+
+
 class Channel(ABC):
     """aiohttp's errors, OSError and TimeoutError count as `TryAgainError`. Missing settings raise `ChannelError`."""
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 
 from tailtower.chat.admission import OWNER
-from tailtower.chat.channel import ChannelError
+from tailtower.chat.channel import ChannelError, QuotaError
 from tailtower.chat.looking import Looking
 from tailtower.chat.notify.letters import Letters
 from tailtower.chat.notify.recipients import Recipient
@@ -134,6 +134,11 @@ class Courier:
             async with self.sending:
                 if await self._send(batch):
                     return
+        except QuotaError:
+            for session, news in batch.items():
+                self._docket.settle(session, news, time.time(), told=False)
+            self._save()
+            return
         except Exception as error:
             if not isinstance(error, ChannelError):  # The link has told of it.
                 logger.warning("a notification could not be sent yet: %s", _cause(error))

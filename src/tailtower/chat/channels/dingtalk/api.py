@@ -5,7 +5,7 @@ from typing import Any
 from aiohttp import ClientSession, FormData
 from yarl import URL
 
-from tailtower.chat.channel import ChannelError, TryAgainError
+from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
@@ -91,16 +91,11 @@ class Api:
         return answer
 
 
-class QuotaError(ChannelError):
-    def __init__(self) -> None:
-        super().__init__(f"the organisation has used up this month's DingTalk API calls ({QUOTA})")
-
-
 def _refusal(status: int, code: str) -> ChannelError:
     """Only the code is told: the message beside it may quote the request."""
     said = code[:80] or f"HTTP {status}"
     if code == QUOTA:
-        return QuotaError()
+        return QuotaError("DingTalk", code)
     if status == 429 or code.startswith(_TOO_FAST):
         return TryAgainError(f"DingTalk's rate limit ({said})")
     if status >= 500 or code == _BUSY:

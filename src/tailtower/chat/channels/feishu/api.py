@@ -6,7 +6,7 @@ from typing import Any
 from aiohttp import ClientSession, FormData
 from yarl import URL
 
-from tailtower.chat.channel import ChannelError, TryAgainError
+from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
@@ -25,11 +25,6 @@ _ADVICE = {
     230013: "the app is not available to that person",
     230025: "the message is too long",
 }
-
-
-class QuotaError(ChannelError):
-    def __init__(self) -> None:
-        super().__init__(f"the organisation has used up this month's Feishu API calls ({QUOTA})")
 
 
 class CardRefusedError(ChannelError):
@@ -107,7 +102,7 @@ def _refusal(status: int, code: int, headers: Mapping[str, str]) -> ChannelError
     """Only the code is told: the message beside it may quote the request."""
     said = str(code or f"HTTP {status}")
     if code == QUOTA:  # It comes as a 429, but lasts until the month ends.
-        return QuotaError()
+        return QuotaError("Feishu", code)
     if status == 429 or code in _TOO_FAST:
         reset = headers.get("x-ogw-ratelimit-reset", "")
         return TryAgainError(f"Feishu's rate limit ({said})", int(reset) if reset.isdecimal() else None)
