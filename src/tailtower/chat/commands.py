@@ -34,6 +34,8 @@ class Commands:
         self, looking: Looking, acting: Acting, proposals: Proposals, later: Callable[[Talk, Awaitable[object]], None]
     ) -> None:
         self._looking, self._acting, self._later = looking, acting, later
+        self.unsettled: Callable[[Talk], bool] = lambda _: False
+        """Whether an earlier message, still with the messenger, may be meant to switch the current session."""
         self.handlers: dict[Verb, Handler] = {
             "help": self._help,
             "list": self._list,
@@ -79,7 +81,7 @@ class Commands:
             await talk.say(await self._looking.sessions(talk.person))
 
     async def _read(self, talk: Talk, rest: str) -> None:
-        await talk.say(await self._looking.read(await only_session(talk, rest)))
+        await talk.say(await self._looking.read(await only_session(talk, rest), talk))
 
     async def _shot(self, talk: Talk, rest: str) -> None:
         await shot(talk, await only_session(talk, rest))
@@ -90,20 +92,32 @@ class Commands:
 
     async def _send(self, talk: Talk, rest: str) -> None:
         session, text = await _session_and_text(talk, rest)
-        await self._acting.perform(talk, Send(session=session.id, text=text))
+        await self._steer(talk, Send(session=session.id, text=text), is_named=text != rest)
 
     async def _ask(self, talk: Talk, rest: str) -> None:
         talk.check_may_act()
-        session, question = await _session_and_text(talk, rest)
+        await self.consult(talk, *await _session_and_text(talk, rest))
+
+    async def consult(
+        self, talk: Talk, session: Session, question: str, then: Callable[[Message], Awaitable[None]] | None = None
+    ) -> None:
+        """Returns before the answer comes. `then` is given it, after the person."""
+        talk.check_may_act()
         await talk.say(Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *named(talk.office.door().show(session)))]))
 
         async def consult() -> None:
-            await talk.say(await self._looking.consult(talk, session, question))
+            await talk.say(answer := await self._looking.consult(talk, session, question))
+            if then:
+                await then(answer)
 
         self._later(talk, consult())  # It can take minutes, and must not hold up the conversation.
 
     async def _stop(self, talk: Talk, rest: str) -> None:
-        await self._acting.perform(talk, Stop(session=(await only_session(talk, rest)).id))
+        await self._steer(talk, Stop(session=(await only_session(talk, rest)).id), is_named=bool(rest))
+
+    async def _steer(self, talk: Talk, action: Send | Stop, is_named: bool) -> None:
+        is_sure = is_named or talk.subject or not self.unsettled(talk)
+        await (self._acting.perform if is_sure else self._acting.propose)(talk, action)
 
     async def _end(self, talk: Talk, rest: str) -> None:
         await self._acting.propose(talk, End(session=(await only_session(talk, rest)).id))

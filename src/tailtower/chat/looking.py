@@ -21,19 +21,15 @@ LISTED = 15
 DIGESTED = 10
 PROMPT_LENGTH = 80
 LONGEST_REPLY = 20_000
-Translate = Callable[[str], Awaitable[list[Block]]]
-
-
-async def untranslated(text: str) -> list[Block]:
-    return []
+Translate = Callable[[str, Session, Talk | None], Awaitable[list[Block]]]
 
 
 class Looking:
-    """`translate` gives what stands below a worker's masked reply."""
+    """`translate` gives what stands below a worker's masked reply. If that is slow, it follows in the `Talk`."""
 
     def __init__(self, office: Office, cards: Cards) -> None:
         self._office, self._cards = office, cards
-        self.translate: Translate = untranslated
+        self.translate: Translate | None = None
 
     async def sessions(self, person: str) -> Message:
         office = self._office
@@ -77,14 +73,14 @@ class Looking:
             told.append(line(Mono(status.line.partition(" · ")[0])))
         return Message(told, session=session.id)
 
-    async def read(self, session: Session) -> Message:
+    async def read(self, session: Session, talk: Talk | None = None) -> Message:
         office = self._office
         shown = office.door().show(session)
         heading = line(f"{state_words(shown)} · ", *named(shown))
         if (reply := await self.last_reply(session)) is None:
             return Message([heading, line(t("It has not replied yet.", "它还没有回复。"))], session=session.id)
         quoted = Quote(t(f"{shown.source_label} said", f"{shown.source_label} 的回复"), reply)
-        return Message([heading, quoted, *await self.translate(reply)], session=session.id)
+        return Message([heading, quoted, *await self._below(reply, session, talk)], session=session.id)
 
     async def last_reply(self, session: Session, since: float | None = None) -> str | None:
         """Masked, and then cut."""
@@ -111,7 +107,8 @@ class Looking:
         }[answer.basis]
         text = door.mask(answer.text)[:LONGEST_REPLY]
         return Message(
-            [line(*named(door.show(session))), Quote(label, text), *await self.translate(text)], session=session.id
+            [line(*named(door.show(session))), Quote(label, text), *await self._below(text, session, talk)],
+            session=session.id,
         )
 
     async def digest(self) -> Message:
@@ -130,6 +127,9 @@ class Looking:
             blocks += [line(" · ".join(fact for fact in facts if fact))] * any(facts)
             blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
         return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
+
+    async def _below(self, reply: str, session: Session, talk: Talk | None) -> list[Block]:
+        return await self.translate(reply, session, talk) if self.translate else []
 
     def _where_to_answer(self, session: Session, one_way: bool) -> str:
         if session.attention and session.attention.kind in ("quota", "sign_in"):

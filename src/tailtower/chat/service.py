@@ -7,6 +7,7 @@ from collections.abc import Callable
 from tailtower.chat.admission import Admission
 from tailtower.chat.conversation import Conversations
 from tailtower.chat.links import Links
+from tailtower.chat.messenger.router import Router
 from tailtower.chat.notify.notifier import Notifier
 from tailtower.chat.office import Office
 from tailtower.chat.outbox import Outbox
@@ -54,11 +55,13 @@ class ChatService:
             may_act=may_act,
         )
         self.reception: Reception = Reception(self.office, changed)
+        self._router = Router(self.reception)
         self.page = Page(self.office, self.reception.proposals, self.links)
         self.notifier: Notifier = Notifier(self.office, self.links, self.reception, started or time.time())
 
     async def configure(self) -> None:
         """At the start, and after each change of the settings."""
+        self._router.configure(self.office.config().messenger)
         await self.links.configure(self.office.config().chat)
 
     async def aclose(self) -> None:

@@ -54,7 +54,13 @@ def _messenger(wanted: Messenger, held: Messenger) -> Messenger:
     """Another model at the same address allows nothing more, but one at another address is not meant for this one."""
     same_place = (wanted.provider, wanted.base_url) == (held.provider, held.base_url)
     model = wanted.model and held.model and (wanted.model if same_place else held.model)
-    return replace(held, model=model, api_key=wanted.api_key and held.api_key, language=wanted.language)
+    return replace(
+        held,
+        model=model,
+        api_key=wanted.api_key and held.api_key,
+        language=wanted.language,
+        timeout_seconds=wanted.timeout_seconds,
+    )
 
 
 def _narrower(wanted: tuple[str, ...] | None, held: tuple[str, ...] | None) -> tuple[str, ...] | None:

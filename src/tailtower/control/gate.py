@@ -18,8 +18,9 @@ from tailtower.control.desk import Desk
 from tailtower.control.driver import Driver, Ground
 from tailtower.control.hook.driver import HookDriver
 from tailtower.control.owned.driver import OwnedDriver
+from tailtower.control.pictures import read_picture
 from tailtower.control.tmux.driver import TmuxDriver
-from tailtower.model.actions import Action, Ask, Decision, Discard, Launch, Receipt, Run, Send, Start
+from tailtower.model.actions import Action, Ask, Decision, Discard, Launch, Picture, Receipt, Run, Send, Start
 from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError
 from tailtower.model.requests import Request
@@ -98,6 +99,13 @@ class Gate:
         session = await self._tower.get(ref)
         self._driver(session, "screen")
         return await self._tmux.screen(session)
+
+    async def picture(self, path: str) -> Picture:
+        config = self._config()
+        allowed = [one.path for one in workspaces.listed(config.control.workspaces, self._tower.index.refs)]
+        return await asyncio.to_thread(
+            read_picture, path, allowed, self._tower.catalog.agent_folders(), config.privacy.private_folders
+        )
 
     def _make_drivers(self, ground: Ground) -> tuple[Driver, ...]:
         """The most exact way to reach a session comes first."""

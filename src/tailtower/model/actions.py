@@ -10,13 +10,21 @@ from tailtower.model.text import Id
 
 LONGEST_TEXT = 200_000
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
+MediaType = Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
 
 
 class Image(Struct, forbid_unknown_fields=True):
     """`data` is base64 in JSON."""
 
-    media_type: Literal["image/png", "image/jpeg", "image/gif", "image/webp"]
+    media_type: MediaType
     data: bytes
+
+
+class Picture(Struct):
+    """An image file, by its real path."""
+
+    path: str
+    image: Image
 
 
 Images = Annotated[tuple[Image, ...], Meta(max_length=10)]

@@ -3,7 +3,7 @@
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from typing import Protocol
 
-from tailtower.model.actions import Action, Receipt
+from tailtower.model.actions import Action, Picture, Receipt
 from tailtower.model.audit import Actor
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
@@ -63,6 +63,10 @@ class Actions(Protocol):
         ...
 
     async def screen(self, ref: str) -> Screen: ...
+
+    async def picture(self, path: str) -> Picture:
+        """Only from an allowed workspace, and from no private folder."""
+        ...
 
 
 class Chats(Protocol):

@@ -7,6 +7,7 @@ import re
 import stat
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from tailtower.model.errors import ForbiddenError, NotFoundError
 from tailtower.model.files import LARGEST_SHOWN_FILE, FileText, Folder, Node
@@ -97,6 +98,10 @@ class Tree:
             yield Node(self._refs.of(child), name, "folder" if is_folder else "file", hidden, missing, closed)
 
 
+def open_plainly(target: Path) -> BinaryIO:
+    return open(target, "rb", opener=lambda name, flags: os.open(name, flags | _OPEN_FLAGS))
+
+
 def _read(target: Path, shown: FileText) -> None:
     found = target.stat()
     if not stat.S_ISREG(found.st_mode):
@@ -106,7 +111,7 @@ def _read(target: Path, shown: FileText) -> None:
     if found.st_size > LARGEST_SHOWN_FILE:
         shown.notice = "too_large"
         return
-    with open(target, "rb", opener=lambda name, flags: os.open(name, flags | _OPEN_FLAGS)) as file:
+    with open_plainly(target) as file:
         data = file.read(LARGEST_SHOWN_FILE)
     if b"\0" in data:
         shown.notice = "binary"

@@ -1,20 +1,22 @@
 """Asks the configured model, within bounds, and says in one line why that failed."""
 
 import asyncio
+import contextlib
 from collections.abc import Sequence
-from importlib import import_module
+from threading import Lock
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from tailtower.config import schema
 from tailtower.model.errors import TailtowerError
 from tailtower.model.language import t
 
 if TYPE_CHECKING:
-    from tailtower.chat.messenger.wire import Function
+    from tailtower.chat.messenger.wire import Function, Wire
 
 ADDRESSES = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 CHECK_SECONDS = 20
+# Two threads that import the same packages can each meet the other's half-loaded module.
+_LOADING = Lock()
 
 
 class MessengerError(TailtowerError):
@@ -45,11 +47,8 @@ class Messenger:
         seconds: float | None = None,
     ) -> str:
         """Its closing words. All that is passed must be masked already. What a tool raises comes out as it is."""
-        address, seconds = self._address(), seconds or self.settings.timeout_seconds
-        await asyncio.to_thread(import_module, "tailtower.chat.messenger.wire")
-        from tailtower.chat.messenger.wire import Wire
-
-        wire = await asyncio.to_thread(Wire, self.settings, address, instructions, tools, retries)
+        seconds = seconds or self.settings.timeout_seconds
+        wire = await asyncio.to_thread(self._wire, instructions, tools, retries)
         try:
             async with wire.http, asyncio.timeout(0 if self._retired else seconds) as clock:
                 self._clocks.add(clock)
@@ -71,16 +70,16 @@ class Messenger:
             if not clock.expired():
                 clock.reschedule(0)
 
-    def _address(self) -> str:
+    def warm_up(self) -> None:
+        """Makes the first answer quick. For a background thread; it asks nothing."""
+        with contextlib.suppress(MessengerError):
+            self._wire("", (), 0)
+
+    def _wire(self, instructions: str, tools: Sequence["Function"], retries: int) -> "Wire":
         if not self.settings.model:
             raise MessengerError(t("messenger.model is not set", "未设置 messenger.model"))
         address = (self.settings.base_url or "").strip() or ADDRESSES.get(self.settings.provider, "")
-        try:
-            parts = urlsplit(address)
-            if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
-                return address
-        except ValueError:
-            pass
-        raise MessengerError(
-            t("messenger.base_url must be an http or https address", "messenger.base_url 必须是 http 或 https 地址")
-        )
+        with _LOADING:
+            from tailtower.chat.messenger.wire import Wire
+
+            return Wire(self.settings, address, instructions, tools, retries)

@@ -36,14 +36,21 @@ class Wire:
     def __init__(
         self, settings: Messenger, address: str, instructions: str, tools: Sequence[Function], retries: int
     ) -> None:
-        self._url = httpx2.URL(address)
+        try:
+            self._url = httpx2.URL(address)
+        except httpx2.InvalidURL:
+            self._url = httpx2.URL()
+        if self._url.scheme not in ("http", "https") or not self._url.host or (self._url.port or 0) > 65535:
+            raise MessengerError(
+                t("messenger.base_url must be an http or https address", "messenger.base_url 必须是 http 或 https 地址")
+            )
         self._own_headers = {"user-agent": "tailtower", **_credentials(settings, self._url)}
         try:
             self.http = httpx2.AsyncClient(
                 timeout=httpx2.Timeout(settings.timeout_seconds, connect=CONNECT_SECONDS),
                 event_hooks={"request": [self._set_headers]},
             )
-        except (OSError, ValueError, ImportError):
+        except (OSError, ValueError, ImportError, httpx2.InvalidURL):
             raise MessengerError(
                 t("the proxy or certificate variables cannot be used", "代理或证书的环境变量无法使用")
             ) from None
@@ -69,8 +76,8 @@ class Wire:
             raise
         except Exception as error:
             raise MessengerError(_describe(error, self._url.host)) from None
-        cut = "…" * (result.response.finish_reason == "length")
-        return (result.output or "").strip() + cut
+        words = (result.output or "").strip()
+        return words and words + "…" * (result.response.finish_reason == "length")
 
     async def _set_headers(self, request: httpx2.Request) -> None:
         for name in set(request.headers) - SENT_HEADERS:
