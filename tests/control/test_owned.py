@@ -171,3 +171,8 @@ def test_another_program_under_a_known_name_is_shown_from_its_updates(home):
         fake.act("resume", text="Again")
         fake.says("You said: Again")
         assert [one["id"] for one in server.get("/api/sessions")["sessions"]] == [fake.id]
+
+
+def test_an_agent_whose_rules_cannot_be_read_is_not_started(home):
+    with Served(*CONTROL, env=configure(home, more=f"opencode.command = {json.dumps(fake_agent.command())}")) as server:
+        assert "`opencode debug config`" in start(server, "Go", "opencode", status=502)["error"]

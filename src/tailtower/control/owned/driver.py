@@ -83,13 +83,14 @@ class OwnedDriver(Driver):
 
     async def prove_resumable(self, session: Session, confirmed: bool) -> None:
         """Raises what a resume would, while the session's own process still runs. It starts the adapter to see."""
+        from tailtower.control.narrowing import environment_in
         from tailtower.control.owned.resuming import resumption
 
-        agent = resumption(session, self._memory.past(session.id), self._agents(), confirmed).agent
-        agent.command()
+        way = resumption(session, self._memory.past(session.id), self._agents(), confirmed)
+        await environment_in(way.folder, way.agent, way.preset, way.agent.command())
         if len(self._sessions) >= self.ground.config().control.max_sessions:
             raise ObstacleError("too_many")
-        await self._keeper.listing.of(agent)
+        await self._keeper.listing.of(way.agent)
 
     async def startable(self) -> list[Startable]:
         self._look()

@@ -226,9 +226,9 @@ class OwnedSession:
                     await self.stop()  # So that its log has the turn's end.
                 self.asking.cancel()
                 await self.connection.close()
-            if self.turn:
-                await asyncio.wait([self.turn])
-            self._record(Journal.close)
+                if self.turn:
+                    await asyncio.wait([self.turn])
+                self._record(Journal.close)
             self._note_past()
         finally:
             self._on_end(self)
