@@ -8,7 +8,7 @@ from tailtower.config.schema import Config
 from tailtower.control.driver import Driver, Ground, Offers
 from tailtower.control.gate import VERBS, Gate
 from tailtower.demo.stage import Stage, Wait
-from tailtower.model.actions import Approve, Decision, Receipt, Run, SessionAction, Start
+from tailtower.model.actions import Approve, Decision, Receipt, SessionAction
 from tailtower.model.errors import ObstacleError
 from tailtower.model.requests import Request
 from tailtower.model.session import Session
@@ -44,7 +44,7 @@ class DemoGate(Gate):
     def _make_drivers(self, ground: Ground) -> tuple[Driver, ...]:
         return (_Untouchable(ground),)
 
-    def _workspace(self, action: Start | Run) -> Path:
+    def _admit(self, workspace: str) -> Path:
         raise ObstacleError("demo")
 
 
