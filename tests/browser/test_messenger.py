@@ -54,7 +54,7 @@ def test_a_conversation_goes_on_between_the_phone_and_the_page(home, page, phone
         box.press("d")
         box.press("Enter")
         expect(page.locator("[data-voice=worker]").last).to_contain_text("<b>Done</b> now")
-        expect(page.locator(".chat-entry.mine .typed")).to_have_text([re.compile("use "), "read"])
+        expect(page.locator(".chat-bubble")).to_have_text([re.compile("use "), "read"])
 
         page.evaluate(PRESS_AT_ONCE)
         phone.ask("end", "Confirm this")

@@ -101,8 +101,8 @@ class Links:
                 channel = self.channels[platform] = await asyncio.to_thread(make_channel, platform, settings, self.http)
                 self._changed()
                 await self._listen_forever(platform, channel)
-            except ChannelError as error:
-                self._set(platform, "down", str(error))
+            except Exception as error:
+                self._set(platform, "down", describe(error))
             finally:
                 self.channels.pop(platform, None)
 

@@ -117,7 +117,7 @@ function Entry({ entry: { time, platform, from_person, message } }: { entry: Cha
         <time>{moment(time)}</time>
         {message.session && <a {...linkTo(sessionPath(message.session))}>{m.openSession}</a>}
       </p>
-      {from_person ? <p class="typed">{typed}</p> : <Blocks blocks={message.blocks} />}
+      {from_person ? <p class="chat-bubble">{typed}</p> : <Blocks blocks={message.blocks} />}
     </article>
   );
 }

@@ -142,7 +142,7 @@ function Waiting({ form, onConfirm }: { form: SettingsForm; onConfirm: () => voi
           return (
             <div key={field.name}>
               <dt>{labelOf(field)}</dt>
-              <dd>{field.is_set ? <Visible text={text} /> : m.usual}</dd>
+              <dd>{field.is_set ? <Visible text={text} /> : m.blank}</dd>
               {host && <dd class="aside">{m.goesTo(host)}</dd>}
             </div>
           );

@@ -59,6 +59,7 @@ function Body({ chat, settings }: { chat: ChatStatus; settings: boolean }) {
         <Icon name={isSetUp(chat) ? "lock" : "chat"} />
         <h2>{isSetUp(chat) ? m.lockedTitle : m.startTitle}</h2>
         {isSetUp(chat) ? <p>{m.lockedWhy}</p> : <Ways />}
+        {!demo && !open && !isSetUp(chat) && <p>{m.setUpLocked}</p>}
         {demo ? (
           <p>{m.inDemo}</p>
         ) : open ? (

@@ -1,5 +1,7 @@
+import { useEffect } from "preact/hooks";
 import type { ChatStatus } from "../api/types.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
+import { catalog } from "../state/catalog.ts";
 import { messengerWords } from "../words/messenger.ts";
 import { Form } from "./Form.tsx";
 import { Pairings } from "./Pairings.tsx";
@@ -9,6 +11,8 @@ import "./setup.css";
 export function Setup({ chat }: { chat: ChatStatus }) {
   const m = messengerWords();
   const saved = useKept(settings);
+  // The stream announces neither an edit of the file that waits, nor a pairing revoked from the command line.
+  useEffect(settings.reload, [catalog.info.value]);
   if (!saved) return <SkeletonLines />;
   const forms = (start: string) =>
     saved.forms
