@@ -20,6 +20,7 @@ def test_each_shortcut_has_a_button_that_does_the_same(log, page, show):
         "Alt+A": ".board",
         "Alt+W": "main.wall",
         "Alt+I": "main.inbox",
+        "Alt+M": ".messenger",
         "?": "dialog.keys",
     }
     for keys, effect in effects.items():

@@ -1,11 +1,17 @@
 """The routes of the messenger page."""
 
+import contextlib
 import json
 
 import pytest
 
 from tailtower.config.folders import config_path, read_token_path
+from tests.chat.serving import serving
+from tests.chat.stand_ins.dingtalk import DingTalk
+from tests.chat.stand_ins.discord import Discord
+from tests.chat.stand_ins.feishu import Feishu
 from tests.chat.stand_ins.plain_model import PlainModel
+from tests.chat.stand_ins.slack import Slack
 from tests.support import fakes
 from tests.support.server import Served, wait_until
 
@@ -82,6 +88,19 @@ def test_a_platform_is_set_up_tested_paired_and_switched_off(home, phone):
         post(server, "settings/chat.telegram", changes={"enabled": False})
         assert states(server) == []
         post(server, "settings/agents.dsh", 404, changes={"command": ["sh"]})
+
+
+def test_each_platform_gets_its_test_message_or_says_why_not(home):
+    with contextlib.ExitStack() as stack:
+        phones = [stack.enter_context(kind()) for kind in (DingTalk, Feishu, Slack, Discord)]
+        server = stack.enter_context(serving(home, *phones))
+        for phone in phones:
+            post(server, f"settings/chat.{phone.platform}/test")
+            assert phone.expect("test message").room == phone.owner
+            phone.fail("server_error")
+            post(server, f"settings/chat.{phone.platform}/test", 502)
+        assert all("cannot send" in link["problem"] for link in server.get("/api/chat")["links"])
+        post(server, "settings/chat.telegram/test", 400)
 
 
 def test_the_model_test_takes_no_key_to_a_new_address(home):

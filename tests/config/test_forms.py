@@ -8,6 +8,7 @@ from tailtower.config.edit import set_values
 from tailtower.config.file import load_config
 from tailtower.config.forms import TABLES, forms, table_named, values_in, waiting_in
 from tailtower.config.live import LiveConfig
+from tailtower.config.schema import Chat
 from tailtower.model.errors import BadRequestError, NotFoundError
 
 MODEL, SLACK = ("messenger",), ("chat", "slack")
@@ -52,6 +53,16 @@ def test_no_secret_is_in_a_form_even_while_it_waits(live, save):
     }
 
 
+def test_every_setting_of_a_platform_is_in_some_form():
+    assert {name for table in TABLES if table[0] == "chat" for name in TABLES[table]} == set(Chat.__struct_fields__)
+
+
+def test_push_addresses_are_saved_and_never_shown(live):
+    submit(live, ("notify",), push=["json://127.0.0.1/hunter2"], delay_seconds="2.5")
+    assert (live.current.notify.push, live.current.notify.delay_seconds) == (("json://127.0.0.1/hunter2",), 2.5)
+    assert b"hunter2" not in msgspec.json.encode(forms(live.current, live.in_file))
+
+
 def test_a_waiting_address_cannot_pass_for_another_host(live, save):
     save(FILE.replace("me:hunter2-a@one.example", "other.example/@one.example"))
     live.refresh()
@@ -78,6 +89,7 @@ def test_a_save_keeps_comments_and_applies_at_once(live, save):
         (MODEL, {"base_url": "https://me:********@two.example", "api_key": "new"}, "masked part"),
         (MODEL, {"base_url": "two.example", "api_key": "new"}, "starts with https"),
         (MODEL, {"language": "xx"}, "must be one of"),
+        (("notify",), {"quiet_hours": "late"}, "quiet_hours"),
         (SLACK, {"allow": "1"}, "must be a list"),
         (("chat", "cc_connect"), {"command": ["sh"]}, "cannot be set from here"),
     ],

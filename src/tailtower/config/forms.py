@@ -16,7 +16,7 @@ from tailtower.model.chat_page import SettingField, SettingKind, SettingsForm, W
 from tailtower.model.errors import NotFoundError
 
 GATE = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
-# Named one by one, since a platform's table can also hold a program to start.
+# The platforms share one type, and each reads only some of it.
 CONNECTION: dict[ChatPlatform, tuple[str, ...]] = {
     "dingtalk": ("client_id", "client_secret", "api_url", "card_template_id", "card_template_key"),
     "feishu": ("app_id", "app_secret", "api_url"),
