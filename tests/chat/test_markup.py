@@ -24,10 +24,10 @@ DIALECTS = {
     "discord": (discord.Markdown, lambda text: Screen(to_html(text))),
 }
 PIECES = [
-    *string.punctuation, *["\n", " ", "word"] * 6, "\n\n", "    ", "``", "```", "\n```\n", "\n````py\n", "~~~", "**", "||",
-    "\n> ", "\n# ", "\n- ", "\n1. ", "\n---\n", "\n| a | b |\n|-|-|\n| c | d |\n", "中文，", "😀", "&amp;", "&#x202e;", "<b>",
-    "</pre>", "</blockquote>", "<@U1>", "<!channel>", " @all", " /confirm", "[ok](http://a.test)", "![i](http://a.test/i)",
-    "https://a.test/x", " t.me/bot", ":tada:", "[r]: http://a.test", "2",
+    *string.punctuation, *["\n", " ", "word"] * 6, "\n\n", "    ", "``", "```", "\n```\n", "\n````py\n", "~~~", "**",
+    "||", "\n> ", "\n# ", "\n- ", "\n1. ", "\n---\n", "\n| a | b |\n|-|-|\n| c | d |\n", "中文，", "😀", "&amp;",
+    "&#x202e;", "<b>", "</pre>", "</blockquote>", "<@U1>", "<!channel>", " @all", " /confirm", "[ok](http://a.test)",
+    "![i](http://a.test/i)", "https://a.test/x", " t.me/bot", ":tada:", "[r]: http://a.test", "2", "\t", "\u3000",
 ]  # fmt: skip
 TAPPABLE = re.compile(r"://|@\w|<[@#!]|(?<!\w)/[a-z]|\bt\.me")
 CLOSING = line("To approve: ", Key("approve ABC234"))
@@ -152,3 +152,10 @@ def test_control_characters_are_shown_or_dropped(phone):
 def test_telegram_is_sent_no_more_entities_than_it_keeps():
     parts = split(Message([Quote("It said", "`a` " * 150)]), telegram.Html())
     assert [part.count("</") <= 100 for part in parts] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "text", ["*" * 3000 + "a" + "*" * 3000, "a" * 3000 + "|b\n-|-\n" + "c|d\n" * 700], ids=["nesting", "wide table"]
+)
+def test_no_text_grows_out_of_proportion(text):
+    assert 0 < len("".join(split(Message([Quote("It said", text)]), telegram.Html()))) < 2 * len(text)

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import io
 import json
 import re
 import time
@@ -82,7 +83,7 @@ class Discord(Channel):
     async def send_image(self, room: Room, image: bytes, media_type: str, cause: Incoming | None) -> None:
         form, name = aiohttp.FormData(quote_fields=False), file_name(media_type)
         form.add_field("payload_json", json.dumps({"attachments": [{"id": 0, "filename": name}]}))
-        form.add_field("files[0]", image, content_type=media_type, filename=name)
+        form.add_field("files[0]", io.BytesIO(image), content_type=media_type, filename=name)
         await self._call("POST", await self._messages_of(room, cause), form)
 
     async def _messages_of(self, room: Room, cause: Incoming | None) -> str:

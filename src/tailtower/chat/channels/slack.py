@@ -2,6 +2,7 @@
 
 import contextlib
 import html
+import io
 import json
 import re
 import time
@@ -92,7 +93,7 @@ class Slack(Channel):
         upload = await self._call(
             "files.getUploadURLExternal", query={"filename": file_name(media_type), "length": len(image)}
         )
-        async with self.http.post(upload["upload_url"], data=image) as response:
+        async with self.http.post(upload["upload_url"], data=io.BytesIO(image)) as response:
             response.raise_for_status()
         files = json.dumps([{"id": upload["file_id"]}])
         await self._call("files.completeUploadExternal", query={"files": files, "channel_id": channel, **place})

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import html
+import io
 import json
 import re
 import time
@@ -153,7 +154,8 @@ class Telegram(Channel):
         given = {name: one for name, one in fields.items() if one is not None}
         form = aiohttp.FormData({name: one if isinstance(one, str) else json.dumps(one) for name, one in given.items()})
         if file:
-            form.add_field(file[0], file[1], content_type=file[2], filename=file_name(file[2]))
+            field, image, media_type = file
+            form.add_field(field, io.BytesIO(image), content_type=media_type, filename=file_name(media_type))
         patience = aiohttp.ClientTimeout(self.silence_seconds) if method == "getUpdates" else self.http.timeout
         async with self.http.post(f"{self._url}/{method}", data=form, timeout=patience) as response:
             answer = await json_of(response) or {}
@@ -165,8 +167,8 @@ class Telegram(Channel):
             raise ChannelError("Telegram does not accept chat.telegram.token")
         if code == 409:
             raise TryAgainError(f"another program takes this bot's messages. {said}")
-        if code == 403:
-            raise ChannelError(f"{said}. Open the bot's chat and press Start")
+        if code == 403 or "chat not found" in said:
+            raise ChannelError(f"{said}. A person must press Start in the bot's chat, and a group must add the bot")
         if 400 <= code < 500 and code != 429:
             raise RefusedError(said)
         raise TryAgainError(said, (answer.get("parameters") or {}).get("retry_after"))

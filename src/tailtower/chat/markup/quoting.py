@@ -11,6 +11,8 @@ from markdown_it.tree import SyntaxTreeNode
 from tailtower.chat.markup.rows import Fence, Row, Run, Style, code_rows, without_outer_gaps
 
 INDENT = "\u00a0" * 3
+MOST_REPEATED = 4000
+"""Characters of a table's column names. Past it, they are given once."""
 _LANGUAGE = re.compile(r"[a-z][a-z0-9+-]{0,19}")
 
 
@@ -25,7 +27,10 @@ _PARSER = _Parser("commonmark", {"html": False}).enable("table").disable(["refer
 
 def markdown_rows(text: str) -> list[Row]:
     """Markdown can hide words, as in a table's spare cells. A plan is approved as it shows, so then all is literal."""
-    rows = without_outer_gaps(_blocks(SyntaxTreeNode(_PARSER.parse(text)), "", spaced=True))
+    try:
+        rows = without_outer_gaps(_blocks(SyntaxTreeNode(_PARSER.parse(text)), "", spaced=True))
+    except RecursionError:  # The parser sets no limit on emphasis within emphasis.
+        return literal_rows(text)
     languages = (fence.language for fence in {row.fence for row in rows} if fence)
     hidden = Counter(text) - Counter("".join([*(row.text for row in rows), *languages]))
     return literal_rows(text) if any(map(str.isalnum, hidden)) else rows
@@ -80,7 +85,12 @@ def _table(table: SyntaxTreeNode, indent: str) -> Iterator[Row]:
         for section in table.children
         for row in section.children
     ]
-    for cells in records or [[[] for _ in names]]:
+    if not 0 < len(records) * sum(1 + len(Row(tuple(name)).text) for name in names) <= MOST_REPEATED:
+        for cells in (names, *records):
+            runs = [run for cell in cells for run in (Run(" | "), *cell)]
+            yield Row((Run(f"{indent}• "), *runs[1:]))
+        return
+    for cells in records:
         for column, (name, cell) in enumerate(zip(names, cells, strict=True)):
             heading = [*(Run(run.text, "strong") for run in name), Run(": ")] if name else []
             yield Row((Run(indent + (INDENT if column else "• ")), *heading, *cell))
