@@ -50,6 +50,7 @@ def test_the_apps_are_named_and_watch_only(home):
         found = {session.source_label: session for session in tower.sessions()}
 
     assert {label: session.watch_only for label, session in found.items()} == {"QoderWork": True, "QwenWork": True}
+    assert all(session.quiet for session in found.values())
     assert (found["QoderWork"].context.used, found["QoderWork"].context.window) == (21550, 200_000)
 
 
