@@ -41,7 +41,7 @@ class Outbox:
             deadline = time.monotonic() + patience
 
             async def split(channel: Channel) -> list[str]:
-                return channel.split(shown)
+                return await asyncio.to_thread(channel.split, shown)  # A long text full of markup takes a while.
 
             async def send(part: Part, channel: Channel) -> str | None:
                 nonlocal left

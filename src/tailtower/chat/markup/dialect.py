@@ -8,8 +8,10 @@ from tailtower.chat.markup.rows import Row, Run, Style
 
 # It shows as nothing, and keeps two characters from being read as one piece of syntax.
 APART = "\u200b"
-_WORD = re.compile(r"[^\s\u2e80-\u303f\uff00-\uff0f\uff1a-\uff20\u3040-\u9fff]+")
-_AROUND_A_WORD = "()[]{}\"'“”‘’,.;:!?"
+# Chinese leaves no spaces around a foreign word.
+_WORD = re.compile(r"(?:@\w+|[^\s\u2e80-\u9fff\uff00-\uff0f\uff1a-\uff20])+")
+_BEFORE_A_WORD = "([{\"'“‘"
+_AFTER_A_WORD = ")]}\"'”’,.;:!?"
 # What apps make tappable unasked: an address, a bare domain, a mention, and a /command, which a tap sends.
 _LIVE = re.compile(r":(?=//)|@(?=\w)|<(?=[@#!])|(?<![^\W_])/(?=\w)|(?<!\.)\.(?=[^\W\d_]{2}|\d+\.\d+\.\d)")
 _SYNTAX = re.compile(r"[\\`*_~\[\]<>&|#]")
@@ -121,10 +123,10 @@ def _inert_runs(row: Row) -> Iterator[Run]:
     """What an app would make tappable is set as code, where none does. It can still be copied."""
     text = row.text
     styles: list[Style] = [run.style for run in row.runs for _ in run.text]
-    for word in _WORD.finditer(text):
+    for word in _WORD.finditer(text) if _LIVE.search(text) else ():
         if _LIVE.search(word[0]):
-            start = word.end() - len(word[0].lstrip(_AROUND_A_WORD.replace(".", "").replace(":", "")))
-            end = word.start() + len(word[0].rstrip(_AROUND_A_WORD))
+            start = word.end() - len(word[0].lstrip(_BEFORE_A_WORD))
+            end = word.start() + len(word[0].rstrip(_AFTER_A_WORD))
             styles[start:end] = ["mono"] * (end - start)
     indent = len(text) - len(text.lstrip(" \t"))
     text, at = "\u00a0" * indent + text[indent:], 0  # Spaces there would be dropped, or begin a code block.

@@ -87,13 +87,17 @@ def _table(table: SyntaxTreeNode, indent: str) -> Iterator[Row]:
     ]
     if not 0 < len(records) * sum(1 + len(Row(tuple(name)).text) for name in names) <= MOST_REPEATED:
         for cells in (names, *records):
-            runs = [run for cell in cells for run in (Run(" | "), *cell)]
+            runs = [run for cell in cells[: _filled(cells)] for run in (Run(" | "), *cell)]
             yield Row((Run(f"{indent}• "), *runs[1:]))
         return
     for cells in records:
         for column, (name, cell) in enumerate(zip(names, cells, strict=True)):
             heading = [*(Run(run.text, "strong") for run in name), Run(": ")] if name else []
             yield Row((Run(indent + (INDENT if column else "• ")), *heading, *cell))
+
+
+def _filled(cells: list[list[Run]]) -> int:
+    return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
 
 
 def _lines(node: SyntaxTreeNode, style: Style) -> list[list[Run]]:

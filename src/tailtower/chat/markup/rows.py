@@ -36,12 +36,14 @@ class Row(NamedTuple):
     def is_gap(self) -> bool:
         return self.fence is None and not self.text.strip()
 
-    def between(self, start: int, end: int | None = None) -> "Row":
-        runs, at = [], 0
-        for text, style in self.runs:
-            runs.append(Run(text[max(0, start - at) : None if end is None else max(0, end - at)], style))
-            at += len(text)
-        return self._replace(runs=tuple(run for run in runs if run.text))
+    def cut(self, at: int) -> tuple["Row", "Row"]:
+        """The row before that character, and the row from it on."""
+        for number, (text, style) in enumerate(self.runs):
+            if at < len(text):
+                head = (*self.runs[:number], Run(text[:at], style))
+                return self._replace(runs=head), self._replace(runs=(Run(text[at:], style), *self.runs[number + 1 :]))
+            at -= len(text)
+        return self, self._replace(runs=())
 
 
 def code_rows(text: str, fence: Fence) -> list[Row]:

@@ -107,17 +107,20 @@ def _cut(waiting: deque[Row], part: list[Row], fits: Fits, limit: int) -> Row | 
     row = waiting[0]
 
     def fits_up_to(end: int) -> bool:
-        return fits(without_outer_gaps([*part, row.between(0, end)]))
+        return fits(without_outer_gaps([*part, row.cut(end)[0]]))
 
     end = _most(min(len(row.text) - 1, limit), fits_up_to)
     if part and end < WORD_LENGTH:
         return None
     space = row.text.rfind(" ", max(0, end - WORD_LENGTH), end)
     end = space + 1 if space > 0 and not row.fence and fits_up_to(space + 1) else max(end, 1)
-    waiting[0] = row.between(end)
-    return row.between(0, end)
+    head, waiting[0] = row.cut(end)
+    return head
 
 
 def _most(count: int, holds: Callable[[int], bool]) -> int:
     """Zero, or a number that was tried: markup does not always grow with its text."""
-    return bisect_left(range(1, count + 1), True, key=lambda tried: not holds(tried))
+    known = 0
+    while (more := known * 4 + 64) < count and holds(more):  # From below, as a try costs as much as it is long.
+        known = more
+    return known + bisect_left(range(known + 1, min(more, count) + 1), True, key=lambda tried: not holds(tried))
