@@ -80,7 +80,7 @@ class Looking:
         if (reply := await self.last_reply(session)) is None:
             return Message([heading, line(t("It has not replied yet.", "它还没有回复。"))], session=session.id)
         quoted = Quote(t(f"{shown.source_label} said", f"{shown.source_label} 的回复"), reply)
-        return Message([heading, quoted, *await self._below(reply, session, talk)], session=session.id)
+        return Message([heading, quoted, *await self.translation(reply, session, talk)], session=session.id)
 
     async def last_reply(self, session: Session, since: float | None = None) -> str | None:
         """Masked, and then cut."""
@@ -107,7 +107,7 @@ class Looking:
         }[answer.basis]
         text = door.mask(answer.text)[:LONGEST_REPLY]
         return Message(
-            [line(*named(door.show(session))), Quote(label, text), *await self._below(text, session, talk)],
+            [line(*named(door.show(session))), Quote(label, text), *await self.translation(text, session, talk)],
             session=session.id,
         )
 
@@ -128,7 +128,7 @@ class Looking:
             blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
         return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
 
-    async def _below(self, reply: str, session: Session, talk: Talk | None) -> list[Block]:
+    async def translation(self, reply: str, session: Session, talk: Talk | None = None) -> list[Block]:
         return await self.translate(reply, session, talk) if self.translate else []
 
     def _where_to_answer(self, session: Session, one_way: bool) -> str:

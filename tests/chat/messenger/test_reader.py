@@ -1,6 +1,7 @@
 import pytest
 
 from tailtower.chat.messenger import reader
+from tailtower.chat.notify.letters import Letters
 from tests.rig.script import OVERLOADED
 from tests.support.server import wait_until
 
@@ -12,6 +13,7 @@ def test_a_translation_stands_below_the_original(desk, phone, model):
     model.will("I fixed the fault.")
     sent = phone.ask(f"read {desk.logged('aaaa1111', GERMAN)}", r"(?s)behoben.*translation \(English\).*I fixed")
     assert sent.screen.lines[-1].quoted
+    phone.ask("read aaaa1111", "I fixed")
     assert len(model.requests) == 1
     assert "into English" in model.told()
     assert SECRET[4:12] not in model.told()
@@ -39,3 +41,12 @@ def test_a_reply_in_the_messengers_language_costs_no_call(desk, phone, model):
     code = "\n\n```py\n# This is the part of the code that was wrong, and it is now fixed for all of them\n```"
     phone.ask(f"read {desk.logged('aaaa1111', 'Der Fehler ist behoben.' + code)}", "behoben")
     assert model.paths == []
+
+
+@pytest.mark.parametrize(("answers", "seconds"), [(["I fixed the fault."], 60), ([], 0.05)])
+def test_a_notification_has_the_translation_or_leaves_without(desk, model, monkeypatch, answers, seconds):
+    monkeypatch.setattr(reader, "LAST_CHANCE_SECONDS", seconds)
+    model.will(*answers)
+    letters = Letters(desk.chat.office, desk.chat.reception.looking, one_way=False)
+    message = desk.run(letters.single(desk.session(desk.logged("aaaa1111", "Der Fehler ist behoben.")), False))
+    assert [block.markdown for block in message.blocks[1:]] == ["Der Fehler ist behoben.", *answers]

@@ -23,7 +23,10 @@ class Letters:
 
     async def single(self, session: Session, void_card: bool) -> Message:
         if not session.attention:
-            return Message(await self._ending(session, REPLY_START), session=session.id)
+            blocks = await self._ending(session, REPLY_START)
+            if not self._one_way and len(blocks) > 1 and isinstance(quoted := blocks[1], Quote):
+                blocks[2:2] = await self._looking.translation(quoted.markdown, session)
+            return Message(blocks, session=session.id)
         message = await self._looking.status(session, one_way=self._one_way)
         void = t("tailtower has restarted, so the earlier code is void.", "tailtower 已重启，之前的验证码已失效。")
         return Message([line(void)] * void_card + message.blocks, message.buttons, session.id)
