@@ -1,3 +1,4 @@
+import contextlib
 import re
 
 import pytest
@@ -5,6 +6,7 @@ from playwright.sync_api import expect
 
 from tailtower.config.folders import config_path, read_token_path
 from tests.browser.test_looks import LEAST_CONTRAST, THEMES, VIOLATIONS, WITH_TEXT, add_axe, choose
+from tests.chat.messenger.scripted import KEY, Scripted
 from tests.chat.serving import serving
 from tests.chat.stand_ins.telegram import Telegram
 from tests.support import fakes
@@ -109,3 +111,21 @@ def test_chat_is_set_up_from_nothing(home, page, phone):
         page.get_by_role("button", name="Revoke").click()
         expect(page.locator(".paired")).to_have_count(0)
         phone.ask("list", "no access")
+
+
+def test_a_model_alone_is_enough(home, page):
+    with contextlib.closing(Scripted()) as model, Served(*fakes.CONTROL) as server:
+        model.will("OK", "Nobody **needs** you.")
+        page.goto(f"{server.address}/messenger/settings#token={server.token}")
+        section = page.locator("details", has_text="Messenger model")
+        section.locator("summary").click()
+        for label, value in (("Model", "small"), ("Base address", model.url), ("API key", KEY)):
+            section.get_by_label(label, exact=True).fill(value)
+        section.get_by_role("button", name="Test the model").click()
+        expect(section.get_by_role("status")).to_have_text("small answered.", timeout=60_000)
+        section.get_by_role("button", name="Save").click()
+        expect(section.get_by_role("status")).to_have_text("Saved and applied.")
+        page.get_by_role("link", name="Conversation").click()
+        page.get_by_role("textbox", name="Message").fill("Who needs me?")
+        page.keyboard.press("Enter")
+        expect(page.locator("[data-voice=messenger]")).to_have_text(re.compile(r"^Messenger\s*Nobody needs you.$"))

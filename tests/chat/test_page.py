@@ -6,11 +6,11 @@ import json
 import pytest
 
 from tailtower.config.folders import config_path, read_token_path
+from tests.chat.messenger.scripted import Scripted
 from tests.chat.serving import serving
 from tests.chat.stand_ins.dingtalk import DingTalk
 from tests.chat.stand_ins.discord import Discord
 from tests.chat.stand_ins.feishu import Feishu
-from tests.chat.stand_ins.plain_model import PlainModel
 from tests.chat.stand_ins.slack import Slack
 from tests.support import fakes
 from tests.support.server import Served, wait_until
@@ -104,7 +104,12 @@ def test_each_platform_gets_its_test_message_or_says_why_not(home):
 
 
 def test_the_model_test_takes_no_key_to_a_new_address(home):
-    with PlainModel() as first, PlainModel() as second:
+    def keys(model):
+        return [request.headers["authorization"].removeprefix("Bearer ") for request in model.requests]
+
+    with contextlib.closing(Scripted()) as first, contextlib.closing(Scripted()) as second:
+        first.will("OK")
+        second.will("OK")
         variables = fakes.configure(home, more=f'[messenger]\nmodel = "small"\nbase_url = "{first.url}"')
         variables |= {"TAILTOWER_MESSENGER_API_KEY": "made-up-one", "OPENAI_API_KEY": "made-up-two"}
         with Served(*fakes.CONTROL, env=variables) as server:
@@ -112,7 +117,7 @@ def test_the_model_test_takes_no_key_to_a_new_address(home):
             for path in ("settings/messenger/test", "settings/messenger"):
                 for key in ({}, {"api_key": None}, {"api_key": "other"}):
                     post(server, path, 400, changes={"base_url": second.url, **key})
-            assert (first.keys, second.keys) == (["made-up-one"], [])
+            assert (keys(first), keys(second)) == (["made-up-one"], [])
             post(server, "settings/messenger/test", changes={"base_url": second.url, "api_key": "made-up-one"})
-            assert second.keys == ["made-up-one"]
+            assert keys(second) == ["made-up-one"]
             assert second.url not in config_path().read_text("utf-8")

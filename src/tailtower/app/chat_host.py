@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tailtower.config.keys import with_values
 from tailtower.config.live import LiveConfig
@@ -26,6 +26,7 @@ class ChatHost:
         self.service: ChatService | None = None
         self._tower, self._actions, self._config, self._may_act = tower, actions, config, may_act
         self._started = time.time()
+        self._ready = asyncio.Event()
 
     async def run(self, door: Callable[[], Door]) -> None:
         """Until cancelled."""
@@ -38,6 +39,7 @@ class ChatHost:
                     self.service = await self._start(door)
                 if self.service:
                     await self.service.configure()
+                    self._ready.set()
                 await changed.wait()
         finally:
             if self.service:
@@ -72,11 +74,11 @@ class ChatHost:
     async def conversation(self) -> ChatConversation:
         return await self.service.page.conversation() if self.service else ChatConversation([], None, None)
 
-    def hear(self, text: str) -> None:
-        self._running().reception.hear_page(text)
+    async def hear(self, text: str) -> None:
+        (await self._running()).reception.hear_page(text)
 
     async def test_link(self, platform: str) -> Tested:
-        return await self._running().page.test_link(platform)
+        return await (await self._running()).page.test_link(platform)
 
     async def test_model(self, changes: Mapping[str, SettingValue]) -> Tested:
         from tailtower.chat.messenger import Messenger, MessengerError
@@ -112,12 +114,11 @@ class ChatHost:
     def _store(self) -> ChatStore:
         return ChatStore(self._tower.records.durable)
 
-    def _running(self) -> "ChatService":
+    async def _running(self) -> "ChatService":
         if not self._config.current.wants_chat:
             raise BadRequestError("no model or chat platform is set up")
-        if self.service is None:
-            raise BadRequestError("chat is still starting: try again in a moment")
-        return self.service
+        await self._ready.wait()
+        return cast("ChatService", self.service)
 
     def _announce(self) -> None:
         self._tower.hub.publish(ChatChanged())

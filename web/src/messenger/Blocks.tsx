@@ -5,6 +5,8 @@ import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 
 const VOICES = { person: "chat", worker: "command", messenger: "thinking" } as const;
+/** On a phone an emoji marks the voice, as the icon does here. */
+const OWN_SIGN = /^\p{Extended_Pictographic}\S* /u;
 const CHANGES: Record<string, string> = { "+": "added", "-": "removed" };
 
 /** A message by its structure. Only a quote is Markdown, and it stays within its frame. */
@@ -44,7 +46,7 @@ function Quoted({ quote: { label, markdown, voice } }: { quote: Quote }) {
     <figure class="chat-quote" data-voice={voice}>
       <figcaption class="row">
         <Icon name={VOICES[voice]} />
-        {label}
+        {label.replace(OWN_SIGN, "")}
       </figcaption>
       <Markdown text={markdown} />
     </figure>
