@@ -23,6 +23,7 @@ export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog
 export type Certainty = "probable" | "sure" | "unsure";
 export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "process list" | "screen" | "side log" | "status file";
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
+export type MediaType = "image/gif" | "image/jpeg" | "image/png" | "image/webp";
 export type Action = Start | Run | Send | Discard | Stop | End | Resume | Takeover | SetModel | SetMode | Ask | Approve | Reject | Answer;
 export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
 export type LinkState = "connecting" | "down" | "elsewhere" | "up";
@@ -521,8 +522,13 @@ export interface Request {
 }
 
 export interface Image {
-  media_type: "image/gif" | "image/jpeg" | "image/png" | "image/webp";
+  media_type: MediaType;
   data: string;
+}
+
+export interface Picture {
+  path: string;
+  image: Image;
 }
 
 export interface Start {
