@@ -69,13 +69,13 @@ def test_from_adding_a_platform_to_an_approval(home, phone):
         phone.ask(f"shot {fake.id}", "No tmux pane")
         assert any(one.image and one.image.startswith(b"\x89PNG") for one in phone.sent)
 
-        fake.act("send", text="\n".join(f"say line {number} of many words {'word ' * 20}" for number in range(40)))
+        fake.act("send", text="say " + "".join(f"line {number} of {'word ' * 20}" for number in range(40)))
         fake.says("line 39")
         phone.fail("server_error")
         before = len(phone.sent)
-        phone.ask(f"read {fake.id}", "line 39")
-        numbers = re.findall(r"line (\d+) of", "".join(one.text for one in phone.sent[before:]).replace("\n", " "))
-        assert (numbers[-3:], sorted(numbers, key=int), phone.faults_left()) == (["37", "38", "39"], numbers, 0)
+        phone.ask(f"read {fake.id}", r"^\(3/3\)")
+        assert re.findall(r"(?m)^\((\d)/3\)", "\n".join(one.text for one in phone.sent[before:])) == ["1", "2", "3"]
+        assert not phone.faults_left()
 
 
 def test_who_gets_in(phone, serve):
@@ -104,7 +104,7 @@ def test_only_cc_connect_gets_the_secret(home, phone, serve):
     assert VARIABLE not in fakes.Fake(server, "child\nsay Done", "nosy").child().environ()
 
     owner = {"CC_SESSION_KEY": "qq:42", VARIABLE: secret}
-    assert "child" in prompt("list", owner)
+    assert "takeover" in prompt("help", owner)
     assert "nothing was done" in prompt("list", owner | {VARIABLE: json.dumps(address | {"knock": "0" * 32})})
     assert "nothing was done" in prompt("list", owner | {VARIABLE: json.dumps(address | {"reply": "0" * 32})})
     assert "not started by" in prompt("list", {"CC_SESSION_KEY": "qq:42"})

@@ -53,10 +53,10 @@ class Part(NamedTuple):
 
 
 class Ear(NamedTuple):
-    """`hear` returns at once, so that the platform's acknowledgement can follow."""
+    """`hear` returns at once, so that the platform's acknowledgement can follow, and tells if a reply may."""
 
     connected: Callable[[], None]
-    hear: Callable[[Incoming], None]
+    hear: Callable[[Incoming], bool]
 
 
 class ChannelError(TailtowerError):

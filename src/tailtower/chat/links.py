@@ -60,7 +60,7 @@ def describe(error: BaseException) -> str:
 
 
 class Links:
-    def __init__(self, hear: Callable[[Incoming], None], changed: Callable[[], None]) -> None:
+    def __init__(self, hear: Callable[[Incoming], bool], changed: Callable[[], None]) -> None:
         self.channels: dict[str, Channel] = {}
         """Those that this process holds."""
         self.health: dict[str, Link] = {}

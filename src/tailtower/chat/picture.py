@@ -30,6 +30,8 @@ THEME = TerminalTheme((22, 24, 29), (220, 223, 228), _RED_GREEN_BLUE[:8], _RED_G
 _STRETCH = re.compile(r"(?P<ascii>[!-~]+(?: [!-~]+)*(?![\u0300-\u036f\ufe0f]))|(?P<rule>─+)|(?P<mask>▓+)|[^ ][^ -~─▓]*")
 _CJK = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7a3]")
 _NOT_IN_XML = re.compile(r"[\x00-\x09\x0b-\x1a\x1c-\x1f\ud800-\udfff\ufffe\uffff]")
+# Signs that agents like, and few fonts have.
+_RARE = str.maketrans("⏺⏸⏵", "●‖▸")
 _IN_NO_FONT = "\U0010fffd"
 
 
@@ -39,7 +41,7 @@ def draw(screen: Screen) -> bytes | None:
     missing = _render(2, 1, _glyph(_IN_NO_FONT, 0, 0, 'fill="white"', 2))
     if any(_render(2, 1, _glyph(sample, 0, 0, 'fill="white"', 2)) == missing for sample in samples):
         return None
-    rows = Text.from_ansi(_NOT_IN_XML.sub(" ", screen.text).replace("⏺", "●")).split()  # Few fonts have the first.
+    rows = Text.from_ansi(_NOT_IN_XML.sub(" ", screen.text).translate(_RARE)).split()
     while len(rows) > 1 and not rows[-1].plain.strip():
         rows.pop()
     shapes = sorted((shape for y, row in enumerate(rows) for shape in _row(row, y)), key=lambda one: one[1] != "r")

@@ -42,18 +42,21 @@ class Reception:
         self._tasks: set[asyncio.Task[None]] = set()
         self._refused: deque[float] = deque([float("-inf")], REFUSALS_A_MINUTE)
 
-    def hear(self, incoming: Incoming) -> None:
-        """It is noted as heard before anything is done, so that a crash can lose a command and never repeat one."""
+    def hear(self, incoming: Incoming) -> bool:
+        """Whether a reply may follow.
+
+        It is noted as heard before anything is done, so that a crash can lose a command and never repeat one.
+        """
         office, room, sender = self._office, incoming.room, incoming.sender
         if len(self._tasks) >= MOST_WAITING or not office.store.first_hearing(room.platform, incoming.key):
-            return
+            return False
         settings, said = office.admission.settings(room.platform), incoming.text.strip()
         addressed = without_prefix(said, settings.prefix)
         text = said if addressed is None else addressed
         if office.admission.pair(incoming, text):
             self._changed()
             self._start(self._welcome(incoming))
-            return
+            return True
         word, standing = parse(text, settings), office.admission.standing(sender, room)
         person = office.admission.person(room.platform, sender or "")
         subject = (
@@ -62,12 +65,13 @@ class Reception:
         if not (
             room.direct or incoming.addressed or addressed is not None or subject or self._is_awaited(word, person)
         ):
-            return
+            return False
         if standing == "admitted" and sender:
             self._take(Talk(office, incoming, sender, person, subject), text, word)
         elif len(self._refused) < REFUSALS_A_MINUTE or time.monotonic() - self._refused[0] > 60:
             self._refused.append(time.monotonic())
             self._start(office.outbox.send(room, _refusal(standing, incoming), incoming, patience=0))
+        return True
 
     def hear_page(self, text: str) -> None:
         """From a holder of control rights."""

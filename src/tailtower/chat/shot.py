@@ -34,7 +34,7 @@ async def shot(talk: Talk, session: Session) -> None:
         page = door.show(await office.sessions.events(session.id, EVENTS))
         screen = await asyncio.to_thread(_log_screen, page.events)
         heading.append(line(t("No tmux pane: this is the end of its log.", "它不在 tmux 中，以下是日志的末尾。")))
-    if talk.room.platform != PAGE and (picture := await _drawn(screen)):
+    if talk.room.platform != PAGE and (picture := await drawn(screen)):
         with contextlib.suppress(ChannelError):
             await office.outbox.send_image(talk.room, picture, "image/png", talk.incoming)
             screen = Screen("", 0, 0)
@@ -42,7 +42,7 @@ async def shot(talk: Talk, session: Session) -> None:
     await talk.say(Message([*heading, *[Code(text)] * bool(text)], session=session.id))
 
 
-async def _drawn(screen: Screen) -> bytes | None:
+async def drawn(screen: Screen) -> bytes | None:
     command = (sys.executable, "-P", "-m", "tailtower.chat.picture")
     with contextlib.suppress(OSError, subprocess.SubprocessError):
         given = msgspec.json.encode(screen)

@@ -14,7 +14,7 @@ from tailtower.model.plain import MASK, plain
 
 _COLOUR = re.compile(r"(\x1b\[[0-9;:]*m)")
 _BORDERS = "│┃║▌▐"
-_CELL = re.compile(rf"(?<=[{_BORDERS}|])[^{_BORDERS}|]*")
+_CELL = re.compile(rf"(?<=[{_BORDERS}|])[^{_BORDERS}|]{{6,}}")
 _TEXT = rf"[^\s{_BORDERS}]"
 # Where a row's text lies: between borders; after a diff's sign too; and only up to a gap, beyond which is a sidebar.
 _MARGINS = (
@@ -26,6 +26,7 @@ _MASKED = re.compile(f"{MASK}+")
 # A program wraps at a width of its own, which the screen does not tell.
 NARROWEST_WRAP = 36
 EDGE = 12
+FEW_ROWS = 4
 
 
 class _Piece(NamedTuple):
@@ -68,7 +69,7 @@ def _lanes(whole: str, columns: int) -> Iterator[list[_Piece]]:
         [_piece(cell[0], at + cell.start(), cell_len(cell[0]), _MARGINS[0]) for cell in _CELL.finditer(row)]
         for row, at in rows
     ]
-    for index in range(max(map(len, cells)) - 1):
+    for index in range(max(map(len, cells))):
         yield [row[index] if index < len(row) else _Piece("", 0, 0, 0) for row in cells]
 
 
@@ -87,9 +88,12 @@ def _readings(lane: list[_Piece]) -> Iterator[Reading]:
     # Joining too much hides a key's edges, so each word that may be cut is also read alone, after the row before it.
     for first in filter(cuts.__getitem__, range(len(lane))):
         before: Reading = [lane[first - 1], breaks[first - 1]] if first else []
+        # Reading on to the end from each row of a solid block would take the square of its size.
+        is_within = first and cuts[first - 1] and " " not in lane[first - 1].text + lane[first].text
         for last in count(first + 1):
-            ends = not cuts[last] or " " in lane[last].text
-            if ends or last - first < 3 or lane[last].width != lane[last - 1].width:
+            is_uneven = last - first > 1 and abs(lane[last].width - lane[last - 1].width) > 1
+            ends = not cuts[last] or " " in lane[last].text or is_uneven or (is_within and last - first == FEW_ROWS)
+            if ends or last - first < FEW_ROWS:
                 yield [*before, *lane[first : last + 1]]
             if ends:
                 break

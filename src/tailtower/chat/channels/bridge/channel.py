@@ -69,8 +69,8 @@ class Bridge(Channel):
             prompt = msgspec.json.decode(await reader.readline(), type=_Prompt)
             turn = _Turn(prompt.key, asyncio.get_running_loop().create_future())
             try:
-                ear.hear(self._incoming(prompt, turn))
-                await asyncio.wait([turn.reply], timeout=TURN_SECONDS)
+                if ear.hear(self._incoming(prompt, turn)):
+                    await asyncio.wait([turn.reply], timeout=TURN_SECONDS)
             finally:
                 is_silent = turn.reply.cancel()
             writer.write(msgspec.json.encode("" if is_silent else str(turn.reply.result())) + b"\n")

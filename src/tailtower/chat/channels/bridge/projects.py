@@ -14,6 +14,7 @@ from tailtower.chat.channel import ChannelError
 from tailtower.chat.channels.bridge.keys import SHAPES
 from tailtower.config.file import BOM, read_text
 from tailtower.config.folders import config_dir, data_dir, write_private
+from tailtower.config.keys import ConfigError
 
 Options = dict[str, Any]
 # Relative to the bridge's folder, since cc-connect binds a socket in it, whose path must be short.
@@ -102,6 +103,8 @@ def _read() -> tuple[tomlkit.TOMLDocument, list[_Project]]:
         return document, msgspec.convert(document.unwrap().get("projects", []), list[_Project])
     except TOMLKitError as error:  # Its text can quote a secret.
         raise ChannelError(f"{path} is not valid TOML, at line {getattr(error, 'line', '?')}") from None
+    except ConfigError as error:
+        raise ChannelError(str(error)) from None
     except msgspec.ValidationError as error:
         raise ChannelError(f"{path}, in projects: {error}") from None
 
