@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from tests.chat.linked import Linked
 from tests.chat.serving import serving
 from tests.chat.stand_ins.telegram import Telegram
 
@@ -19,3 +20,10 @@ def serve(home, phone):
     with contextlib.ExitStack() as stack:
         start = partial(serving, home, phone)
         yield lambda **options: stack.enter_context(start(**options))
+
+
+@pytest.fixture
+def link(phone, monkeypatch):
+    with Linked(phone, monkeypatch) as linked:
+        phone.wait_connected()
+        yield linked.wait()

@@ -16,12 +16,6 @@ def phone():
         yield stand_in
 
 
-@pytest.fixture
-def link(phone, monkeypatch):
-    with Linked(phone, monkeypatch) as linked:
-        yield linked.wait()
-
-
 @pytest.mark.parametrize("fault", ["drop", "ask_to_reconnect"])
 def test_a_session_is_resumed_with_what_was_missed(phone, link, fault):
     phone.say("before")

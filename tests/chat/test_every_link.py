@@ -24,13 +24,6 @@ def phone(request):
         yield stand_in
 
 
-@pytest.fixture
-def link(phone, monkeypatch):
-    with Linked(phone, monkeypatch) as linked:
-        phone.wait_connected()
-        yield linked.wait()
-
-
 def test_a_message_comes_with_its_sender_room_and_time_and_is_acknowledged(phone, link):
     phone.say("a < b && 中文", time=(sent := int(time.time()) - 90))
     phone.say("in the group", sender=phone.stranger, group=phone.group)

@@ -14,16 +14,19 @@ from tests.chat.stand_ins.slack import Slack
 
 
 class Proxy:
-    """It tunnels to the stand-in only, and notes the local port of each tunnel."""
+    """It wants a password, tunnels to the stand-in only, and notes the local port of each tunnel."""
 
     def __init__(self, phone):
         self._phone, self.ports = phone, set()
         self.server = phone.call(asyncio.start_server(self._tunnel, "127.0.0.1", 0))
-        self.url = f"http://127.0.0.1:{self.server.sockets[0].getsockname()[1]}"
+        self.url = f"http://a:b@127.0.0.1:{self.server.sockets[0].getsockname()[1]}"
 
     async def _tunnel(self, reader, writer):
         target = urlsplit(self._phone.url)
-        assert (await reader.readuntil(b"\r\n\r\n")).startswith(f"CONNECT {target.netloc} ".encode())
+        head = await reader.readuntil(b"\r\n\r\n")
+        if not (head.startswith(f"CONNECT {target.netloc} ".encode()) and b"Proxy-Authorization: Basic YTpi" in head):
+            writer.close()
+            return
         far_reader, far_writer = await asyncio.open_connection(target.hostname, target.port)
         self.ports.add(far_writer.get_extra_info("sockname")[1])
         writer.write(b"HTTP/1.1 200 OK\r\n\r\n")
@@ -60,3 +63,23 @@ def test_an_unknown_authority_is_refused_and_named(phone, monkeypatch):
     with Linked(phone, monkeypatch) as link:
         assert "certificate verify failed" in link.wait("down").health.problem
     assert phone.connections == 0
+
+
+def test_a_default_login_in_netrc_is_sent_to_no_platform(home, monkeypatch):
+    """aiohttp would add it to every request, and refuse those that have a token."""
+    (netrc := home / "netrc").write_text("default login me password made-up")
+    monkeypatch.setenv("NETRC", str(netrc))
+    with Slack() as phone, Linked(phone, monkeypatch) as link:
+        link.send("hello")
+        phone.wait_connected()
+        assert "Authorization" not in phone.sockets[0][0].headers
+
+
+def test_no_proxy_is_honoured(monkeypatch):
+    with Slack() as phone:
+        proxy = Proxy(phone)
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        with Linked(phone, monkeypatch) as link:
+            assert link.wait().check() == "@tower"
+        phone.loop.call_soon_threadsafe(proxy.server.close)

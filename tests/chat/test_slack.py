@@ -3,7 +3,6 @@
 import pytest
 
 from tailtower.model.chat import Code, Message
-from tests.chat.linked import Linked
 from tests.chat.stand_ins.base import Said
 from tests.chat.stand_ins.slack import BOT, Slack
 
@@ -12,12 +11,6 @@ from tests.chat.stand_ins.slack import BOT, Slack
 def phone():
     with Slack() as stand_in:
         yield stand_in
-
-
-@pytest.fixture
-def link(phone, monkeypatch):
-    with Linked(phone, monkeypatch) as linked:
-        yield linked.wait()
 
 
 @pytest.mark.parametrize(

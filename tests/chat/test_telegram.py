@@ -12,12 +12,6 @@ from tests.support.server import wait_until
 BUTTONED = Message([line("Choose")], [Button("Yes", "confirm ABC234")])
 
 
-@pytest.fixture
-def link(phone, monkeypatch):
-    with Linked(phone, monkeypatch) as linked:
-        yield linked.wait()
-
-
 @pytest.mark.parametrize(
     "fields",
     [

@@ -8,9 +8,11 @@ import random
 import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from pkgutil import resolve_name
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from filelock import FileLock, Timeout
+from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgainError
 from tailtower.config.folders import data_dir, private_dir
@@ -35,7 +37,15 @@ logger = logging.getLogger(__name__)
 
 def http_session() -> aiohttp.ClientSession:
     """With the proxy variables, and OpenSSL's own for certificates."""
-    return aiohttp.ClientSession(trust_env=True, timeout=aiohttp.ClientTimeout(total=30))
+    return aiohttp.ClientSession(middlewares=[_through_proxy], timeout=aiohttp.ClientTimeout(total=30))
+
+
+async def _through_proxy(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
+    """aiohttp's own `trust_env` would also send the default login in ~/.netrc to every platform."""
+    proxy = getproxies().get(request.url.scheme)
+    if proxy and not await asyncio.to_thread(proxy_bypass, request.url.host_port_subcomponent or ""):
+        request.update_proxy(URL(proxy if "://" in proxy else f"http://{proxy}"), None, None)
+    return await send(request)
 
 
 def make_channel(platform: ChatPlatform, settings: Chat, http: aiohttp.ClientSession) -> Channel:

@@ -182,7 +182,7 @@ def _place(room: Room, cause: Incoming | None) -> Json:
 def _as_typed(text: str) -> str:
     """Slack marks up addresses, and keeps the backticks of code that was copied from a card."""
     text = re.sub(r"<(\w+:[^|>]*)(?:\|([^>]*))?>", _address_as_typed, text.strip())
-    text = re.sub(r"^`([^`]+)`", r"\1", text) if re.match(r"`[a-z]+ \w{6}`", text) else text
+    text = re.sub(r"^`([a-z]+ \w{6})`", r"\1", text)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 

@@ -48,7 +48,7 @@ def open_socket(
     http: ClientSession, url: URL, silence_seconds: float = Channel.silence_seconds
 ) -> AbstractAsyncContextManager[ClientWebSocketResponse]:
     """It pings after two thirds of that much quiet, and gives up after the rest."""
-    # aiohttp picks the proxy by the scheme, and would pass over HTTPS_PROXY for `wss`.
+    # The proxy is picked by the scheme, and HTTPS_PROXY is meant for `wss` too.
     scheme = {"ws": "http", "wss": "https"}.get(url.scheme, url.scheme)
     return http.ws_connect(
         url.with_scheme(scheme), heartbeat=silence_seconds * 2 / 3, timeout=ClientWSTimeout(ws_close=0.5)
