@@ -3,28 +3,21 @@
 from tailtower.model.actions import Receipt
 from tailtower.model.chat import Key, Line, Span, Strong, line
 from tailtower.model.errors import ObstacleError, TailtowerError
-from tailtower.model.events import AttentionKind
 from tailtower.model.language import t
 from tailtower.model.session import Session
-from tailtower.model.status import ATTENTION_WORDS, State, one_line
+from tailtower.model.status import State, one_line
+from tailtower.model.status_words import attention_words, doubt_words, state_name
 from tailtower.model.steering import OBSTACLES, Obstacle
 
 NAME_LENGTH = 40
-STATES: dict[State, tuple[str, str, str]] = {
-    "needs_you": ("🔔", "Needs you", "等你处理"),
-    "working": ("🔄", "Working", "工作中"),
-    "crashed": ("💥", "Crashed", "已崩溃"),
-    "failed": ("❌", "Failed", "失败"),
-    "interrupted": ("⏹", "Interrupted", "已中断"),
-    "ready": ("✅", "Ready", "就绪"),
-    "finished": ("⚪", "Finished", "已结束"),
-}
-CHINESE_WAITS: dict[AttentionKind, str] = {
-    "permission": "等待授权",
-    "question": "有问题要问",
-    "plan": "等待批准计划",
-    "quota": "余额或额度不足",
-    "sign_in": "需要登录",
+MARKS: dict[State, str] = {
+    "needs_you": "🔔",
+    "working": "🔄",
+    "crashed": "💥",
+    "failed": "❌",
+    "interrupted": "⏹",
+    "ready": "✅",
+    "finished": "⚪",
 }
 CHINESE_OBSTACLES: dict[Obstacle, str] = {
     "watch_only": "这个产品无法远程操作",
@@ -55,11 +48,8 @@ def named(session: Session) -> list[Span]:
 
 
 def state_words(session: Session) -> str:
-    mark, english, chinese = STATES[session.state]
-    if session.attention:
-        english, chinese = ATTENTION_WORDS[session.attention.kind], CHINESE_WAITS[session.attention.kind]
-    unsure = session.certainty != "sure" and session.state in ("working", "needs_you", "crashed")
-    return f"{mark} {t(english, chinese)}" + t(" (probably)", "（可能）") * unsure
+    words = attention_words(session.attention.kind) if session.attention else state_name(session.state)
+    return f"{MARKS[session.state]} {words}{doubt_words(session)}"
 
 
 def receipt_words(receipt: Receipt, done: str) -> str:
