@@ -9,6 +9,7 @@ from importlib import import_module
 COMMANDS = {
     "serve": "serve:serve",
     "demo": "serve:demo",
+    "start": "serve:start_server",
     "open": "serve:open_page",
     "sessions": "sessions:sessions",
     "status": "sessions:status",

@@ -67,6 +67,14 @@ def demo(*, flags: Flags = DEFAULTS) -> None:
     start(flags.settings(), replace=flags.replace, demo=True)
 
 
+def start_server() -> None:
+    """Start a server in the background with the saved settings, unless one runs. Print its address and pid."""
+    from tailtower.app.background import ensure_server
+
+    running = ensure_server()
+    print(f"{running.address} (pid {running.pid})")
+
+
 def open_page(*, port: Port = None) -> None:
     """Open the running server's page, signed in. With no browser at hand, print a single-use address.
 

@@ -1,0 +1,71 @@
+"""Starting a server that outlives the command which asked for it."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import IO
+
+from filelock import FileLock, Timeout
+
+from tailtower.app.running import Running, all_running
+from tailtower.config.folders import config_dir, data_dir, private_dir
+from tailtower.model.errors import TailtowerError
+
+START_SECONDS = 30
+
+
+def ensure_server(variables: Mapping[str, str] = {}) -> Running:
+    """The server that watches this user's agents. If there is none, one is started with the saved settings."""
+    try:
+        with FileLock(private_dir(data_dir() / "run") / "start.lock", timeout=START_SECONDS, mode=0o600):
+            return _watching() or _start(variables)
+    except Timeout:
+        raise TailtowerError("another start of tailtower has not finished") from None
+
+
+def spawn(
+    *words: str, stdin: int = subprocess.DEVNULL, stderr: IO[bytes] | None = None, variables: Mapping[str, str] = {}
+) -> "subprocess.Popen[bytes]":
+    """Runs a tailtower command out of reach of this terminal's Ctrl+C. Its stdout, where a token goes, is dropped."""
+    environment = {**os.environ, "TAILTOWER_CONFIG_DIR": str(config_dir()), **variables}
+    # In the shell of a project or an agent, this names the port of something else.
+    environment.pop("PORT", None)
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "tailtower", *words],
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=stderr,
+        cwd=Path.home(),
+        env=environment,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+def _watching() -> Running | None:
+    return next((one for one in all_running() if one.options.get("demo") != "on"), None)
+
+
+def _start(variables: Mapping[str, str]) -> Running:
+    log = data_dir() / "server.log"
+    with open(log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as errors:
+        server = spawn("serve", "--no-open", stderr=errors, variables=variables)
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        # Asked first: a server that lost the port to one started by hand has ended, and that one will do.
+        ended = server.poll() is not None
+        if running := _watching():
+            return running
+        if ended:
+            cause = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("tailtower: ")
+            raise TailtowerError(f"the server did not start: {cause or f'it ended with status {server.returncode}'}")
+        if time.monotonic() > deadline:
+            server.kill()
+            raise TailtowerError(f"the server did not start within {START_SECONDS} s: see {log}")
+        time.sleep(0.03)
