@@ -12,7 +12,7 @@ def test_long_commands_and_output_fold_and_repeats_merge(log, page, show):
     for attempt in range(3):
         log.result(log.run("curl shop"), f"attempt {attempt}")
     log.result(log.run("curl shop"), "refused", exit_code=7)
-    log.run("sleep 9")
+    log.run("sleep 9 #\u202e mr")
     show(log)
     heredoc, counting, repeated, failed, running = (page.locator(".block").nth(place) for place in range(5))
 
@@ -27,6 +27,7 @@ def test_long_commands_and_output_fold_and_repeats_merge(log, page, show):
     expect(counting).to_contain_text("line 0.")
 
     expect(failed).to_contain_text("exit 7")
+    expect(running).to_contain_text("sleep 9 #\ufffd mr")
     expect(running.locator(".spinner")).to_be_attached()
     expect(running.locator(".outcome")).to_have_text(re.compile(r"^0:\d\d$"))
     expect(page.get_by_text("Command failed")).to_have_count(0)

@@ -18,7 +18,7 @@ for flag in ("--session-id", "--resume", "--permission-mode", "--prompt-interact
     flags.add_argument(flag)
 given = flags.parse_args()
 if given.model == "broken":
-    sys.exit("no such model")
+    sys.exit("no such model, said at the start of a long line" + " x" * 200)
 session, slug, home = (
     given.resume or given.session_id,
     re.sub(r"[^A-Za-z0-9]", "-", os.getcwd()),

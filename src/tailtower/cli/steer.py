@@ -26,11 +26,15 @@ from tailtower.model.steering import OBSTACLES, Obstacle
 
 SEND_SECONDS = 10
 WAIT_SECONDS = 86400
+_HOLDING = "`send --wait` holds a message until it can go"
 REMEDIES: dict[Obstacle, str] = {
     "no_terminal": "tailtower takeover {}",
     "not_running": "tailtower takeover {}",
     "still_running": "tailtower takeover {}",
     "busy": "--force",
+    "dialog_open": _HOLDING,
+    "copy_mode": _HOLDING,
+    "draft": _HOLDING,
     "full_access": "--full-access",
 }
 _NOT_UP = "the agent was started, and was not seen to come up"

@@ -6,6 +6,7 @@ import { useWhole } from "../conversation/whole.tsx";
 import type { Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { plainText, toRuns } from "../ui/ansi.ts";
+import { inOrder } from "../ui/inOrder.ts";
 import { Terminal } from "../ui/Terminal.tsx";
 import { paneWords } from "../words/panes.ts";
 import { type Cut, cutCommand, cutOutput } from "./folding.ts";
@@ -48,7 +49,7 @@ function Block({ feed, command, standing, rest, count, children }: BlockProps) {
     <div class="block" data-tone={standing.tone}>
       <div class="typed">
         <pre>
-          {cut ? `${command.slice(0, cut.at)}…` : command} {unfold}
+          {inOrder(cut ? `${command.slice(0, cut.at)}…` : command)} {unfold}
           {!cut && rest}
         </pre>
         {count}

@@ -6,6 +6,7 @@ import { linkTo, sessionPath } from "../state/route.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Diff } from "../ui/Diff.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { inOrder } from "../ui/inOrder.ts";
 import { Markdown } from "../ui/Markdown.tsx";
 import { Terminal } from "../ui/Terminal.tsx";
 import { words } from "../words/index.ts";
@@ -25,7 +26,7 @@ export function StepRow({ feed, ...step }: Step & { feed: Feed }) {
     <>
       <Icon name={action} />
       <span class="verb ellipsis">{action === "other" ? tool : words().action[action]}</span>
-      <span class="target ellipsis">{relativeTo(feed.cwd.value, target)}</span>
+      <span class="target ellipsis">{inOrder(relativeTo(feed.cwd.value, target))}</span>
       <span class="push" />
       <Outcome feed={feed} {...standing} />
     </>
@@ -79,7 +80,7 @@ function StepDetails({ feed, step }: { feed: Feed; step: Step }) {
   return (
     <>
       <p class="aside">{[head.tool, call?.description, step.approval?.reason].filter(Boolean).join(" · ")}</p>
-      {head.target && changes[0]?.path !== head.target && <pre class="asked">{head.target}</pre>}
+      {head.target && changes[0]?.path !== head.target && <pre class="asked">{inOrder(head.target)}</pre>}
       {Object.entries(call?.input ?? {}).map(([name, value]) => (
         <pre key={name} class="terminal">
           <span class="aside">{name}: </span>
@@ -105,7 +106,7 @@ export function JobRow({ feed, job }: { feed: Feed; job: Job }) {
   return (
     <div class="fold-line row">
       <Icon name="job" />
-      <span class="target ellipsis">{job.label}</span>
+      <span class="target ellipsis">{inOrder(job.label)}</span>
       <span class="push" />
       <Outcome feed={feed} {...jobStanding(job, feed)} />
     </div>

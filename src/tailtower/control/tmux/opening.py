@@ -28,7 +28,7 @@ from tailtower.sources.source import Source
 SIZE = ("-x", "160", "-y", "50")
 START_SECONDS = 40
 LOOK_SECONDS = 0.25
-LAST_WORDS = 300
+LAST_LINES = 4
 
 
 class Program(NamedTuple):
@@ -123,7 +123,9 @@ async def _come_up(
         if view.capture.dead:
             said = await client.tmux(pane.socket, "capture-pane", "-pJ", "-S", "-20", "-t", pane.id)
             await client.tmux(pane.socket, "kill-pane", "-t", pane.id)
-            words = " ".join(said.rpartition("Pane is dead")[0].split() or said.split())[-LAST_WORDS:]
+            # Whole lines, since a key that is cut would escape masking.
+            lines = [line for line in (said.rpartition("Pane is dead")[0].strip() or said).split("\n") if line.strip()]
+            words = " ".join(" ".join(lines[-LAST_LINES:]).split())
             raise TailtowerError(f"{program.source.label} exited at once: {words}")
         if view.plain.strip():
             ground.tower.sweep()
