@@ -36,6 +36,6 @@ def test_routes_events_and_updates_are_documented():
 
 
 def test_links_lead_somewhere():
-    links = [(path, link) for path in PAGES for link in re.findall(r"\]\(([^)#:]+)[)#]", path.read_text("utf-8"))]
+    links = [(path, link) for path in PAGES for link in re.findall(r"\]\(([^)#:\s]+)[)#]", path.read_text("utf-8"))]
     assert len(links) > 20
     assert [(path.name, link) for path, link in links if not (path.parent / link).exists()] == []
