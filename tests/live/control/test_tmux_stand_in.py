@@ -42,7 +42,7 @@ def test_a_stand_in_for_qodercli(rig):
     assert send("Goes unheard")["outcome"] == "unconfirmed"
 
     command(rig, "end", session)
-    rig.until(lambda: not process.is_running(), "it to end")
+    rig.until(lambda: not is_alive(process), "it to end")
     command(rig, "takeover", session)
     assert command(rig, "send", session, "Back again")["outcome"] == "delivered"
     taken = [json.loads(line)["text"].strip() for line in (rig.home / "taken.jsonl").read_text().splitlines()]
