@@ -127,3 +127,25 @@ def test_its_own_words_follow_the_locale(home, serve, phone):
     ClaudeLog(home, "/w/商店").prompt("加购物车")
     serve(more=SILENT, env={"LANG": "zh_CN.UTF-8"}).sessions()
     assert "加购物车 · 商店" in phone.ask("列表", "工作中").text
+    assert phone.ask("切换 abcdef12").text.endswith("找不到这个会话。发送 列表 查看全部。")
+
+
+def test_a_reply_that_begins_with_run_is_for_the_worker(serve, phone):
+    fake = Fake(serve(more=SILENT), "Hello")
+    fake.expect(state="ready")
+    read = phone.ask(f"read {fake.id}", "Hello")
+    phone.ask("/run anew", "Confirm this", reply_to=read)
+    phone.ask("Run: anew", "Confirm this", reply_to=read)
+    phone.ask("Run the tests", "Delivered", reply_to=read)
+    fake.expect(last_prompt="Run the tests")
+
+
+def test_a_mistake_is_answered_with_what_to_type(home, serve, phone):
+    log = ClaudeLog(home, "/w/shop").attach()
+    log.prompt("Add a cart")
+    log.end("Done.")
+    serve(more=SILENT, quote_reply=False).sessions()
+    short = log.id[7:15]
+    assert phone.ask("read").text == "⚠️ Which session? Send list, then use ID."
+    assert phone.ask(f"ask {short}").text == "⚠️ The text is missing: ask [ID] QUESTION"
+    assert phone.ask(f"send {short} more").text.endswith(f"takeover {short}")

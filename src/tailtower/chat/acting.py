@@ -56,7 +56,8 @@ class Acting:
                 raise
             target = await _target(talk, action.session)
             offer = error.obstacle in ("no_terminal", "not_running") and isinstance(action, Send)
-            remedy = [line(t("To take it over: ", "接管："), Key(f"takeover {action.session}"))] if offer else []
+            word = f"{t('takeover', '接管')} {(await talk.session(action.session)).short_id}" if offer else ""
+            remedy = [line(t("To take it over: ", "如需接管："), Key(word))] if offer else []
             await talk.say(Message([failure(error), line(*target), *remedy], session=action.session))
             return None
         done = {
@@ -120,7 +121,7 @@ class Acting:
         raise BadRequestError(
             t(
                 "That code is used, void or mistyped. `status ID` gives a new card.",
-                "该验证码已使用、已失效或有误。发送“状态 ID”可获得新卡片。",
+                "该验证码已使用、已失效或有误。发送 `状态 ID` 可获得新卡片。",
             )
         )
 

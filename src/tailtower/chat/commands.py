@@ -60,6 +60,21 @@ class Commands:
     async def carry_out(self, talk: Talk, word: Word) -> None:
         await self.handlers[word.verb](talk, word.rest)
 
+    async def could_be_sentence(self, talk: Talk, word: Word) -> bool:
+        """Whether free text follows with no id or flag, as in "send me the chart" or "run the tests"."""
+        if word.verb == "run":
+            return bool(word.rest) and not _RUN_FLAG.match(word.rest)
+        if word.verb in ("send", "ask") and word.rest and not talk.subject:
+            return await _named_first(talk, word.rest) is None
+        return False
+
+    async def guess(self, talk: Talk, word: Word) -> None:
+        """Takes as a word what could be a sentence, so nothing is sent unconfirmed."""
+        if word.verb == "send":
+            await self._acting.propose(talk, Send(session=(await talk.session()).id, text=word.rest))
+        else:
+            await self.carry_out(talk, word)
+
     async def _help(self, talk: Talk, rest: str) -> None:
         _alone(rest)
         await talk.say(help_message())
@@ -91,12 +106,13 @@ class Commands:
         await talk.say(await self._looking.digest())
 
     async def _send(self, talk: Talk, rest: str) -> None:
-        session, text = await _session_and_text(talk, rest)
+        talk.check_may_act()
+        session, text = await _session_and_text(talk, rest, t("`send [ID] TEXT`", "`发送 [ID] 内容`"))
         await self._steer(talk, Send(session=session.id, text=text), is_named=text != rest)
 
     async def _ask(self, talk: Talk, rest: str) -> None:
         talk.check_may_act()
-        await self.consult(talk, *await _session_and_text(talk, rest))
+        await self.consult(talk, *await _session_and_text(talk, rest, t("`ask [ID] QUESTION`", "`咨询 [ID] 问题`")))
 
     async def consult(
         self, talk: Talk, session: Session, question: str, then: Callable[[Message], Awaitable[None]] | None = None
@@ -142,17 +158,24 @@ async def only_session(talk: Talk, rest: str) -> Session:
         raise
 
 
-async def _session_and_text(talk: Talk, rest: str) -> tuple[Session, str]:
+async def _session_and_text(talk: Talk, rest: str, usage: str) -> tuple[Session, str]:
+    session = await _named_first(talk, rest)
+    if not (text := first_and_rest(rest)[1] if session else rest):
+        raise BadRequestError(t(f"The text is missing: {usage}", f"缺少内容，请发送 {usage}"))
+    return session or await talk.session(), text
+
+
+async def _named_first(talk: Talk, rest: str) -> Session | None:
     """An everyday word that happens to begin an id names no session, and a mistyped id is never sent as text."""
-    first, text = first_and_rest(rest)
+    first = first_and_rest(rest)[0]
     if _LOOKS_LIKE_ID.fullmatch(first):
-        return await talk.session(first), text
+        return await talk.session(first)
     with contextlib.suppress(BadRequestError, NotFoundError):
         session = await talk.session(first or " ")
         spelled = (session.nickname or "", session.id, session.short_id)
         if first.casefold() in map(str.casefold, spelled) or (len(first) >= 4 and any(map(str.isdigit, first))):
-            return session, text
-    return await talk.session(), rest
+            return session
+    return None
 
 
 def _alone(rest: str) -> None:

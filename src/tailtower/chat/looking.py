@@ -1,5 +1,6 @@
 """The words that only look. Each gives a message, from sessions that are not masked yet."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
@@ -7,11 +8,10 @@ from tailtower.chat.cards import Cards
 from tailtower.chat.office import Office, Talk
 from tailtower.chat.wording import named, state_words
 from tailtower.history.digest import digest
-from tailtower.history.pages import backwards
+from tailtower.history.pages import last_reply
 from tailtower.model.actions import Ask
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Quote, Strong, line, note
 from tailtower.model.errors import ObstacleError
-from tailtower.model.events import Reply
 from tailtower.model.language import t
 from tailtower.model.plain import exact
 from tailtower.model.session import Session, SessionQuery
@@ -84,13 +84,10 @@ class Looking:
 
     async def last_reply(self, session: Session, since: float | None = None) -> str | None:
         """Masked, and then cut."""
-        async for event in backwards(self._office.sessions, session.id):
-            if isinstance(event, Reply) and since and event.time < since:
-                break
-            if isinstance(event, Reply) and event.text.strip():
-                text = self._office.door().mask(event.text)
-                return text[:LONGEST_REPLY] + "…" * (len(text) > LONGEST_REPLY)
-        return None
+        reply = await last_reply(self._office.sessions, session.id)
+        if reply is None or (since and reply.time < since):
+            return None
+        return _cut((await asyncio.to_thread(self._office.door().show, reply, whole=True)).text)
 
     async def consult(self, talk: Talk, session: Session, question: str) -> Message:
         """It changes nothing, but runs an agent at the user's cost, so it counts as acting."""
@@ -105,7 +102,7 @@ class Looking:
             ),
             "last_reply": t("It cannot be consulted. Its last reply", "无法咨询，以下是它最近的回复"),
         }[answer.basis]
-        text = door.mask(answer.text)[:LONGEST_REPLY]
+        text = _cut(door.mask(answer.text))
         return Message(
             [line(*named(door.show(session))), Quote(label, text), *await self.translation(text, session, talk)],
             session=session.id,
@@ -146,6 +143,10 @@ class Looking:
         )
 
 
+def _cut(masked: str) -> str:
+    return masked[:LONGEST_REPLY] + "…" * (len(masked) > LONGEST_REPLY)
+
+
 def help_message() -> Message:
     rows = (
         ("list", "列表", "the sessions", "所有会话"),
@@ -164,4 +165,4 @@ def help_message() -> Message:
         ("confirm, cancel", "确认、取消", "a proposal", "待确认的操作"),
         ("mute [ID] [2h], unmute", "静音 [ID] [2h]、取消静音", "notifications", "通知"),
     )
-    return Message([line(Key(t(en, zh)), " ", t(meaning, chinese)) for en, zh, meaning, chinese in rows])
+    return Message([line(Key(t(en, zh)), " — ", t(meaning, chinese)) for en, zh, meaning, chinese in rows])

@@ -74,10 +74,15 @@ class Talk:
         """The one named, else the one replied to, else the current one. It is not masked."""
         office = self.office
         if named := ref or self.subject:
-            return await office.sessions.get(named)
+            try:
+                return await office.sessions.get(named)
+            except NotFoundError as error:
+                raise NotFoundError(
+                    t(f"{error}. `list` shows them.", "找不到这个会话。发送 `列表` 查看全部。")
+                ) from None
         if (current := office.conversations.current(self.person)) is None:
             raise BadRequestError(
-                t("Which session? Send `list`, then `use ID`.", "哪个会话？先发“列表”，再发“切换 ID”。")
+                t("Which session? Send `list`, then `use ID`.", "哪个会话？先发 `列表`，再发 `切换 ID`。")
             )
         try:
             return await office.sessions.get(current)
@@ -86,7 +91,7 @@ class Talk:
             raise NotFoundError(
                 t(
                     "The current session is gone. Choose another: `list`, then `use ID`.",
-                    "当前会话已不存在，请重新选择：先发“列表”，再发“切换 ID”。",
+                    "当前会话已不存在，请重新选择：先发 `列表`，再发 `切换 ID`。",
                 )
             ) from None
 

@@ -16,7 +16,7 @@ from tailtower.chat.looking import Looking
 from tailtower.chat.office import PAGE, Office, Talk
 from tailtower.chat.proposals import Proposals
 from tailtower.chat.wording import failure
-from tailtower.chat.words import DECISIONS, Word, first_and_rest, parse, without_prefix
+from tailtower.chat.words import DECISIONS, Word, first_and_rest, is_marked, parse, without_prefix
 from tailtower.config.schema import Chat
 from tailtower.model.actions import LONGEST_TEXT, Send
 from tailtower.model.chat import Key, Message, Quote, note
@@ -30,14 +30,14 @@ logger = logging.getLogger(__name__)
 
 
 class Reception:
-    """`interpret`, where there is a messenger, takes what is no chat word."""
+    """`interpret`, where there is a messenger, takes what is no chat word, or may only begin like that word."""
 
     def __init__(self, office: Office, changed: Callable[[], None]) -> None:
         self._office, self._changed = office, changed
         self.cards, self.proposals = Cards(), Proposals(changed)
         self.looking, self.acting = Looking(office, self.cards), Acting(self.cards, self.proposals)
         self.commands = Commands(self.looking, self.acting, self.proposals, self.later)
-        self.interpret: Callable[[Talk, str], Awaitable[None]] | None = None
+        self.interpret: Callable[[Talk, str, Word | None], Awaitable[None]] | None = None
         self._turns: defaultdict[Room, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._tasks: set[asyncio.Task[None]] = set()
         self._refused: deque[float] = deque([float("-inf")], REFUSALS_A_MINUTE)
@@ -114,24 +114,28 @@ class Reception:
                     "这条消息已超过五分钟，没有执行。请重新发送。",
                 )
             )
+        if not talk.incoming.text.strip():
+            raise BadRequestError(t("Only text can be read here.", "这里只能读取文字消息。"))
         if len(text) > LONGEST_TEXT:
             raise BadRequestError(t("That message is too long.", "消息太长。"))
+        takes_sentences = bool(self.interpret or talk.subject)
+        unsure = word and takes_sentences and not is_marked(text) and await self.commands.could_be_sentence(talk, word)
         # "yes" in reply to a worker's message is meant for the worker.
-        if word and not (talk.subject and word.verb in ("confirm", "cancel") and not word.rest):
+        if word and not unsure and not (talk.subject and word.verb in ("confirm", "cancel") and not word.rest):
             try:
                 return await self.commands.carry_out(talk, word)
             except NotAWordError:
-                if not (self.interpret or talk.subject):
+                if not takes_sentences:
                     raise
         if talk.subject:
             return await self._pass_on(talk, text)
         if self.interpret and text:
-            return await self.interpret(talk, text)
+            return await self.interpret(talk, text, word if unsure else None)
         await talk.say(
             note(
-                t("That is no word that I know. Send ", "无法识别这条指令。发送 "),
+                t("That is not a command. Send ", "无法识别这条指令。发送 "),
                 Key(t("help", "帮助")),
-                t(" to see them.", " 查看全部指令。"),
+                t(" to see them all.", " 查看全部指令。"),
             )
         )
         return None

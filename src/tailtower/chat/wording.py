@@ -1,7 +1,9 @@
 """How sessions, receipts and obstacles are put in a chat."""
 
+import re
+
 from tailtower.model.actions import Receipt
-from tailtower.model.chat import Key, Line, Span, Strong, line
+from tailtower.model.chat import Key, Line, Mono, Span, Strong, line
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.language import t
 from tailtower.model.session import Session
@@ -10,6 +12,8 @@ from tailtower.model.status_words import attention_words, doubt_words, state_nam
 from tailtower.model.steering import OBSTACLES, Obstacle
 
 NAME_LENGTH = 40
+# What an error tells the person to type. Nothing else is cut apart, or a secret could slip between two masks.
+_TO_TYPE = re.compile(r"(?<!\S)`([^\W\d_]+(?: [^\W\d_]+| \[ID\]){0,3})`")
 MARKS: dict[State, str] = {
     "needs_you": "🔔",
     "working": "🔄",
@@ -73,4 +77,5 @@ def failure(error: TailtowerError) -> Line:
         if isinstance(error, ObstacleError)
         else str(error)
     )
-    return line(f"⚠️ {words[:1].upper()}{words[1:]}")
+    pieces = enumerate(_TO_TYPE.split(f"⚠️ {words[:1].upper()}{words[1:]}"))
+    return line(*(Mono(piece) if place % 2 else piece for place, piece in pieces if piece))

@@ -63,6 +63,11 @@ def parse(text: str, settings: Chat) -> Word | None:
     return Word(verb, found[2].strip()) if found and verb else None
 
 
+def is_marked(text: str) -> bool:
+    """Whether a slash before its first word, or a colon after it, rules out that it is a sentence."""
+    return re.match(r"/|\w+[:：]", text) is not None
+
+
 def first_and_rest(text: str) -> tuple[str, str]:
     first, *rest = text.split(maxsplit=1) or [""]
     return first, rest[0] if rest else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 
-from tailtower.model.events import Event
+from tailtower.model.events import Event, Reply
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage
 
@@ -27,3 +27,11 @@ async def backwards(sessions: Sessions, session_id: str, before: int | None = No
         for event in reversed(page.events):
             yield event
         before, size = page.events[0].seq, PAGE
+
+
+async def last_reply(sessions: Sessions, session_id: str) -> Reply | None:
+    """The newest one that says anything."""
+    async for event in backwards(sessions, session_id):
+        if isinstance(event, Reply) and event.text.strip():
+            return event
+    return None

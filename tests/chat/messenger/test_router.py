@@ -211,7 +211,7 @@ def test_a_failure_is_one_clear_line(desk, phone, model):
 def test_a_word_keeps_its_place_behind_a_quick_model(desk, phone, model):
     session = desk.started()
     phone.say("go to the only one")
-    phone.say("send more")
+    phone.say("/send more")
     wait_until(lambda: model.waiting)
     model.will(call("switch_session", session=session), "")
     phone.expect("Current session")
@@ -228,6 +228,7 @@ def test_words_work_while_the_model_hangs(desk, phone, model, monkeypatch):
     phone.ask(f"use {session}", "Current session")
     phone.ask(f"send {session} named", "Delivered")
     phone.ask("send which one is meant?", "Confirm this")
+    phone.ask("/send and this one?", "Confirm this")
     model.will(call("switch_session", session=other))
     phone.expect("later message came first")
     assert desk.current() == session
@@ -265,7 +266,7 @@ def test_a_change_of_settings_applies_at_once(desk, phone, model):
         phone.ask("hello again", "はい")
         assert (other.requests[0].body["model"], "Write in Japanese" in other.told()) == ("large", True)
     desk.change(model=None)
-    phone.ask("hello once more", "no word that I know")
+    phone.ask("hello once more", "not a command")
 
 
 @pytest.mark.server
@@ -285,3 +286,33 @@ def test_without_control_it_only_reads(serve, phone, model):
     model.will([call("list_sessions"), call("propose_run", prompt="go")])
     phone.ask("look around, and start one", "No sessions")
     phone.expect("Control is off")
+
+
+@pytest.mark.parametrize("said", ["send a message to the shop session", "run the tests there", "ask the shop one why"])
+def test_a_sentence_that_begins_like_a_word_goes_to_the_model(desk, phone, model, said):
+    session = desk.started()
+    phone.ask(f"use {session}", "Current session")
+    model.will("Which one?")
+    assert "Which one?" in phone.ask(said).text
+    assert said in model.requests[0].heard
+    assert (desk.prompts(session), desk.proposal()) == (["hello"], None)
+
+
+def test_a_slash_a_colon_or_an_id_keeps_a_word_from_the_model(desk, phone, model):
+    session = desk.started()
+    phone.ask(f"use {session}", "Current session")
+    for said in ("/send one", "send: two", f"send {session} three"):
+        phone.ask(said, "Delivered|Queued|Held")
+    phone.ask("run -a fake four", "Start fake")
+    assert model.requests == []
+
+
+def test_with_the_model_down_such_a_sentence_is_proposed_as_the_word(desk, phone, model):
+    session = desk.started()
+    phone.ask(f"use {session}", "Current session")
+    model.will(BAD_KEY)
+    phone.ask("send one", "(?s)Confirm this.*Send to.*one")
+    phone.ask("send two", "(?s)Confirm this.*Send to.*two")
+    assert (desk.prompts(session), len(model.requests)) == (["hello"], 1)
+    phone.ask("yes", "Delivered")
+    assert desk.prompts(session) == ["hello", "two"]

@@ -15,6 +15,7 @@ from tailtower.chat.messenger.reader import Reader
 from tailtower.chat.office import Talk
 from tailtower.chat.reception import Reception
 from tailtower.chat.wording import failure
+from tailtower.chat.words import Word
 from tailtower.config import schema
 from tailtower.model.chat import Key, Message, Quote, note
 from tailtower.model.errors import BadRequestError, NotFoundError
@@ -38,6 +39,7 @@ class Router:
         self._reader: Reader | None = None
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._waiting: Counter[str] = Counter()
+        self._is_down = False
         reception.commands.unsettled = lambda talk: self._waiting[talk.person] > 0
 
     def configure(self, settings: schema.Messenger) -> None:
@@ -45,13 +47,18 @@ class Router:
             return
         if self._reader:
             self._reader.messenger.retire()
+        self._is_down = False
         self._reader = Reader(Messenger(settings), self._reception) if settings.model else None
         if self._reader:
             asyncio.get_running_loop().run_in_executor(None, self._reader.messenger.warm_up)
         self._reception.interpret = self._interpret if self._reader else None
         self._reception.looking.translate = self._reader.translate if self._reader else None
 
-    async def _interpret(self, talk: Talk, text: str) -> None:
+    async def _interpret(self, talk: Talk, text: str, word: Word | None) -> None:
+        """`word` is what the text means if the model cannot be asked."""
+        if word and (self._is_down or self._waiting[talk.person] or len(text) > LONGEST_PROMPT):
+            await self._reception.commands.guess(talk, word)
+            return
         if len(text) > LONGEST_PROMPT:
             raise BadRequestError(
                 t("That is too long for the messenger. Use `send ID TEXT`.", "内容太长，请用“发送 ID 内容”。")
@@ -67,10 +74,14 @@ class Router:
             try:
                 async with self._turns[talk.person]:
                     await self._route(talk, text, heard)
+                self._is_down = False
             except MessengerError as error:
+                self._is_down = True
                 blocks = [failure(MessengerError(t("No answer from the messenger: ", "信使没有回应：") + str(error)))]
                 hint = note(t("The chat words still work: ", "指令仍然可用："), Key(t("help", "帮助")))
                 await talk.say(Message([*blocks, *hint.blocks]))
+                if word and self._reception.proposals.of(talk.person) is None:
+                    await self._reception.commands.guess(talk, word)
             finally:
                 self._waiting[talk.person] -= 1
                 done.set()

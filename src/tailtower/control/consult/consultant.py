@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.control.consult import prompts
-from tailtower.control.consult.excerpt import excerpt_of, last_reply
+from tailtower.control.consult.excerpt import excerpt_of
 from tailtower.control.consult.runner import NoAnswerError, Runner, runner_for
 from tailtower.control.driver import Ground
+from tailtower.history.pages import last_reply
 from tailtower.model.actions import Consultation
 from tailtower.model.errors import BadRequestError, TailtowerError
 from tailtower.model.session import Session
@@ -62,7 +63,7 @@ class Consultant:
                     failures[runner.source.name] = str(error)
         why = "; ".join(failures.values()) or "no agent that is proven read-only is installed and allowed"
         if reply := await last_reply(self._tower, session.id):
-            return Consultation(reply, "last_reply", why=why)
+            return Consultation(reply.text, "last_reply", why=why)
         raise TailtowerError(f"{why}, and the session has no reply to show")
 
     def _runners(self, session: Session, config: Config) -> Sequence[Runner]:

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from tailtower.history.pages import backwards
 from tailtower.model import events as e
 from tailtower.model.protocols import Sessions
 from tailtower.privacy.door import Door
@@ -32,13 +31,6 @@ async def excerpt_of(sessions: Sessions, session_id: str, door: Door) -> str:
             return _joined(parts, "[The session begins.]")
         before = page.events[0].seq
     return _joined(parts, "[What came before is left out.]")
-
-
-async def last_reply(sessions: Sessions, session_id: str) -> str | None:
-    async for event in backwards(sessions, session_id):
-        if isinstance(event, e.Reply) and event.text.strip():
-            return event.text
-    return None
 
 
 def _joined(newest_first: list[str], opening: str) -> str:
