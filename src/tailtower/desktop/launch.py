@@ -1,0 +1,84 @@
+"""The HUD's start. Whatever can go wrong before there is a window ends in one line, and starts no server."""
+
+import contextlib
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from tailtower.app.background import ensure_server
+from tailtower.app.running import find_running
+from tailtower.config.folders import data_dir, private_dir
+from tailtower.config.live import LiveConfig
+from tailtower.model.errors import TailtowerError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+# The HUD of a server that is being replaced holds the lock until that server has ended.
+HANDOVER_SECONDS = 10
+
+
+def launch(port: int | None, with_parent: bool) -> None:
+    config = LiveConfig()
+    lock = FileLock(private_dir(data_dir() / "run") / "hud.lock", mode=0o600)
+    try:
+        held = lock.acquire(timeout=HANDOVER_SECONDS * with_parent)
+    except Timeout:
+        raise TailtowerError("the HUD is already running: right-click it to close it") from None
+    with held:
+        app = application()
+        if port is None and not find_running():
+            ensure_server({"TAILTOWER_HUD_WITH_SERVE": "false"})
+        from tailtower.desktop.hud import Hud
+
+        hud = Hud(app, config, port)
+        if with_parent:
+            threading.Thread(target=_after_input, args=(hud.ended.emit,), daemon=True).start()
+        # Python's own handler would not run while Qt waits.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        feeding = hud.feed.start()
+        app.exec()
+        hud.feed.stop()
+        feeding.join(2)
+
+
+def application() -> "QApplication":
+    if sys.platform not in ("darwin", "win32"):
+        if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+            raise TailtowerError("the HUD needs a desktop, and there is no display: in a terminal, use `tailtower top`")
+        # Through XWayland where there is one: a Wayland window can neither stay on top nor choose its place.
+        os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland" if os.environ.get("DISPLAY") else "wayland")
+    os.environ.setdefault("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ModuleNotFoundError:
+        raise TailtowerError("the HUD needs Qt: install tailtower[hud], or use `uv run --extra hud`") from None
+    except ImportError as error:
+        raise TailtowerError(f"Qt lacks a system library: {error}") from None
+    said: list[str] = []
+
+    def hear(kind: QtMsgType, _: object, message: str) -> None:
+        said.append(" ".join(message.split()))
+        if kind == QtMsgType.QtFatalMsg:  # Qt would abort once this returns.
+            print(f"tailtower: the HUD cannot open a window: {said[0]}", file=sys.stderr, flush=True)
+            os._exit(1)
+
+    qInstallMessageHandler(hear)
+    app = QApplication(["tailtower"])
+    qInstallMessageHandler(None)
+    app.setQuitOnLastWindowClosed(False)
+    return app
+
+
+def _after_input(then: Callable[[], object]) -> None:
+    """The system closes a pipe however the process at its other end has died."""
+    with contextlib.suppress(OSError):
+        while os.read(0, 4096):
+            pass
+    then()
