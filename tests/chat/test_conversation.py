@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from tailtower.config.file import ConfigError, parse_config
 from tailtower.demo.claude_log import ClaudeLog
 from tests.support.fakes import Fake
 from tests.support.server import run, wait_until
@@ -149,3 +150,31 @@ def test_a_mistake_is_answered_with_what_to_type(home, serve, phone):
     assert phone.ask("read").text == "⚠️ Which session? Send list, then use ID."
     assert phone.ask(f"ask {short}").text == "⚠️ The text is missing: ask [ID] QUESTION"
     assert phone.ask(f"send {short} more").text.endswith(f"takeover {short}")
+
+
+def test_a_new_pairing_is_told_to_the_earlier_owner_and_audited(serve, phone):
+    serve(more=SILENT)
+    phone.say(run("pair").stdout.strip(), sender="7")
+    told = phone.expect("A new sender")
+    assert (told.room, told.text.splitlines()[-1].split("run ")[1]) == (
+        phone.owner,
+        "tailtower pair --revoke telegram:7",
+    )
+    run("pair", "--revoke", "telegram:7")
+    assert [(one["surface"], one["action"]) for one in json.loads(run("audit", "--json").stdout)] == [
+        ("cli", "offer_pairing"),
+        ("chat", "pair"),
+        ("cli", "unpair telegram:7"),
+    ]
+
+
+@pytest.mark.parametrize("ids", ["[42, -100]", '[" 42 ", "-100"]'])
+def test_ids_may_be_numbers_or_pasted_with_spaces(ids, tmp_path):
+    settings = parse_config(f"[chat.telegram]\nallow = {ids}\ngroups = {ids}", tmp_path).chat["telegram"]
+    assert settings.allow == settings.groups == ("42", "-100")
+
+
+@pytest.mark.parametrize("ids", ["[true]", "[4.2]"])
+def test_what_is_no_id_is_refused(ids, tmp_path):
+    with pytest.raises(ConfigError, match="must be a list"):
+        parse_config(f"[chat.telegram]\nallow = {ids}", tmp_path)

@@ -13,7 +13,7 @@ from tests.chat.stand_ins.discord import Discord
 from tests.chat.stand_ins.feishu import Feishu
 from tests.chat.stand_ins.slack import Slack
 from tests.support import fakes
-from tests.support.server import Served, wait_until
+from tests.support.server import Served, run, wait_until
 
 pytestmark = pytest.mark.server
 
@@ -88,6 +88,15 @@ def test_a_platform_is_set_up_tested_paired_and_switched_off(home, phone):
         post(server, "settings/chat.telegram", changes={"enabled": False})
         assert states(server) == []
         post(server, "settings/agents.dsh", 404, changes={"command": ["sh"]})
+    assert [(one["actor"], one["action"], one["outcome"]) for one in json.loads(run("audit", "--json").stdout)] == [
+        ("control token", "configure chat.telegram", "done"),
+        ("control token", "offer_pairing", "done"),
+        (f"telegram:{phone.owner}", "pair", "done"),
+        ("control token", f"unpair telegram:{phone.owner}", "done"),
+        ("control token", "confirm_edits chat.telegram", "refused"),
+        ("control token", "confirm_edits chat.telegram", "done"),
+        ("control token", "configure chat.telegram", "done"),
+    ]
 
 
 def test_each_platform_gets_its_test_message_or_says_why_not(home):

@@ -3,17 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 from tailtower.config.keys import with_values
 from tailtower.config.live import LiveConfig
+from tailtower.model.audit import Actor
 from tailtower.model.chat import Link
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.errors import AgentError, BadRequestError, NotFoundError
 from tailtower.model.protocols import Actions
 from tailtower.model.updates import ChatChanged
 from tailtower.privacy.door import Door
+from tailtower.store.audit import Audit
 from tailtower.store.chat import PAIRING_SECONDS, ChatStore
 from tailtower.tower.tower import Tower
 
@@ -69,7 +72,8 @@ class ChatHost:
             for platform, settings in config.chat.items()
             if settings.enabled
         ]
-        return ChatStatus(bool(config.messenger.model), links)
+        failing = self.service.notifier.failing_pushes() if self.service else []
+        return ChatStatus(bool(config.messenger.model), [*links, *failing])
 
     async def conversation(self) -> ChatConversation:
         return await self.service.page.conversation() if self.service else ChatConversation([], None, None)
@@ -97,18 +101,21 @@ class ChatHost:
             for one in self._store.pairings()
         ]
 
-    def offer_pairing(self) -> PairingCode:
+    def offer_pairing(self, actor: Actor) -> PairingCode:
         from tailtower.chat.codes import PAIRING_LENGTH, new_code
 
-        if not self.status().links:
+        if not any(settings.enabled for settings in self._config.current.chat.values()):
             raise BadRequestError("no chat platform is set up")
-        self._store.offer_pairing(code := new_code(PAIRING_LENGTH))
+        self._store.offer_pairing(code := new_code(PAIRING_LENGTH), actor)
         return PairingCode(code, time.time() + PAIRING_SECONDS)
 
-    def revoke(self, platform: str, sender: str) -> None:
-        if not self._store.unpair(f"{platform}:{sender}"):
+    def revoke(self, platform: str, sender: str, actor: Actor) -> None:
+        if not self._store.unpair(f"{platform}:{sender}", actor):
             raise NotFoundError("that sender is not paired")
         self._announce()
+
+    def audited(self, actor: Actor, action: str) -> AbstractContextManager[object]:
+        return Audit(self._tower.records.durable).noting(actor, action)
 
     @property
     def _store(self) -> ChatStore:

@@ -49,6 +49,9 @@ class Admission:
         allowed = (Target(sender, Room(platform, sender, True)) for sender in settings.allow if sender)
         return (next(paired, None) or next(allowed, None)) if settings.enabled else None
 
+    def targets(self) -> list[Target]:
+        return [target for platform in self._config().chat if (target := self.target(platform))]
+
     def person(self, platform: str, sender: str) -> str:
         """Whose conversation it is. Each platform's target is taken to be the one who also sits at the page."""
         target = self.target(platform)

@@ -19,7 +19,7 @@ from tailtower.chat.wording import failure
 from tailtower.chat.words import DECISIONS, Word, first_and_rest, is_marked, parse, without_prefix
 from tailtower.config.schema import Chat
 from tailtower.model.actions import LONGEST_TEXT, Send
-from tailtower.model.chat import Key, Message, Quote, note
+from tailtower.model.chat import Key, Message, Quote, line, note
 from tailtower.model.errors import BadRequestError, TailtowerError
 from tailtower.model.language import t
 
@@ -53,9 +53,13 @@ class Reception:
         settings, said = office.admission.settings(room.platform), incoming.text.strip()
         addressed = without_prefix(said, settings.prefix)
         text = said if addressed is None else addressed
+        owners = office.admission.targets()
         if office.admission.pair(incoming, text):
             self._changed()
             self._start(self._welcome(incoming))
+            for owner in owners:
+                if (owner.room.platform, owner.sender) != (room.platform, sender):
+                    self._start(office.outbox.send(owner.room, _newcomer(incoming, owner.room)))
             return True
         word, standing = parse(text, settings), office.admission.standing(sender, room)
         person = office.admission.person(room.platform, sender or "")
@@ -174,6 +178,22 @@ class Reception:
 
         self._tasks.add(task := asyncio.create_task(run()))
         task.add_done_callback(self._tasks.discard)
+
+
+def _newcomer(incoming: Incoming, told: Room) -> Message:
+    """For those who got the notifications so far. Whoever saw the code on a screen could have sent it."""
+    name = f"{incoming.room.platform}:{incoming.sender}"
+    moved = t(" Notifications now go to that chat.", "通知将改发到那个聊天。") * (
+        told.platform == incoming.room.platform
+    )
+    return Message(
+        [
+            line(
+                t("🔑 A new sender has been admitted: ", "🔑 有新的发送者完成配对："), Key(name), t(".", "。") + moved
+            ),
+            line(t("If that is not you, run ", "如果不是你，请在电脑上运行 "), Key(f"tailtower pair --revoke {name}")),
+        ]
+    )
 
 
 def _refusal(standing: Standing, incoming: Incoming) -> Message:

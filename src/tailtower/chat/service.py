@@ -57,7 +57,7 @@ class ChatService:
         self.reception: Reception = Reception(self.office, changed)
         self._router = Router(self.reception)
         self.page = Page(self.office, self.reception.proposals, self.links)
-        self.notifier: Notifier = Notifier(self.office, self.links, self.reception, started or time.time())
+        self.notifier: Notifier = Notifier(self.office, self.links, self.reception, started or time.time(), changed)
 
     async def configure(self) -> None:
         """At the start, and after each change of the settings."""

@@ -18,6 +18,7 @@ from tailtower.config.file import BOM, load_config
 from tailtower.config.folders import data_dir
 from tailtower.config.schema import Chat
 from tailtower.config.secrets import SECRET_NAME
+from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.plain import plain_line
 from tailtower.store.chat import ChatStore
@@ -75,7 +76,7 @@ def remove(platform: str, /) -> None:
         store = ChatStore(database)
         for paired in store.pairings():
             if paired.platform == PLATFORM and paired.sender.startswith(f"{platform}:"):
-                store.unpair(f"{PLATFORM}:{paired.sender}")
+                store.unpair(f"{PLATFORM}:{paired.sender}", Actor("cli", getpass.getuser()))
     print(f"Removed {platform}")
 
 

@@ -1,6 +1,7 @@
 """Admitting a chat sender by a one-time code."""
 
 import contextlib
+import getpass
 import sys
 from datetime import datetime
 
@@ -8,6 +9,7 @@ from tailtower.chat.codes import PAIRING_LENGTH, new_code
 from tailtower.cli.terminal import print_json
 from tailtower.config.file import load_config
 from tailtower.config.folders import data_dir
+from tailtower.model.audit import Actor
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.plain import plain_line
 from tailtower.store.chat import PAIRING_SECONDS, ChatStore
@@ -27,21 +29,21 @@ def pair(*, list: bool = False, revoke: str | None = None, json: bool = False) -
         Print the code, or the list, as JSON.
     """
     with contextlib.closing(open_durable(data_dir())) as database:
-        store = ChatStore(database)
+        store, actor = ChatStore(database), Actor("cli", getpass.getuser())
         if revoke is not None:
-            if not store.unpair(revoke):
+            if not store.unpair(revoke, actor):
                 raise NotFoundError(f"nobody is paired as {revoke!r}: see `tailtower pair --list`")
             print(plain_line(f"Revoked {revoke}"))
         elif list:
             _list(store, json)
         else:
-            _offer(store, json)
+            _offer(store, actor, json)
 
 
-def _offer(store: ChatStore, json: bool) -> None:
+def _offer(store: ChatStore, actor: Actor, json: bool) -> None:
     if not any(settings.enabled for settings in load_config().chat.values()):
         raise TailtowerError("no chat platform is set up: add one, such as [chat.telegram], to the config first")
-    store.offer_pairing(code := new_code(PAIRING_LENGTH))
+    store.offer_pairing(code := new_code(PAIRING_LENGTH), actor)
     if json:
         print_json({"code": code})
         return
@@ -55,4 +57,4 @@ def _list(store: ChatStore, json: bool) -> None:
         return
     for one in store.pairings():
         where = "direct" if one.direct else f"group {one.room}"
-        print(plain_line(f"{one.platform}:{one.sender} · {where} · {datetime.fromtimestamp(one.time):%Y-%m-%d %H:%M}"))
+        print(plain_line(f"{one.name} · {where} · {datetime.fromtimestamp(one.time):%Y-%m-%d %H:%M}"))

@@ -62,6 +62,9 @@ def _table(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> dict[
 def _setting(value: Any, hint: Any, key: Key) -> Any:
     if isinstance(value, str) and not isinstance(kind_of(hint), inspect.StrType):
         value = value.strip().lower()
+    if isinstance(value, list) and resolve(key)[0][::2] in (("chat", "allow"), ("chat", "groups")):
+        # Many platforms' ids are numbers.
+        value = [str(one).strip() if type(one) in (int, str) else one for one in value]
     try:
         value = msgspec.convert(value, hint, strict=False)
         msgspec.json.encode(value)

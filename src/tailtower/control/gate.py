@@ -1,10 +1,7 @@
 """The one gate that every action passes: is it allowed, is it confirmed, is it still true? Each is audited."""
 
 import asyncio
-import contextlib
-import logging
-import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import cast, get_args
 
@@ -22,7 +19,7 @@ from tailtower.control.pictures import read_picture
 from tailtower.control.tmux.driver import TmuxDriver
 from tailtower.model.actions import Action, Ask, Decision, Discard, Launch, Picture, Receipt, Run, Send, Start
 from tailtower.model.audit import Actor
-from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError
+from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.requests import Request
 from tailtower.model.session import Session
 from tailtower.model.steering import Launchpad, Models, Obstacle, Screen, Steering, Verb
@@ -31,7 +28,6 @@ from tailtower.tower.tower import Tower
 
 VERBS: tuple[Verb, ...] = get_args(Verb)
 _REVIVING: tuple[Verb, ...] = ("resume", "takeover")
-logger = logging.getLogger(__name__)
 
 
 class Gate:
@@ -83,7 +79,7 @@ class Gate:
         return self.desk.get(request_id)
 
     async def reveal(self, request_id: str, actor: Actor) -> Request:
-        with self._audited(actor, "reveal") as receipt:
+        with self._audit.noting(actor, "reveal") as receipt:
             request = self.desk.get(request_id)
             receipt.session = request.session
         return request
@@ -114,7 +110,7 @@ class Gate:
         return self.owned, HookDriver(ground), DaemonDriver(ground), self._tmux, ConsultDriver(ground)
 
     async def _audited_action(self, action: Action, actor: Actor) -> Receipt:
-        with self._audited(actor, action.type) as noted:
+        with self._audit.noting(actor, action.type) as noted:
             if isinstance(action, Launch):
                 receipt = await self._launch(action, self._admit(action.workspace))
             else:
@@ -175,23 +171,6 @@ class Gate:
         if session.pid is None and session.cwd and not workspaces.seems_allowed(session.cwd, self._allowed()):
             ways |= {verb: "outside_workspaces" for verb in _REVIVING if isinstance(ways.get(verb), Driver)}
         return {verb: ways.get(verb) or _unoffered(session, verb) for verb in VERBS}
-
-    @contextlib.contextmanager
-    def _audited(self, actor: Actor, action: str) -> Iterator[Receipt]:
-        entry, noted, failure = self._audit.begin(actor, action, None), Receipt(session=None), None
-        try:
-            yield noted
-        except ObstacleError as error:
-            failure = str(error.obstacle)
-            raise
-        except BaseException as error:
-            failure = "refused" if isinstance(error, BadRequestError | ForbiddenError | NotFoundError) else "failed"
-            raise
-        finally:
-            try:
-                self._audit.finish(entry, noted.session, failure or noted.outcome)
-            except sqlite3.Error as error:
-                logger.warning("the audit log lacks an outcome: %s", error)
 
 
 def _unoffered(session: Session, verb: Verb) -> Obstacle:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Iterator
 from tailtower.app.client import Client
 from tailtower.app.running import Running, all_running
 from tailtower.chat.links import PASSING_FAULTS, describe, http_session, make_channel
+from tailtower.chat.notify.push import link_name, service_for
 from tailtower.config.folders import data_dir
 from tailtower.config.schema import Chat, ChatPlatform, Config, Messenger
 from tailtower.doctor.findings import Finding, Section, counted, ok
@@ -26,11 +27,13 @@ async def check_chat(config: Config) -> Section:
     checks: list[Awaitable[list[Finding]]] = [
         _platform(name, settings, links.get(name), bool(servers), pairings) for name, settings in platforms.items()
     ]
+    checks += [_push(url, number, links.get(link_name(number))) for number, url in enumerate(config.notify.push, 1)]
     checks += [_model(config.messenger)] if config.messenger.model else []
     findings = [finding for found in await asyncio.gather(*checks) for finding in found]
     findings += [ok(f"{name}: switched off") for name in config.chat if name not in platforms]
     holders = [holder for holder, _ in links.values()] or servers
-    if not (all(one.options.get("control") == "on" for one in holders) if holders else config.server.allow_control):
+    may_act = all(one.options.get("control") == "on" for one in holders) if holders else config.server.allow_control
+    if (platforms or config.messenger.model) and not may_act:
         remedy = "Start `tailtower serve --allow-control`, or `tailtower config set server.allow_control true`."
         findings.append(Finding("warning", "Control is off: chat can read, but not approve, send or run", remedy))
     return Section("Chat", findings)
@@ -97,6 +100,18 @@ def _remedy(name: str) -> str:
     if name == "cc_connect":
         return "See that cc-connect is on PATH, and check each platform's options in `tailtower bridge add`."
     return f"Check the credentials in [chat.{name}], the network, and any proxy variables."
+
+
+async def _push(url: str, number: int, failing: tuple[Running, Link] | None) -> list[Finding]:
+    """It sends nothing: a service has no way to be tried but a real push."""
+    remedy = "Check it against apprise's page for the service, and check the network."
+    try:
+        await asyncio.to_thread(service_for, url, number)
+    except TailtowerError as error:
+        return [Finding("problem", str(error), remedy)]
+    if failing:
+        return [Finding("problem", f"{failing[1].problem}, in the tailtower on port {failing[0].port}", remedy)]
+    return [ok(f"notify.push number {number} is a URL that apprise knows. Nothing was sent to it")]
 
 
 async def _model(settings: Messenger) -> list[Finding]:

@@ -1,6 +1,7 @@
 """All that a view may know of agents."""
 
 from collections.abc import AsyncGenerator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from typing import Protocol
 
 from tailtower.model.actions import Action, Picture, Receipt
@@ -84,6 +85,10 @@ class Chats(Protocol):
 
     def pairings(self) -> list[PairedSender]: ...
 
-    def offer_pairing(self) -> PairingCode: ...
+    def offer_pairing(self, actor: Actor) -> PairingCode: ...
 
-    def revoke(self, platform: str, sender: str) -> None: ...
+    def revoke(self, platform: str, sender: str, actor: Actor) -> None: ...
+
+    def audited(self, actor: Actor, action: str) -> AbstractContextManager[object]:
+        """Around a change of the settings."""
+        ...

@@ -67,16 +67,16 @@ async def save_settings(asked: Asked) -> ChatSettings:
     from tailtower.config.edit import set_values
     from tailtower.config.forms import table_named
 
-    _chat(asked)
-    config, table = asked.context.config, table_named(asked.parameters.table)
+    chat, config, table = _chat(asked), asked.context.config, table_named(asked.parameters.table)
     # One at a time: an address and a key that are each in order alone need not be so together.
     async with asked.context.saving:
-        try:
-            changes = checked_changes(table, asked.body.changes, config.current, load_config())
-            await asyncio.to_thread(set_values, for_the_file(changes))
-        except ConfigError as error:
-            raise BadRequestError(str(error)) from None
-        config.grant(changes)
+        with chat.audited(asked.actor, f"configure {'.'.join(table)}"):
+            try:
+                changes = checked_changes(table, asked.body.changes, config.current, load_config())
+                await asyncio.to_thread(set_values, for_the_file(changes))
+            except ConfigError as error:
+                raise BadRequestError(str(error)) from None
+            config.grant(changes)
     return await get_chat_settings(asked)
 
 
@@ -84,13 +84,13 @@ async def confirm_edits(asked: Asked) -> ChatSettings:
     """Puts in force the edits of the file that the table's form lists as waiting."""
     from tailtower.config.forms import mark_for, table_named, waiting_in
 
-    _chat(asked)
-    config, table = asked.context.config, table_named(asked.parameters.table)
+    chat, config, table = _chat(asked), asked.context.config, table_named(asked.parameters.table)
     async with asked.context.saving:
-        waiting = waiting_in(table, config.current, config.in_file)
-        if asked.body.mark != mark_for(table, waiting):
-            raise BadRequestError("the file has changed since: read its edits again")
-        config.grant({(*table, name): value for name, value in waiting.items()})
+        with chat.audited(asked.actor, f"confirm_edits {'.'.join(table)}"):
+            waiting = waiting_in(table, config.current, config.in_file)
+            if asked.body.mark != mark_for(table, waiting):
+                raise BadRequestError("the file has changed since: read its edits again")
+            config.grant({(*table, name): value for name, value in waiting.items()})
     return await get_chat_settings(asked)
 
 
@@ -110,12 +110,12 @@ async def try_settings(asked: Asked) -> Tested:
 
 async def offer_pairing(asked: Asked) -> PairingCode:
     """A one-time code that admits whoever sends it to the bot. It takes the place of any earlier one."""
-    return _chat(asked).offer_pairing()
+    return _chat(asked).offer_pairing(asked.actor)
 
 
 async def revoke_pairing(asked: Asked) -> ChatSettings:
     """Takes a sender's pairing away."""
-    _chat(asked).revoke(asked.body.platform, asked.body.sender)
+    _chat(asked).revoke(asked.body.platform, asked.body.sender, asked.actor)
     return await get_chat_settings(asked)
 
 

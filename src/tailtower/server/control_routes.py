@@ -3,10 +3,8 @@
 from msgspec import Struct
 
 from tailtower.model.actions import Action, Receipt
-from tailtower.model.audit import Actor
 from tailtower.model.requests import Request
 from tailtower.model.steering import Launchpad, Models, Screen
-from tailtower.server.access import surface_of
 from tailtower.server.route import Asked, Route, SessionParameters
 
 # Ten screenshots in base64.
@@ -23,7 +21,7 @@ class AgentParameters(Struct):
 
 async def act(asked: Asked) -> Receipt:
     """Carries out one action. 409 if the session or the request does not allow it now."""
-    return await asked.context.actions.perform(asked.body, _actor(asked))
+    return await asked.context.actions.perform(asked.body, asked.actor)
 
 
 async def get_request(asked: Asked) -> Request:
@@ -33,7 +31,7 @@ async def get_request(asked: Asked) -> Request:
 
 async def reveal_request(asked: Asked) -> Request:
     """The same with nothing masked. It is noted in the audit log."""
-    return await asked.context.actions.reveal(asked.parameters.request, _actor(asked))
+    return await asked.context.actions.reveal(asked.parameters.request, asked.actor)
 
 
 async def get_launchpad(asked: Asked) -> Launchpad:
@@ -49,10 +47,6 @@ async def list_models(asked: Asked) -> Models:
 async def get_screen(asked: Asked) -> Screen:
     """The session's tmux pane as it now looks."""
     return await asked.context.actions.screen(asked.parameters.id)
-
-
-def _actor(asked: Asked) -> Actor:
-    return Actor(surface_of(asked.headers), "control token")
 
 
 CONTROL_ROUTES = (

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 from starlette.datastructures import Headers
 
-from tailtower.server.access import Right
+from tailtower.model.audit import Actor
+from tailtower.server.access import Right, surface_of
 from tailtower.server.context import Context
 
 
@@ -24,6 +25,11 @@ class Asked(NamedTuple):
     body: Any
     token: str
     headers: Headers
+
+    @property
+    def actor(self) -> Actor:
+        """On a route that needs control rights."""
+        return Actor(surface_of(self.headers), "control token")
 
 
 class Route(NamedTuple):

@@ -1,15 +1,39 @@
 """Who did what to which session, and how it went. It holds no text of a message."""
 
+import contextlib
+import logging
 import sqlite3
 import time
+from collections.abc import Iterator
 
+from tailtower.model.actions import Receipt
 from tailtower.model.audit import Actor, AuditEntry
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError, TailtowerError
+
+logger = logging.getLogger(__name__)
 
 
 class Audit:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+
+    @contextlib.contextmanager
+    def noting(self, actor: Actor, action: str) -> Iterator[Receipt]:
+        """Around an action. The receipt takes its session and outcome."""
+        entry, noted, failure = self.begin(actor, action, None), Receipt(session=None), None
+        try:
+            yield noted
+        except ObstacleError as error:
+            failure = str(error.obstacle)
+            raise
+        except BaseException as error:
+            failure = "refused" if isinstance(error, BadRequestError | ForbiddenError | NotFoundError) else "failed"
+            raise
+        finally:
+            try:
+                self.finish(entry, noted.session, failure or noted.outcome)
+            except sqlite3.Error as error:
+                logger.warning("the audit log lacks an outcome: %s", error)
 
     def begin(self, actor: Actor, action: str, session: str | None) -> int:
         """An action that cannot be noted is not carried out."""

@@ -5,6 +5,9 @@ import sqlite3
 import time
 from typing import NamedTuple
 
+from tailtower.model.audit import Actor
+from tailtower.store.audit import Audit
+
 # Longer than any platform delivers a message again.
 HEARD_SECONDS = 3 * 86400
 SENT_SECONDS = 30 * 86400
@@ -19,10 +22,16 @@ class Pairing(NamedTuple):
     direct: bool
     time: float
 
+    @property
+    def name(self) -> str:
+        return f"{self.platform}:{self.sender}"
+
 
 class ChatStore:
+    """Whatever changes who is admitted is audited."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._run = database.execute
+        self._run, self._audit = database.execute, Audit(database)
 
     def first_hearing(self, platform: str, key: str) -> bool:
         now = time.time()
@@ -40,17 +49,19 @@ class ChatStore:
         ).fetchone()
         return row[0] if row else None
 
-    def offer_pairing(self, code: str) -> None:
+    def offer_pairing(self, code: str, actor: Actor) -> None:
         """It takes the place of any earlier code."""
-        self.set("pairing", f"{_hashed(code)} {time.time() + PAIRING_SECONDS}")
+        with self._audit.noting(actor, "offer_pairing"):
+            self.set("pairing", f"{_hashed(code)} {time.time() + PAIRING_SECONDS}")
 
     def pair(self, code: str, pairing: Pairing) -> bool:
         """Whether the code was good. It is not, afterwards."""
         hashed, _, until = (self.get("pairing") or "").partition(" ")
         if hashed != _hashed(code) or time.time() > float(until):
             return False
-        self.set("pairing", None)
-        self._run("INSERT OR REPLACE INTO chat_pairings VALUES (?, ?, ?, ?, ?)", pairing)
+        with self._audit.noting(Actor("chat", pairing.name), "pair"):
+            self.set("pairing", None)
+            self._run("INSERT OR REPLACE INTO chat_pairings VALUES (?, ?, ?, ?, ?)", pairing)
         return True
 
     def pairings(self) -> list[Pairing]:
@@ -58,10 +69,13 @@ class ChatStore:
         rows = self._run("SELECT * FROM chat_pairings ORDER BY time DESC")
         return [Pairing(platform, sender, room, bool(direct), at) for platform, sender, room, direct, at in rows]
 
-    def unpair(self, sender: str) -> int:
-        return self._run(
-            "DELETE FROM chat_pairings WHERE ?1 IN (sender, platform || ':' || sender)", (sender,)
-        ).rowcount
+    def unpair(self, who: str, actor: Actor) -> bool:
+        """`who` is a sender's id, with or without its platform. Returns whether anyone was paired by it."""
+        meant = {(one.platform, one.sender) for one in self.pairings() if who in (one.sender, one.name)}
+        for platform, sender in meant:
+            with self._audit.noting(actor, f"unpair {platform}:{sender}"):
+                self._run("DELETE FROM chat_pairings WHERE platform = ? AND sender = ?", (platform, sender))
+        return bool(meant)
 
     def get(self, name: str) -> str | None:
         row = self._run("SELECT value FROM chat_state WHERE name = ?", (name,)).fetchone()

@@ -8,10 +8,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tailtower.chat.channel import ChannelError
-from tailtower.chat.notify.push import Push
+from tailtower.chat.notify.push import service_for
 from tailtower.config.rights import without_new_rights
 from tailtower.config.schema import Config, Notify
 from tests.chat.serving import serving
+from tests.chat.test_doctor import findings
 from tests.support.fakes import Fake
 from tests.support.server import run, wait_until
 
@@ -59,10 +60,29 @@ def test_it_needs_no_channel_tries_again_and_tells_no_code_or_url(home, service,
     assert TOPIC not in json.dumps(push) + logged + listed.stdout + settings.text
 
 
+def test_link_health_and_doctor_show_a_url_while_it_fails(home, service, monkeypatch):
+    monkeypatch.setenv("PORT", "0")
+    service.refusals = 1000
+    urls = json.dumps([f"nonsense://{TOPIC}", service.url])
+    with serving(home, more=f"[notify]\ndelay_seconds = 0\npush = {urls}\n") as server:
+
+        def failing():
+            return sorted(link["platform"] for link in server.get("/api/chat")["links"])
+
+        Fake(server, "run make")
+        wait_until(lambda: failing() == ["push 1", "push 2"])
+        assert findings()[1] == [
+            "problem: notify.push number 1 is no URL that apprise knows",
+            f"problem: notify.push number 2 did not take the last notification, in the tailtower on port {server.port}",
+        ]
+        service.refusals = 0
+        wait_until(lambda: failing() == ["push 1"], 60)
+
+
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
     with pytest.raises(ChannelError, match=r"tailtower\[push\]"):
-        Push("json://127.0.0.1/", 1, door=None)
+        service_for("json://127.0.0.1/", 1)
 
 
 def test_an_edit_of_the_file_can_remove_a_url_and_not_add_one():

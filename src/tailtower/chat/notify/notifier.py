@@ -3,17 +3,20 @@
 import asyncio
 import contextlib
 import logging
+import time
+from collections.abc import Callable
 from functools import partial
 
 from tailtower.chat.channel import ChannelError
 from tailtower.chat.links import Links, sole_use
 from tailtower.chat.notify.courier import Courier
 from tailtower.chat.notify.mutes import Mutes
-from tailtower.chat.notify.push import Push
+from tailtower.chat.notify.push import Push, link_name
 from tailtower.chat.notify.recipients import ChatRecipient, Recipient
 from tailtower.chat.office import Office
 from tailtower.chat.reception import Reception
 from tailtower.history.notices.rules import Rules
+from tailtower.model.chat import Link
 
 # A message that is on its way must be noted as sent, or the next start would send it again.
 CLOSING_SECONDS = 1
@@ -21,12 +24,15 @@ logger = logging.getLogger(__name__)
 
 
 class Notifier:
-    def __init__(self, office: Office, links: Links, reception: Reception, started: float) -> None:
+    def __init__(
+        self, office: Office, links: Links, reception: Reception, started: float, changed: Callable[[], None]
+    ) -> None:
         self._office, self._links, self._looking, self._started = office, links, reception.looking, started
         self._mutes = Mutes(office.store, self._wake)
         self._couriers: dict[str, Courier] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._closed = False
+        self._failing: dict[str, Link] = {}
+        self._closed, self._changed = False, changed
         reception.commands.handlers |= {"mute": self._mutes.mute, "unmute": self._mutes.unmute}
         reception.acting.steered = self._steered
 
@@ -39,9 +45,14 @@ class Notifier:
             wanted[url] = partial(self._push, url, number)
         for name in self._tasks.keys() - wanted.keys():
             self._tasks.pop(name).cancel()
+            self._failing.pop(name, None)
         for name in wanted.keys() - self._tasks.keys():
             self._tasks[name] = asyncio.create_task(wanted[name]())
         self._wake()
+
+    def failing_pushes(self) -> list[Link]:
+        """A push URL holds no connection, so only a failure says anything of it."""
+        return list(self._failing.values())
 
     async def aclose(self) -> None:
         self._closed = True
@@ -63,10 +74,19 @@ class Notifier:
                 del self._couriers[recipient.name]
 
     async def _push(self, url: str, number: int) -> None:
+        def tried(problem: str | None) -> None:
+            if problem and url not in self._failing:
+                logger.warning("%s", problem)
+                self._failing[url] = Link(link_name(number), "down", time.time(), problem)
+                self._changed()
+            elif not problem and url in self._failing:
+                del self._failing[url]
+                self._changed()
+
         try:
-            push = await asyncio.to_thread(Push, url, number, self._office.door)
+            push = await asyncio.to_thread(Push, url, number, self._office.door, tried)
         except ChannelError as error:
-            logger.warning("%s", error)
+            tried(str(error))
             return
         async with sole_use(push.name):
             await self._serve(push)

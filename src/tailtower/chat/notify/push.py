@@ -9,36 +9,28 @@ from typing import TYPE_CHECKING
 
 from tailtower.chat.channel import ChannelError
 from tailtower.model.chat import Block, Code, Line, Message
-from tailtower.model.errors import TailtowerError
 from tailtower.privacy.door import Door
 
 if TYPE_CHECKING:
-    pass
+    from apprise import Apprise
 
 # Some services read mentions, tags and links out of plain text.
 _ACTIVE = re.compile(r"(?<=[@<])(?=\S)|(?<=\])(?=\()")
 
 
 class Push:
-    """The URL is a secret, so only its `number` in the list is ever named. Making one imports apprise."""
+    """The URL is a secret, so only its `number` in the list is ever named. Making one imports apprise.
+
+    `tried` hears of each try, and of its problem if it had one.
+    """
 
     platform = "push"
     one_way = True
 
-    def __init__(self, url: str, number: int, door: Callable[[], Door]) -> None:
+    def __init__(self, url: str, number: int, door: Callable[[], Door], tried: Callable[[str | None], None]) -> None:
         self.name = f"push-{hashlib.sha256(url.encode()).hexdigest()[:16]}"
-        self._called, self._door = f"notify.push number {number}", door
-        try:
-            from apprise import Apprise, AppriseAsset, OverflowMode
-        except ImportError:
-            raise ChannelError("notify.push needs apprise: install tailtower[push]") from None
-        logging.getLogger("apprise").disabled = True  # It quotes URLs.
-        self._service: Apprise = Apprise(asset=AppriseAsset(app_id="tailtower", app_desc="tailtower"))
-        if not self._service.add(url.strip()):
-            raise ChannelError(f"{self._called} is no URL that apprise knows")
-        for service in self._service:
-            if service.overflow_mode == OverflowMode.UPSTREAM:  # A service would refuse a long text at each try.
-                service.overflow_mode = OverflowMode.SPLIT
+        self._number, self._door, self._tried = number, door, tried
+        self._service = service_for(url, number)
 
     def is_known(self) -> bool:
         return True
@@ -52,12 +44,30 @@ class Push:
         if not await asyncio.to_thread(
             self._service.notify, "\n".join(body) or title, title * bool(body), body_format=NotifyFormat.TEXT
         ):
-            raise PushError(f"{self._called} did not take it")
+            self._tried(problem := f"notify.push number {self._number} did not take the last notification")
+            raise ChannelError(problem)
+        self._tried(None)
         return True
 
 
-class PushError(TailtowerError):
-    """apprise does not say whether the fault will pass."""
+def service_for(url: str, number: int) -> "Apprise":
+    """It sends nothing yet."""
+    try:
+        from apprise import Apprise, AppriseAsset, OverflowMode
+    except ImportError:
+        raise ChannelError("notify.push needs apprise: install tailtower[push]") from None
+    logging.getLogger("apprise").disabled = True  # It quotes URLs.
+    services = Apprise(asset=AppriseAsset(app_id="tailtower", app_desc="tailtower"))
+    if not services.add(url.strip()):
+        raise ChannelError(f"notify.push number {number} is no URL that apprise knows")
+    for service in services:
+        if service.overflow_mode == OverflowMode.UPSTREAM:  # A service would refuse a long text at each try.
+            service.overflow_mode = OverflowMode.SPLIT
+    return services
+
+
+def link_name(number: int) -> str:
+    return f"push {number}"
 
 
 def _plain(block: Block) -> str:
