@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,7 +27,13 @@ def ensure_server(variables: Mapping[str, str] = {}) -> Running:
         raise TailtowerError("another start of tailtower has not finished") from None
 
 
-def spawn(
+def start_hud(port: int) -> None:
+    """It ends when its stdin closes, which the system sees to when this process ends, however it does."""
+    hud = _spawn("hud", "--port", str(port), "--with-parent", stdin=subprocess.PIPE)
+    threading.Thread(target=hud.wait, name="hud", daemon=True).start()
+
+
+def _spawn(
     *words: str, stdin: int = subprocess.DEVNULL, stderr: IO[bytes] | None = None, variables: Mapping[str, str] = {}
 ) -> "subprocess.Popen[bytes]":
     """Runs a tailtower command out of reach of this terminal's Ctrl+C. Its stdout, where a token goes, is dropped."""
@@ -55,7 +62,7 @@ def _watching() -> Running | None:
 def _start(variables: Mapping[str, str]) -> Running:
     log = data_dir() / "server.log"
     with open(log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as errors:
-        server = spawn("serve", "--no-open", stderr=errors, variables=variables)
+        server = _spawn("serve", "--no-open", stderr=errors, variables=variables)
     deadline = time.monotonic() + START_SECONDS
     while True:
         # Asked first: a server that lost the port to one started by hand has ended, and that one will do.

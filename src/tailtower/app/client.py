@@ -36,9 +36,9 @@ class Client:
         listed = self.get("/api/sessions?active_since=1e12", SessionList).sessions
         return sum(is_owned_there(one) and one.state in ("working", "needs_you") for one in listed)
 
-    def sign_in_address(self) -> str:
+    def sign_in_address(self, path: str = "") -> str:
         """With a single-use code, since a browser's command line is visible to other accounts."""
-        return f"{self.running.address}/#code={self.post('/api/sign-in-codes', {}, SignInCode).code}"
+        return f"{self.running.address}/{path}#code={self.post('/api/sign-in-codes', {}, SignInCode).code}"
 
     def _call(self, method: str, path: str, body: bytes | None, kind: type[T], timeout: float | None) -> T:
         port = self.running.port

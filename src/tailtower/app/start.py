@@ -36,6 +36,10 @@ def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
             print(
                 f"Watching{' made-up agents' * demo} at privacy level {settings.level}. Ctrl+C stops.", file=sys.stderr
             )
+        if config.current.hud.with_serve and not demo:
+            from tailtower.app.background import start_hud
+
+            start_hud(running.port)
         from tailtower.app.service import run
 
         browser_address = f"{running.address}/#code={access.issue_code(access.best_token)}" if settings.open else None

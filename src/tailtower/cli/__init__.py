@@ -13,6 +13,7 @@ COMMANDS = {
     "open": "serve:open_page",
     "sessions": "sessions:sessions",
     "status": "sessions:status",
+    "hud": "hud:hud",
     "rename": "sessions:rename",
     "read": "conversation:read",
     "tail": "conversation:tail",

@@ -173,6 +173,12 @@ class Notify(Table, frozen=True):
     push: Annotated[tuple[str, ...], Secret()] = ()
 
 
+class HudSettings(Table, frozen=True):
+    with_serve: bool = False
+    notifications: bool = True
+    pulse: bool = True
+
+
 class Fleet(Table, frozen=True):
     url: Url = None
     name: str | None = None
@@ -192,6 +198,7 @@ class Config(Table, frozen=True):
     chat: dict[ChatPlatform, Chat] = field(default_factory=dict)
     messenger: Messenger = field(default_factory=Messenger)
     notify: Notify = field(default_factory=Notify)
+    hud: HudSettings = field(default_factory=HudSettings)
     fleet: Fleet = field(default_factory=Fleet)
 
     @property

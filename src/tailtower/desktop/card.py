@@ -71,7 +71,7 @@ class Card(QWidget):
             self.setGeometry(*box_at(self._place, WIDTH, self._layout.height, screens))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, dirty = self._glance.lead.look, Box(*event.rect().getRect())
+        look, dirty = self._glance.lead.look, _box(event.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             fill = theme.faded(theme.PANEL, STALE_OPACITY if look == "lost" else OPACITY)
@@ -158,4 +158,8 @@ class Card(QWidget):
 def _screens() -> list[Box]:
     """The primary one first, each without its panels."""
     screens = sorted(QGuiApplication.screens(), key=lambda screen: screen != QGuiApplication.primaryScreen())
-    return [Box(*screen.availableGeometry().getRect()) for screen in screens]
+    return [_box(screen.availableGeometry()) for screen in screens]
+
+
+def _box(rect: QRect) -> Box:
+    return Box(rect.x(), rect.y(), rect.width(), rect.height())

@@ -170,7 +170,7 @@ def _agent(session: Session, now: float) -> Agent:
         state=state + words.doubt_words(session),
         step=words.step_words(status),
         todo=words.todo_words(todo),
-        progress=todo and todo.done / todo.total,
+        progress=todo.done / todo.total if todo else None,
         current_todo=plain_line(status.current_todo or ""),
         actions=tuple(_action(session, call) for call in status.recent[-MOST_ACTIONS:]),
     )

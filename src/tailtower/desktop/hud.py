@@ -77,7 +77,7 @@ class Hud(QObject):
         self.card.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.card.customContextMenuRequested.connect(lambda point: menu.popup(self.card.mapToGlobal(point)))
         self._tray.setContextMenu(menu)
-        self._tray.activated.connect(lambda reason: reason == Tray.ActivationReason.Trigger and self._toggle())
+        self._tray.activated.connect(lambda reason: self._toggle() if reason == Tray.ActivationReason.Trigger else None)
 
     def _watch(self, screen: QScreen) -> None:
         screen.availableGeometryChanged.connect(self.card.take_place)

@@ -159,4 +159,6 @@ def _width(text: str, style: Style) -> int:
 @lru_cache(256)
 def _fitted(text: str, style: Style, room: int, is_path: bool) -> str:
     """A path keeps its end."""
-    return _metrics(style).elidedText(text, Qt.TextElideMode.ElideLeft if is_path else Qt.TextElideMode.ElideRight, room)
+    return _metrics(style).elidedText(
+        text, Qt.TextElideMode.ElideLeft if is_path else Qt.TextElideMode.ElideRight, room
+    )

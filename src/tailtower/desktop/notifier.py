@@ -52,7 +52,7 @@ class BusNotifier:
             marked_up = "body-markup" in self._call("GetCapabilities")[0]
             body = html.escape(alert.body, quote=False) if marked_up else alert.body
             actions, replaced = ["default", t("Open", "打开")], self._shown.get(alert.session, 0)
-            fields = "tailtower", replaced, "", alert.title, body, actions, {}, -1
+            fields: list[object] = ["tailtower", replaced, "", alert.title, body, actions, {}, -1]
             self._shown[alert.session] = self._call("Notify", "susssasa{sv}i", *fields)[0]
             self._hear()
 

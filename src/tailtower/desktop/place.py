@@ -56,7 +56,7 @@ def box_at(place: Place | None, width: int, height: int, screens: Sequence[Box])
 
 def remembered() -> Place | None:
     with contextlib.suppress(OSError, ValueError):
-        return msgspec.json.decode(_path().read_bytes(), type=Place | None)  # type: ignore[no-any-return]
+        return msgspec.json.decode(_path().read_bytes(), type=Place | None)
     return None
 
 
