@@ -178,3 +178,11 @@ def test_ids_may_be_numbers_or_pasted_with_spaces(ids, tmp_path):
 def test_what_is_no_id_is_refused(ids, tmp_path):
     with pytest.raises(ConfigError, match="must be a list"):
         parse_config(f"[chat.telegram]\nallow = {ids}", tmp_path)
+
+
+def test_a_voice_message_is_told_that_only_text_is_read(serve, phone):
+    serve(more=SILENT)
+    phone.say("", pinned_message={"message_id": 1})
+    assert phone.ask("", voice={"file_id": "a"}).text == "⚠️ Only text can be read here."
+    phone.ask("list", "No sessions")
+    assert len(phone.sent) == 2

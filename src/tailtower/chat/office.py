@@ -64,7 +64,7 @@ class Talk:
         if self.room.platform == PAGE:
             return time.time()
         cause: list[Block] = []
-        if office.admission.settings(self.room.platform).quote_reply:
+        if self.incoming.text.strip() and office.admission.settings(self.room.platform).quote_reply:
             # The person's words may hold a secret, which must be masked before it is cut.
             cause = [Quote(t("You", "你"), one_line(office.door().mask(self.incoming.text), QUOTED_LENGTH), "person")]
         quoting = Message([*cause, *message.blocks], message.buttons, message.session)

@@ -12,13 +12,12 @@ from cyclopts import App
 
 from tailtower.chat.channels.bridge import projects
 from tailtower.chat.channels.bridge.keys import PLATFORM
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.edit import set_value
 from tailtower.config.file import BOM, load_config
 from tailtower.config.folders import data_dir
 from tailtower.config.schema import Chat
 from tailtower.config.secrets import SECRET_NAME
-from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.plain import plain_line
 from tailtower.store.chat import ChatStore
@@ -76,7 +75,7 @@ def remove(platform: str, /) -> None:
         store = ChatStore(database)
         for paired in store.pairings():
             if paired.platform == PLATFORM and paired.sender.startswith(f"{platform}:"):
-                store.unpair(f"{PLATFORM}:{paired.sender}", Actor("cli", getpass.getuser()))
+                store.unpair(f"{PLATFORM}:{paired.sender}", own_account())
     print(f"Removed {platform}")
 
 

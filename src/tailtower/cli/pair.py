@@ -1,12 +1,11 @@
 """Admitting a chat sender by a one-time code."""
 
 import contextlib
-import getpass
 import sys
 from datetime import datetime
 
 from tailtower.chat.codes import PAIRING_LENGTH, new_code
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.file import load_config
 from tailtower.config.folders import data_dir
 from tailtower.model.audit import Actor
@@ -29,7 +28,7 @@ def pair(*, list: bool = False, revoke: str | None = None, json: bool = False) -
         Print the code, or the list, as JSON.
     """
     with contextlib.closing(open_durable(data_dir())) as database:
-        store, actor = ChatStore(database), Actor("cli", getpass.getuser())
+        store, actor = ChatStore(database), own_account()
         if revoke is not None:
             if not store.unpair(revoke, actor):
                 raise NotFoundError(f"nobody is paired as {revoke!r}: see `tailtower pair --list`")

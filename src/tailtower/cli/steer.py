@@ -1,7 +1,6 @@
 """Steering agents. A session in tmux needs no server, and one that a server owns goes through that server."""
 
 import contextlib
-import getpass
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,11 +14,10 @@ from tailtower.app.person import agrees, on_terminal
 from tailtower.cli.control_server import SERVE, controlling_servers, server_where, with_control
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.file import load_config
 from tailtower.control.gate import Gate
 from tailtower.model.actions import Action, Ask, End, Launch, Receipt, Resume, Run, Send, Stop, Takeover
-from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
 from tailtower.model.plain import plain, plain_line
 from tailtower.model.steering import OBSTACLES, Obstacle
@@ -219,7 +217,7 @@ async def _here_or_there(action: Action) -> Receipt:
         else:
             async with contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate:
                 try:
-                    return await gate.perform(action, Actor("cli", getpass.getuser()))
+                    return await gate.perform(action, own_account())
                 except ObstacleError as error:
                     if error.obstacle != "needs_server":
                         raise

@@ -29,6 +29,8 @@ SHORTEST_POLL_SECONDS = 0.05
 LONG_OUTAGE_SECONDS = 300
 SHORT_LABEL = 16
 MOST_BUTTONS = 100
+# A person sent these, and is told that they cannot be read. Other messages with no text are Telegram's own.
+MEDIA = ("voice", "audio", "photo", "video", "video_note", "document", "sticker")
 
 
 class Html(Dialect):
@@ -126,8 +128,8 @@ class Telegram(Channel):
         return self._offset != before
 
     def _message(self, message: Json, key: str) -> Incoming | None:
-        text, author = message.get("text") or message.get("caption"), message.get("from") or {}
-        if not text or (author.get("is_bot") and not message.get("sender_chat")):
+        text, author = message.get("text") or message.get("caption") or "", message.get("from") or {}
+        if not (text or any(map(message.get, MEDIA))) or (author.get("is_bot") and not message.get("sender_chat")):
             return None
         if self._name:
             if (command := re.match(r"/\w+@(\w+)", text)) and command[1].lower() != self._name.lower():
