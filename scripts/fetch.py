@@ -1,5 +1,6 @@
 """Fetches what the tests need from PyPI and npm: the real agents, two chat SDKs, and the page's tools."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -16,11 +17,12 @@ WEB = ROOT / "web"
 class Release(NamedTuple):
     """`program` is a glob inside the installed package, since its name holds the platform's."""
 
-    registry: Literal["npm", "pypi"]
+    registry: Literal["npm", "pnpm", "pypi"]
     name: str
     package: str
     version: str
     program: str
+    pins: tuple[tuple[str, str], ...] = ()
 
     @property
     def folder(self) -> Path:
@@ -39,6 +41,26 @@ DSH = Release(
 )
 DSH_LOG_V3 = DSH._replace(version="0.1.5rc1")
 DSH_LOG_V0 = DSH._replace(version="0.1.2rc1")
+# No wheel's page boots. This release's does, with the framework that it was published with.
+DSH_PAGE = Release(
+    "pnpm",
+    "dsh-page",
+    "@deepseek-ai/dsh",
+    "0.1.0-rc.8",
+    "node_modules/.bin/dsh",
+    pins=(
+        ("@deepseek-ai/cordis", "4.0.1"),
+        ("@deepseek-ai/cordis-plugin-group", "1.0.1"),
+        ("@deepseek-ai/cordis-plugin-hmr", "1.0.16"),
+        ("@deepseek-ai/cordis-plugin-include", "1.0.6"),
+        ("@deepseek-ai/cordis-plugin-loader", "1.0.2"),
+        ("@deepseek-ai/cordis-plugin-logger-console", "1.0.1"),
+        ("@deepseek-ai/cordis-plugin-timer", "1.1.3"),
+        ("@deepseek-ai/cosmokit", "1.8.2"),
+        ("@deepseek-ai/schemastery", "3.18.1"),
+    ),
+)
+PNPM = "pnpm@10.34.11"
 CODEX = Release("npm", "codex", "@openai/codex", "0.177.4", "node_modules/@openai/codex-*/vendor/*/*/codex*")
 CODEX_OLD_DIALECT = CODEX._replace(version="0.130.0")
 GEMINI = Release("npm", "gemini", "@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini")
@@ -61,6 +83,7 @@ RELEASES = (
     DSH,
     DSH_LOG_V3,
     DSH_LOG_V0,
+    DSH_PAGE,
     GEMINI,
     QWEN,
     DINGTALK_SDK,
@@ -89,6 +112,12 @@ def fetch_release(release: Release) -> None:
     if release.registry == "npm":
         wanted = f"{release.package}@{release.version}"
         failed = run("npm", "install", "--prefix", partial, "--ignore-scripts", "--no-audit", "--no-fund", wanted)
+    elif release.registry == "pnpm":  # For a tree whose peer dependencies npm is slow to settle.
+        wanted = f"{release.package}@{release.version}"
+        (partial / "package.json").write_text(json.dumps({"pnpm": {"overrides": dict(release.pins)}}))
+        options = ("--ignore-scripts", "--config.node-linker=hoisted", f"--store-dir={partial / 'store'}")
+        failed = run("npm", "exec", "--yes", "--", PNPM, "add", *options, wanted, cwd=partial)
+        shutil.rmtree(partial / "store", ignore_errors=True)
     else:
         wanted = f"{release.package}=={release.version}"
         failed = run(os.environ.get("UV", "uv"), "pip", "install", "-p", sys.executable, "--target", partial, wanted)

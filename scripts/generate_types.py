@@ -15,6 +15,7 @@ from tailtower.model import (
     events,
     files,
     history,
+    pill,
     requests,
     session,
     status,
@@ -37,6 +38,7 @@ MODULES = (
     chat_page,
     files,
     history,
+    pill,
     updates,
     messages,
 )

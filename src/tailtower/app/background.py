@@ -22,7 +22,7 @@ def ensure_server(variables: Mapping[str, str] = {}) -> Running:
     """The server that watches this user's agents. If there is none, one is started with the saved settings."""
     try:
         with FileLock(private_dir(data_dir() / "run") / "start.lock", timeout=START_SECONDS, mode=0o600):
-            return _watching() or _start(variables)
+            return watching_server() or _start(variables)
     except Timeout:
         raise TailtowerError("another start of tailtower has not finished") from None
 
@@ -55,7 +55,7 @@ def _spawn(
     )
 
 
-def _watching() -> Running | None:
+def watching_server() -> Running | None:
     return next((one for one in all_running() if one.options.get("demo") != "on"), None)
 
 
@@ -67,7 +67,7 @@ def _start(variables: Mapping[str, str]) -> Running:
     while True:
         # Asked first: a server that lost the port to one started by hand has ended, and that one will do.
         ended = server.poll() is not None
-        if running := _watching():
+        if running := watching_server():
             return running
         if ended:
             cause = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("tailtower: ")

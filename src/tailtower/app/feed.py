@@ -36,7 +36,7 @@ class Line(Protocol):
 class Snapshot:
     """It never changes, so any thread may keep it. While `lost`, it holds what was last known, and `problem` says why.
 
-    `sessions` are top-level and in the API's order. `events` are the followed sessions' newest, oldest first.
+    `sessions` are in the API's order. `events` are the followed sessions' newest, oldest first.
     """
 
     link: Literal["connecting", "live", "lost"] = "connecting"
@@ -50,7 +50,7 @@ class Snapshot:
 class Feed:
     """Calls `changed` in its own loop, once for each burst of changes. `connect` is such as `remote.to_server`.
 
-    It loads the sessions that have not finished before `active_since`, and keeps any that change later.
+    It loads the top-level sessions that have not finished before `active_since`, and keeps any that change later.
     Await `run`, or else call `start` for a thread of its own. `follow` and `stop` may be called from any thread.
     """
 
@@ -59,9 +59,11 @@ class Feed:
         connect: Callable[[], AbstractAsyncContextManager[Line]],
         changed: Callable[[Snapshot], object],
         active_since: float | None = UNFINISHED,
+        subagents: bool = False,
     ) -> None:
         self.snapshot = Snapshot()
         self._connect, self._changed, self._active_since = connect, changed, active_since
+        self._subagents = subagents
         self._sessions: dict[str, Session] = {}
         self._events: dict[str, dict[int, Event]] = {}
         self._followed: tuple[str, ...] = ()
@@ -123,7 +125,7 @@ class Feed:
                         await self._load(line)
                     case u.IndexingChanged():
                         self.snapshot = replace(self.snapshot, indexing=update.indexing)
-                    case u.SessionChanged(session=session) if _is_listed(session):
+                    case u.SessionChanged(session=session) if _is_listed(session, self._subagents):
                         self._sessions[session.id] = session
                     case u.SessionChanged():
                         self._sessions.pop(update.session.id, None)
@@ -139,7 +141,7 @@ class Feed:
         raise TailtowerError("the server has gone")
 
     async def _load(self, line: Line) -> None:
-        listed = await line.query(SessionQuery(active_since=self._active_since))
+        listed = await line.query(SessionQuery(active_since=self._active_since, subagents=self._subagents))
         self._sessions = {session.id: session for session in listed.sessions}
         self.snapshot = replace(
             self.snapshot, link="live", running=line.running, problem=None, indexing=listed.indexing
@@ -167,8 +169,8 @@ class Feed:
         self._changed(snapshot)
 
 
-def _is_listed(session: Session) -> bool:
-    return not session.parent and (not session.empty or session.state in _RANKS)
+def _is_listed(session: Session, subagents: bool) -> bool:
+    return (subagents or not session.parent) and (not session.empty or session.state in _RANKS)
 
 
 def _order(session: Session) -> tuple[int, float, str]:

@@ -1,7 +1,7 @@
 """A running server's sessions, over its HTTP API and masked at its level."""
 
 import contextlib
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -62,14 +62,14 @@ class Remote:
 
 
 @contextlib.asynccontextmanager
-async def to_server(port: int | None = None) -> AsyncIterator[Remote]:
+async def to_server(port: int | None = None, headers: Mapping[str, str] = {}) -> AsyncIterator[Remote]:
     """To the newest of this user's servers, which is the only kind that may be sent the token."""
     running = find_running(port)
     if running is None:
         raise TailtowerError("no tailtower is running")
     async with aiohttp.ClientSession(
         running.address,
-        headers={"Authorization": f"Bearer {read_token()}", "User-Agent": COMMAND_AGENT},
+        headers={"Authorization": f"Bearer {read_token()}", "User-Agent": COMMAND_AGENT, **headers},
         timeout=aiohttp.ClientTimeout(sock_connect=SILENT_SECONDS, sock_read=SILENT_SECONDS),
     ) as http:
         yield Remote(running, http)

@@ -28,6 +28,7 @@ COMMANDS = {
     "init": "config:init",
     "config": "config:app",
     "hook": "hook:app",
+    "dsh-plugin": "dsh_plugin:app",
     "bridge": "bridge:app",
     "acp": "acp:acp",
 }

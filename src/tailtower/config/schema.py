@@ -179,6 +179,11 @@ class HudSettings(Table, frozen=True):
     pulse: bool = True
 
 
+class PillSettings(Table, frozen=True):
+    start_server: bool = False
+    start_hud: bool = False
+
+
 class Fleet(Table, frozen=True):
     url: Url = None
     name: str | None = None
@@ -199,6 +204,7 @@ class Config(Table, frozen=True):
     messenger: Messenger = field(default_factory=Messenger)
     notify: Notify = field(default_factory=Notify)
     hud: HudSettings = field(default_factory=HudSettings)
+    pill: PillSettings = field(default_factory=PillSettings)
     fleet: Fleet = field(default_factory=Fleet)
 
     @property

@@ -19,6 +19,8 @@ LockReason = Literal["control_off", "read_token", "stream_mode"]
 CODE_SECONDS = 60
 MOST_CODES = 100
 COMMAND_AGENT = "tailtower-command"
+# Asks for secrets to be masked even at the level `off`.
+MASK_HEADER = "Tailtower-Mask"
 # Any port, so that `ssh -L` may choose its own.
 _LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)

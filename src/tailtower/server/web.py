@@ -20,8 +20,8 @@ from tailtower.model.errors import (
     TailtowerError,
 )
 from tailtower.model.steering import OBSTACLES
-from tailtower.privacy.door import DoorShutError
-from tailtower.server.access import RefusedError, check_origin
+from tailtower.privacy.door import Door, DoorShutError
+from tailtower.server.access import MASK_HEADER, RefusedError, check_origin
 from tailtower.server.context import Context
 from tailtower.server.event_stream import EventStream
 from tailtower.server.messages import Failure
@@ -78,17 +78,22 @@ class WebApp:
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
         value = await route.handler(Asked(context, parameters, body, token, request.headers))
-        context.door().mask("")  # A shut door is reported now, while a status can still be sent.
+        door = partial(self._door, request)
+        door().mask("")  # A shut door is reported now, while a status can still be sent.
         if route.answer == "stream":
-            return EventStream(value, context.door)
+            return EventStream(value, door)
         if route.answer == "markdown":
             from tailtower.history.export import export
 
-            return StreamingResponse(export(context.sessions, value, context.door()), media_type="text/markdown")
+            return StreamingResponse(export(context.sessions, value, door()), media_type="text/markdown")
         if route.answer == "unmasked":
             return _json(value)
         whole = route.answer == "whole" or getattr(parameters, "whole", False)
-        return _json(context.door().show(value, whole=whole))
+        return _json(door().show(value, whole=whole))
+
+    def _door(self, request: Request) -> Door:
+        door = self._context.door()
+        return self._context.door("secrets") if door.level == "off" and MASK_HEADER in request.headers else door
 
     async def _no_such_route(self, request: Request) -> Response:
         self._context.access.admit(request.headers, "read", self._context.door().level)

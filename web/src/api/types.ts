@@ -31,6 +31,7 @@ export type Span = string | Strong | Mono | Key;
 export type Block = Line | Code | Quote;
 export type SettingKind = "address" | "choice" | "list" | "number" | "switch" | "text";
 export type SettingValue = boolean | number | number | string | string[] | null;
+export type PillTone = "done" | "failed" | "offline" | "quiet" | "waiting" | "working";
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | Heartbeat;
 export type LockReason = "control_off" | "read_token" | "stream_mode";
 
@@ -883,6 +884,44 @@ export interface DigestEntry {
 export interface Digest {
   entries: DigestEntry[];
   indexing: Indexing | null;
+}
+
+export interface PillLine {
+  tone: PillTone;
+  mark: string;
+  headline: string;
+  before: string[];
+  since: number | null;
+  after: string[];
+}
+
+export interface PillRow {
+  name: string;
+  meaning: string;
+  line: PillLine;
+}
+
+export interface PillSection {
+  title: string;
+  rows: PillRow[];
+  text: string;
+  progress: TodoCount | null;
+}
+
+export interface Pill {
+  line: PillLine;
+  sections: PillSection[];
+  until: number | null;
+}
+
+export interface Pills {
+  en: Pill;
+  zh: Pill;
+}
+
+export interface PillNews {
+  changed: Record<string, Pills | null>;
+  offline: Pills | null;
 }
 
 export interface Hello {

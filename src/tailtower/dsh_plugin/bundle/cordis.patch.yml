@@ -1,0 +1,3 @@
+- insert:
+    - id: tailtower-pill
+      name: tailtower-pill
