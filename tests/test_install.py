@@ -16,6 +16,7 @@ import psutil
 import pytest
 from uv import find_uv_bin
 
+from tailtower.dsh_plugin.profile import BUNDLE
 from tests.needs import ROOT, TOOLS, program
 from tests.support.server import Served
 from tests.support.tower import append
@@ -113,6 +114,7 @@ def test_a_wheel_made_from_the_sdist_runs(checkout, tmp_path, home):
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert "tailtower/server/page/licences/inter.txt" in archive.namelist()
+        assert {f"tailtower/dsh_plugin/bundle/{file.name}" for file in BUNDLE.iterdir()} < set(archive.namelist())
     with serving("tool", "run", "--from", wheel, cwd=home) as api:
         assert_whole(api)
 

@@ -27,9 +27,9 @@ def ensure_server(variables: Mapping[str, str] = {}) -> Running:
         raise TailtowerError("another start of tailtower has not finished") from None
 
 
-def start_hud(port: int) -> None:
+def start_hud(port: int | None = None) -> None:
     """It ends when its stdin closes, which the system sees to when this process ends, however it does."""
-    hud = _spawn("hud", "--port", str(port), "--with-parent", stdin=subprocess.PIPE)
+    hud = _spawn("hud", *(("--port", str(port)) if port else ()), "--with-parent", stdin=subprocess.PIPE)
     threading.Thread(target=hud.wait, name="hud", daemon=True).start()
 
 

@@ -10,7 +10,7 @@ from contextlib import AbstractAsyncContextManager
 
 import msgspec
 
-from tailtower.app.background import ensure_server, spawn, watching_server
+from tailtower.app.background import ensure_server, start_hud, watching_server
 from tailtower.app.feed import Feed, Snapshot
 from tailtower.app.remote import Remote, to_server
 from tailtower.config.file import load_config
@@ -54,7 +54,7 @@ def _start_what_is_set() -> None:
     if settings.start_server or settings.start_hud:
         ensure_server()
     if settings.start_hud:
-        spawn("hud")
+        start_hud()
 
 
 def _connect() -> AbstractAsyncContextManager[Remote]:

@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
+from msgspec.structs import replace
+
 from tailtower.model import status_words as words
-from tailtower.model.events import FAILURES
+from tailtower.model.events import Outcome
+from tailtower.model.glance import JUST_SECONDS, last_call_failed, turn_end, within_workspace
 from tailtower.model.language import speaking, t
 from tailtower.model.pill import Pill, PillLine, PillRow, Pills, PillSection, PillTone
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
-from tailtower.model.status import RecentAction, State, Status
+from tailtower.model.status import RecentAction, State
 
-LINGER_SECONDS = 9
 MOST_SUBAGENTS = 6
 _TONES: dict[State, PillTone] = {"working": "working", "needs_you": "waiting", "failed": "failed", "crashed": "failed"}
+_CALL_TONES: dict[Outcome | None, PillTone] = {None: "working", "ok": "done", "failed": "failed"}
 
 
 def pills_of(sessions: Sequence[Session], now: float) -> dict[str, Pills]:
@@ -58,18 +61,16 @@ def _until(session: Session) -> float | None:
     status = session.status
     if session.state in _TONES or status.doing == "background":
         return None
-    if status.turn_started is None or status.seconds is None:
-        return 0
-    return status.turn_started + status.seconds + LINGER_SECONDS
+    return turn_end(status) + JUST_SECONDS
 
 
 def _pill(session: Session, subagents: list[Session]) -> Pill:
     status, line, sections = session.status, _line(session), []
-    if status.todo:
+    if status.todo and status.todo.total:
         title = words.todo_words(status.todo).capitalize()
         sections.append(PillSection(title, text=plain_line(status.current_todo or ""), progress=status.todo))
     if status.recent:
-        sections.append(PillSection(t("Last actions", "最近动作"), list(map(_action, status.recent))))
+        sections.append(PillSection(t("Last actions", "最近动作"), [_action(session, call) for call in status.recent]))
     if count := len(subagents):
         line.after.append(t(f"{count} subagent{'s' * (count > 1)}", f"{count} 个子智能体"))
         subagents = sorted(subagents, key=lambda one: (one.state != "needs_you", one.started or 0))
@@ -81,6 +82,7 @@ def _pill(session: Session, subagents: list[Session]) -> Pill:
 
 def _line(session: Session) -> PillLine:
     status = session.status
+    status = replace(status, target=within_workspace(session, status.action, status.target or ""))
     since = status.turn_started if status.ticking else None
     clock = "" if since else words.turn_clock(status, 0)
     line = PillLine(
@@ -91,7 +93,7 @@ def _line(session: Session) -> PillLine:
         since=since,
         after=list(filter(None, [words.todo_words(status.todo)])),
     )
-    if session.state == "working" and _last_call_failed(status):
+    if session.state == "working" and last_call_failed(status):
         line.tone, line.mark = "failed", "✗"
         line.before.insert(0, t("last call failed", "上次调用失败"))
     elif status.doing == "ready" or (status.doing == "finished" and session.reason == "turn_ended"):
@@ -99,21 +101,18 @@ def _line(session: Session) -> PillLine:
     return line
 
 
-def _last_call_failed(status: Status) -> bool:
-    last = status.recent[-1] if status.recent else None
-    return last is not None and last.outcome in FAILURES and last.started >= (status.turn_started or 0)
-
-
-def _action(call: RecentAction) -> PillRow:
-    tones: dict[str, PillTone] = {"…": "working", "✓": "done", "✗": "failed"}
-    mark, target = words.result_mark(call.outcome), plain_line(call.target)
+def _action(session: Session, call: RecentAction) -> PillRow:
+    # A call that a crash left open is not running.
+    outcome = call.outcome or (None if session.status.ticking else "unknown")
+    target = within_workspace(session, call.action, call.target) or call.tool * (call.action == "other")
     line = PillLine(
-        tone=tones.get(mark, "quiet"),
-        mark=mark,
-        headline=target or plain_line(call.tool),
+        tone=_CALL_TONES.get(outcome, "quiet"),
+        mark=words.result_mark(outcome),
+        headline=plain_line(target),
         before=list(filter(None, [words.call_time(call)])),
+        since=None if outcome else call.started,
     )
-    return PillRow(name=words.action_words(call.action), meaning=words.result_words(call.outcome), line=line)
+    return PillRow(name=words.action_words(call.action), meaning=words.result_words(outcome), line=line)
 
 
 def _subagent(session: Session) -> PillRow:

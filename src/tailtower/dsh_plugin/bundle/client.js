@@ -175,7 +175,7 @@ window.__ModuleLoader__.load({
         --tt-muted: var(--dsw-alias-label-secondary, GrayText);
         --tt-rule: var(--dsw-alias-border-l2, #8884);
         --tt-blue: light-dark(#1660c4, #7cc7ff);
-        position: relative; min-width: 0; max-width: min(36rem, 42vw); border-radius: 16px;
+        position: relative; min-width: 0; max-width: clamp(7rem, 60vw - 17rem, 42rem); border-radius: 16px;
         color: var(--dsw-alias-label-primary, CanvasText); font-size: 12px; line-height: 18px;
         font-variant-numeric: tabular-nums; cursor: default;
       }
@@ -195,6 +195,7 @@ window.__ModuleLoader__.load({
       .tt-headline, .tt-name, .tt-target, .tt-figures { overflow: hidden; text-overflow: ellipsis; white-space: pre; }
       .tt-figures, .tt-title { color: var(--tt-muted); }
       .tt-line > .tt-figures { flex-shrink: 0.001; }
+      @media (max-width: 56rem) { .tt-line > .tt-figures { display: none; } }
       .tt-card {
         display: none; position: absolute; z-index: 100; top: calc(100% + 6px); right: 0; box-sizing: border-box;
         width: max-content; min-width: max(100%, 18rem); max-width: min(32rem, 60vw);
