@@ -88,7 +88,7 @@ def _line(session: Session) -> PillLine:
     line = PillLine(
         tone=_TONES.get(session.state, "quiet"),
         mark=status.mark,
-        headline=words.headline(status) + words.doubt_words(session) * (session.state != "working"),
+        headline=words.headline(status) + words.doubt_words(session) * (session.state == "crashed"),
         before=list(filter(None, [words.step_words(status), clock])),
         since=since,
         after=list(filter(None, [words.todo_words(status.todo)])),
