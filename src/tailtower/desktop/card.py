@@ -1,18 +1,19 @@
 """The window. It repaints only the pieces that have changed."""
 
 import math
+from typing import Any
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QRegion
 from PySide6.QtWidgets import QApplication, QWidget
 
-from tailtower.desktop import theme
+from tailtower.desktop import theme, x11
 from tailtower.desktop.glance import Agent, Glance
 from tailtower.desktop.layout import DOT, WIDTH, Layout
 from tailtower.desktop.place import Box, Place, box_at, place_of, remember, remembered
 
 RADIUS = 12
-OPACITY, STALE_OPACITY = 0.94, 0.8
+OPACITY = 0.96
 FRAME_MS, FRAMES = 150, 14
 
 
@@ -61,6 +62,13 @@ class Card(QWidget):
         for piece in set(old.pieces) ^ set(self._layout.pieces):
             self.update(*piece.box)
 
+    def appear(self) -> None:
+        self.show()
+        self.take_place()
+        if QGuiApplication.platformName() == "xcb":
+            native: Any = QGuiApplication.instance()
+            x11.pin(native.nativeInterface().display(), self.winId())
+
     def go_to(self, place: Place | None) -> None:
         self._place = place
         self.take_place()
@@ -74,7 +82,7 @@ class Card(QWidget):
         look, dirty = self._glance.lead.look, _box(event.rect())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            fill = theme.faded(theme.PANEL, STALE_OPACITY if look == "lost" else OPACITY)
+            fill = theme.faded(theme.STALE if look == "lost" else theme.PANEL, OPACITY)
             if dirty == DOT:
                 painter.fillRect(event.rect(), fill)
             else:
@@ -139,7 +147,7 @@ class Card(QWidget):
         self.take_place()
         # With no compositor the corners would be black.
         outline = QPainterPath()
-        outline.addRoundedRect(QRectF(self.rect()), RADIUS - 1, RADIUS - 1)
+        outline.addRoundedRect(QRectF(self.rect()), RADIUS - 3, RADIUS - 3)
         self.setMask(QRegion(outline.toFillPolygon().toPolygon()))
 
     def _breathe(self) -> None:

@@ -20,10 +20,18 @@ MOST_OTHERS = 6
 # The privacy door cuts labels to this. The card elides them by their width.
 LABEL_LENGTH = 160
 FILE_ACTIONS = ("read", "edit", "delete")
+RESULT_LOOKS: dict[Outcome | None, Look] = {
+    None: "working",
+    "ok": "just_finished",
+    "failed": "failed",
+    "rejected": "failed",
+    "cancelled": "stopped",
+    "unknown": "idle",
+}
 
 
 class Action(Struct, frozen=True):
-    outcome: Outcome | None
+    look: Look
     verb: str
     target: str
     is_path: bool
@@ -32,7 +40,10 @@ class Action(Struct, frozen=True):
 
 
 class Agent(Struct, frozen=True, kw_only=True):
-    """`state` puts the look in words where `doing` does not. With no `session` it speaks of tailtower itself."""
+    """`state` puts the look in words where `doing` does not, and `brief` stands for both in a single line.
+
+    With no `session` it speaks of tailtower itself.
+    """
 
     session: str | None = None
     look: Look
@@ -43,7 +54,9 @@ class Agent(Struct, frozen=True, kw_only=True):
     clock: str = ""
     title: str = ""
     where: str = ""
+    project: str = ""
     state: str = ""
+    brief: str = ""
     step: str = ""
     todo: str = ""
     progress: float | None = None
@@ -157,17 +170,20 @@ def _look(session: Session, now: float) -> tuple[Look, str]:
 def _agent(session: Session, now: float) -> Agent:
     status, (look, state), (title, where) = session.status, _look(session, now), naming(session)
     todo = status.todo if status.todo and status.todo.total else None
+    doing, doubt = words.doing_words(status), words.doubt_words(session)
     return Agent(
         session=session.id,
         look=look,
         pulsing=session.state in ("working", "needs_you") or look == "just_finished",
-        doing=words.doing_words(status),
+        doing=doing,
         detail=_within(session, status.action, words.detail_words(status, LABEL_LENGTH)),
         is_path=status.action in FILE_ACTIONS,
         clock=words.turn_clock(status, now),
         title=title,
         where=where,
-        state=state + words.doubt_words(session),
+        project=plain_line(session.project.name) if session.project and session.title else "",
+        state=state + doubt,
+        brief=(state if (look, session.state) == ("failed", "working") else doing) + "?" * bool(doubt),
         step=words.step_words(status),
         todo=words.todo_words(todo),
         progress=todo.done / todo.total if todo else None,
@@ -179,10 +195,13 @@ def _agent(session: Session, now: float) -> Agent:
 def _action(session: Session, call: RecentAction) -> Action:
     # A call that a crash left open is not running.
     outcome = call.outcome or (None if session.state in ("working", "needs_you") else "unknown")
-    target = _within(session, call.action, plain_line(call.target or (call.tool if call.action == "other" else "")))
+    target = _within(session, call.action, plain_line(call.target or call.tool * (call.action != "todo")))
     result = "" if outcome in ("ok", None) else words.result_words(outcome)
-    is_path = call.action in FILE_ACTIONS
-    return Action(outcome, words.action_words(call.action), target, is_path, result, words.call_time(call))
+    wait = session.attention
+    waits = not outcome and wait and wait.session in (None, session.id) and wait.tool in (None, call.tool)
+    look = "needs_you" if waits else RESULT_LOOKS[outcome]
+    verb = words.action_words(call.action)
+    return Action(look, verb, target, call.action in FILE_ACTIONS, result, words.call_time(call))
 
 
 def _within(session: Session, action: CallAction | None, target: str) -> str:

@@ -60,7 +60,7 @@ class Hud(QObject):
         app.screenAdded.connect(self._watch)
         app.screenRemoved.connect(self.card.take_place, Qt.ConnectionType.QueuedConnection)
         self._refresh()
-        self.card.show()
+        self.card.appear()
         self._tray.show()
 
     def _make_menu(self) -> None:
@@ -84,8 +84,10 @@ class Hud(QObject):
         self.card.take_place()
 
     def _toggle(self) -> None:
-        self.card.setVisible(not self.card.isVisible())
-        self.card.take_place()
+        if self.card.isVisible():
+            self.card.hide()
+        else:
+            self.card.appear()
         self._refresh()
 
     def _refresh(self) -> None:

@@ -49,10 +49,11 @@ def launch(port: int | None, with_parent: bool) -> None:
 
 def application() -> "QApplication":
     if sys.platform not in ("darwin", "win32"):
-        if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
+        # XWayland comes first: a Wayland window can neither stay on top nor choose its place.
+        platforms = [name for name, given in (("xcb", "DISPLAY"), ("wayland", "WAYLAND_DISPLAY")) if os.getenv(given)]
+        if not platforms:
             raise TailtowerError("the HUD needs a desktop, and there is no display: in a terminal, use `tailtower top`")
-        # Through XWayland where there is one: a Wayland window can neither stay on top nor choose its place.
-        os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland" if os.environ.get("DISPLAY") else "wayland")
+        os.environ.setdefault("QT_QPA_PLATFORM", ";".join(platforms))
     os.environ.setdefault("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler

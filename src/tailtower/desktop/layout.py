@@ -12,7 +12,7 @@ from tailtower.desktop.place import Box
 from tailtower.desktop.theme import FAINT, MUTED, TEXT, TONES
 from tailtower.model.language import t
 
-WIDTH, GUTTER, INDENT, GAP = 360, 14, 38, 6
+WIDTH, GUTTER, INDENT, GAP = 360, 14, 38, 7
 RIGHT = WIDTH - GUTTER
 DOT = Box(9, 10, 24, 24)
 Style = tuple[int, bool, bool]
@@ -33,7 +33,7 @@ class Text(NamedTuple):
         painter.setFont(theme.font(*self.style))
         painter.setPen(QColor(self.colour))
         # One baseline for every font in a row.
-        painter.drawText(x, y + height // 2 + 4 + (height > 20), self.text)
+        painter.drawText(x, y + height // 2 + 4 + (self.style[0] > 12), self.text)
         painter.restore()
 
 
@@ -91,40 +91,38 @@ class Layout:
             self._row(20)
             self._put(agent.title, SMALL, TEXT, spare=min(_width(agent.where, SMALL) + GAP, 130))
             self._put(agent.where, SMALL, FAINT)
-        if agent.state or agent.step or agent.todo:
+        if agent.state or agent.step:
+            self._row(20)
+            self._put(agent.state, SMALL, tone)
+            self._put(agent.step, SMALL, MUTED)
+        if agent.progress is not None:
+            self.height += 4
             self._row(20)
             self._put_right(agent.todo, SMALL, MUTED)
-            self._put(agent.state, SMALL, tone)
-            self._put("· " * bool(agent.state and agent.step) + agent.step, SMALL, MUTED)
-        if agent.progress is not None:
-            track = Box(INDENT, self.height + 3, RIGHT - INDENT, 3)
+            self._put(agent.current_todo, SMALL, MUTED)
+            track = Box(INDENT, self.height + 2, RIGHT - INDENT, 3)
             done = track._replace(width=round(track.width * agent.progress))
             self.pieces += [Bar(track, theme.LINE), Bar(done, tone)]
             self.height += 8
-            if agent.current_todo:
-                self._row(20)
-                self._put(agent.current_todo, SMALL, FAINT)
 
     def _action(self, action: Action, column: int) -> None:
-        look = theme.RESULT_LOOKS[action.outcome]
-        self._row(20, look)
+        self._row(20, action.look)
         self._put_right(action.time, CODE, FAINT)
-        self._put_right(action.result, SMALL, TONES[look])
+        self._put_right(action.result, SMALL, TONES[action.look])
         self._put(action.verb, SMALL, FAINT)
-        self._left = max(self._left, INDENT + column + GAP + 1)
+        self._left = max(self._left, INDENT + column + GAP)
         self._put(action.target, CODE, MUTED, is_path=action.is_path)
 
     def _other(self, agent: Agent) -> None:
         self._link(agent.session, agent.look)
         self._put_right(agent.clock, CODE, FAINT)
-        self._put_right(agent.doing, SMALL, TONES[agent.look])
-        self._put(agent.title, SMALL, TEXT)
+        self._put_right(agent.brief, SMALL, TONES[agent.look])
+        self._put(agent.title, SMALL, TEXT, spare=min(_width(agent.project, SMALL) + GAP, 84))
+        self._put(agent.project, SMALL, FAINT)
 
     def _link(self, session: str | None, look: Look | None = None) -> None:
         self.links[Box(5, self.height, WIDTH - 10, 24)] = session
-        self.height += 2
-        self._row(20, look)
-        self.height += 2
+        self._row(24, look)
 
     def _row(self, height: int, look: Look | None = None) -> None:
         self._left, self._right, self._top = INDENT, RIGHT, self.height
@@ -134,7 +132,7 @@ class Layout:
 
     def _put(self, text: str, style: Style, colour: str, is_path: bool = False, spare: int = 0) -> None:
         if text := _fitted(text, style, self._right - self._left - spare, is_path):
-            self._left += self._text(self._left, text, style, colour) + GAP - 1
+            self._left += self._text(self._left, text, style, colour) + GAP
 
     def _put_right(self, text: str, style: Style, colour: str) -> None:
         if text:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QPen
 
 from tailtower.desktop.glance import Look
-from tailtower.model.events import Outcome
 
 PANEL, RAISED, LINE, ON_FILL = "#0d1410", "#1a271f", "#2c4034", "#06100a"
+STALE = "#1f2221"
 TEXT, MUTED, FAINT = "#dbe8df", "#a0b4a7", "#869c8e"
 GOOD, WARN, DANGER, INFO = "#4be38b", "#ffc457", "#ff8078", "#7cc7ff"
 TONES: dict[Look, str] = {
@@ -21,14 +21,6 @@ TONES: dict[Look, str] = {
     "stopped": MUTED,
     "idle": FAINT,
     "lost": FAINT,
-}
-RESULT_LOOKS: dict[Outcome | None, Look] = {
-    None: "working",
-    "ok": "just_finished",
-    "failed": "failed",
-    "rejected": "failed",
-    "cancelled": "stopped",
-    "unknown": "idle",
 }
 _CHECK = [[(-0.8, 0.05), (-0.25, 0.6), (0.8, -0.55)]]
 _STROKES: dict[Look, list[list[tuple[float, float]]]] = {
