@@ -83,6 +83,7 @@ def test_an_ending_shows_for_nine_seconds_and_then_nothing_ticks():
     assert [(lead.look, lead.pulsing) for lead in later] == [("idle", False), ("ready", False)]
     assert next_change(seen, NOW + 9) == next_change(unseen, NOW + 9) == math.inf
     assert next_change(live(working("a")), NOW) == NOW + 0.75
+    assert next_change(live(working("a")), NOW, clocks=False) == math.inf
 
 
 def test_without_a_server_nothing_of_a_log_is_left():

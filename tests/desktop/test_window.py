@@ -81,9 +81,7 @@ def test_the_card_stays_on_top_unfocused_and_is_dragged_clicked_and_closed(deskt
         assert "already running" in run("hud", check=False).stderr
 
         desktop.click(200, 120, button=3)
-        x, y, _, height = desktop.box(
-            wait_until(lambda: desktop.window("^tailtower$"), 5, lambda: desktop.tree() + str(desktop.opened()))
-        )
+        x, y, _, height = desktop.box(wait_until(lambda: desktop.window("^tailtower menu$")))
         desktop.ask("xdotool", "mousemove", x + 20, y + height - 30)
         desktop.click(x + 30, y + height - 15)
         assert hud.wait(20) == 0
@@ -113,13 +111,20 @@ def test_the_tray_counts_and_news_is_told_once_as_plain_masked_text(desktop, hom
 
         for log, waiting in ((old, old_call), (new, call)):
             log.approve(waiting)
-        desktop.card("2 working")
+        card = desktop.card("2 working")
         wait_until(lambda: desktop.shows(tray, INFO) and not desktop.shows(tray, WARN))
         wait_until(lambda: desktop.notifications_shown() == 0)
         ((title, body),) = desktop.notifications_closed()
         assert title == "Needs permission: Bash"
         assert body.startswith("&lt;b&gt;Ship&lt;/b&gt; ▓")
         assert body.endswith(" &amp; go · shop · Claude Code")
+
+        x, y, _, _ = desktop.box(tray)
+        desktop.click(x + 10, y + 10)
+        wait_until(lambda: card not in desktop.stack())
+        desktop.ask("xdotool", "mousemove", x + 18, y + 18, "click", 1)
+        wait_until(lambda: "SKIP_TASKBAR" in desktop.ask("xprop", "-id", card, "_NET_WM_STATE"))
+        wait_until(lambda: card in desktop.stack())
 
 
 def test_it_follows_the_privacy_rules_and_outlives_the_server_that_it_started(desktop, home):

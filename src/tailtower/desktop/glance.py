@@ -99,12 +99,12 @@ def glance_at(snapshot: Snapshot, now: float) -> Glance:
     return Glance(lead, tuple(others), len(shown) - 1 - len(others), states.count("needs_you"), states.count("working"))
 
 
-def next_change(snapshot: Snapshot, now: float) -> float:
+def next_change(snapshot: Snapshot, now: float, clocks: bool = True) -> float:
     """When the glance changes with no news, or infinity. All clocks move on with the first one's second."""
     shown = _shown(snapshot, now) if snapshot.link == "live" else []
     times = [_ended(session) + JUST_SECONDS for session in shown if _just_ended(session, now)]
     for session in shown[: 1 + MOST_OTHERS]:
-        if session.status.ticking and (started := session.status.turn_started) is not None:
+        if clocks and session.status.ticking and (started := session.status.turn_started) is not None:
             return min([started + math.floor(now - started) + 1, *times])
     return min(times, default=math.inf)
 

@@ -65,6 +65,7 @@ class Hud(QObject):
 
     def _make_menu(self) -> None:
         self._menu = menu = QMenu()
+        menu.setWindowTitle("tailtower menu")
         menu.setStyleSheet(MENU_STYLE)
         menu.setFont(theme.font(13))
         menu.addAction(t("Open the board", "打开看板"), lambda: self._open(None))
@@ -103,7 +104,7 @@ class Hud(QObject):
             self._notifier.withdraw(session)
         for alert in self._alerts.take_due(rules, now):
             self._notifier.show(alert)
-        wake = min(next_change(snapshot, now), self._alerts.next_time(rules, now))
+        wake = min(next_change(snapshot, now, self.card.isVisible()), self._alerts.next_time(rules, now))
         if wake == math.inf:
             self._timer.stop()
         else:
