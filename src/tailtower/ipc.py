@@ -6,7 +6,6 @@ The other end is in the hook's program, which can import nothing.
 
 import asyncio
 import contextlib
-import os
 import secrets
 import socket
 import sys
@@ -14,12 +13,10 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 from typing import TypedDict
 
-from tailtower.config.folders import private_dir
+from tailtower.config.folders import private_dir, short_path
 
 KNOCK_SECONDS = 10
 LARGEST_REQUEST = 32 << 20
-# macOS allows the fewest bytes.
-LONGEST_SOCKET_PATH = 103
 Talk = Callable[[asyncio.StreamReader, asyncio.StreamWriter], Awaitable[None]]
 
 
@@ -62,17 +59,7 @@ async def serving(folder: Path, name: str, talk: Talk) -> AsyncIterator[Address]
             address = f"{name}.sock"
             cleanup.callback((folder / address).unlink, missing_ok=True)
             line = cleanup.enter_context(socket.socket(socket.AF_UNIX))
-            _bind(line, folder / address)
+            with short_path(folder / address) as path:
+                line.bind(path)
             cleanup.callback((await loop.create_unix_server(protocol, sock=line)).close)
         yield Address(socket=address, knock=knock, reply=reply)
-
-
-def _bind(line: socket.socket, path: Path) -> None:
-    if len(os.fsencode(path)) <= LONGEST_SOCKET_PATH:
-        line.bind(str(path))
-        return
-    import tempfile
-
-    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # TMPDIR may be long too.
-        os.symlink(path.parent, link := os.path.join(short, "to"))
-        line.bind(os.path.join(link, path.name))

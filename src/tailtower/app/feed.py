@@ -15,6 +15,9 @@ from tailtower.model.events import Event
 from tailtower.model.session import EventPage, Indexing, Session, SessionList, SessionQuery
 
 RETRY_SECONDS = 0.5
+BURST_SECONDS = 0.03
+# Three heartbeats.
+SILENT_SECONDS = 15
 KEPT_EVENTS = 500
 UNFINISHED = 1e12
 _RANKS = {"needs_you": 0, "working": 1}
@@ -29,7 +32,7 @@ class Line(Protocol):
 
     async def events(self, ref: str, limit: int) -> EventPage: ...
 
-    async def subscribe(self, refs: Sequence[str]) -> AsyncGenerator[u.Numbered, None]: ...
+    async def subscribe(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[u.Numbered, None]: ...
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Feed:
         self._sessions: dict[str, Session] = {}
         self._events: dict[str, dict[int, Event]] = {}
         self._followed: tuple[str, ...] = ()
+        self._heard: str | None = None
+        self._rested_at = 0.0
         self._loop: asyncio.AbstractEventLoop | None = None
         self._nudged, self._stopped, self._owed = asyncio.Event(), False, False
 
@@ -86,6 +91,7 @@ class Feed:
     async def run(self) -> None:
         self._loop = asyncio.get_running_loop()
         while not self._stopped:
+            self._heard, again_at = None, self._loop.time() + RETRY_SECONDS
             try:
                 async with self._connect() as line:
                     while not self._stopped:
@@ -93,7 +99,7 @@ class Feed:
             except TailtowerError as error:
                 if (self.snapshot.link, self.snapshot.problem) != ("lost", str(error)):
                     self._tell(replace(self.snapshot, link="lost", problem=str(error)))
-                await asyncio.sleep(RETRY_SECONDS)
+                await asyncio.sleep(again_at - self._loop.time())
 
     def _nudge(self) -> None:
         if self._loop:
@@ -103,7 +109,7 @@ class Feed:
     async def _listen_until_nudged(self, line: Line) -> None:
         self._nudged.clear()
         listening = asyncio.create_task(self._listen(line, self._followed))
-        listening.add_done_callback(lambda task: task.cancelled() or self._nudged.set())
+        listening.add_done_callback(lambda task: None if task.cancelled() else self._nudged.set())
         try:
             await self._nudged.wait()
         finally:
@@ -113,12 +119,13 @@ class Feed:
             listening.result()
 
     async def _listen(self, line: Line, followed: Sequence[str]) -> None:
-        async with contextlib.aclosing(await line.subscribe(followed)) as updates:
-            async for _, update in updates:
+        async with contextlib.aclosing(await line.subscribe(followed, self._heard)) as updates:
+            async for number, update in updates:
                 match update:
                     case u.Hello() | u.Reset(session=None):
                         self._events = {one: await self._load_events(line, one) for one in followed}
-                        await self._load(line)
+                        if update != u.Hello(resumed=True):
+                            await self._load(line)
                     case u.Reset(session=str(session_id)):
                         self._events[session_id] = await self._load_events(line, session_id)
                     case u.IndexingChanged(indexing=None):
@@ -133,11 +140,10 @@ class Feed:
                         self._sessions.pop(update.session, None)
                     case u.NewEvent():
                         self._keep(self._events[update.session], update.event)
-                    case _:
-                        continue
-                if not self._owed:
+                self._heard = number
+                if not (self._owed or isinstance(update, u.Heartbeat | u.JobOutputChanged | u.ChatChanged)):
                     self._owed = True
-                    asyncio.get_running_loop().call_soon(self._publish)
+                    asyncio.get_running_loop().call_at(self._rested_at, self._publish)
         raise TailtowerError("the server has gone")
 
     async def _load(self, line: Line) -> None:
@@ -160,7 +166,7 @@ class Feed:
             del events[next(iter(events))]
 
     def _publish(self) -> None:
-        self._owed = False
+        self._owed, self._rested_at = False, asyncio.get_running_loop().time() + BURST_SECONDS
         events = {session_id: list(kept.values()) for session_id, kept in self._events.items()}
         self._tell(replace(self.snapshot, sessions=sorted(self._sessions.values(), key=_order), events=events))
 

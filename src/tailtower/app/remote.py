@@ -8,6 +8,7 @@ from urllib.parse import quote
 import aiohttp
 import msgspec
 
+from tailtower.app.feed import SILENT_SECONDS
 from tailtower.app.running import Running, find_running
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.session import EventPage, SessionList, SessionQuery
@@ -15,8 +16,6 @@ from tailtower.model.updates import Numbered, Update
 from tailtower.server.access import COMMAND_AGENT, read_token
 from tailtower.server.messages import Failure
 
-# Three heartbeats.
-SILENT_SECONDS = 15
 T = TypeVar("T")
 _UPDATE: msgspec.json.Decoder[Update] = msgspec.json.Decoder(Update)
 
@@ -32,11 +31,11 @@ class Remote:
     async def events(self, ref: str, limit: int) -> EventPage:
         return await self._get(f"/api/sessions/{quote(ref, safe='')}/events", {"limit": limit}, EventPage)
 
-    async def subscribe(self, refs: Sequence[str]) -> AsyncGenerator[Numbered, None]:
-        return self._updates(refs)
+    async def subscribe(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[Numbered, None]:
+        return self._updates(refs, after)
 
-    async def _updates(self, refs: Sequence[str]) -> AsyncGenerator[Numbered, None]:
-        async with self._answer("/api/stream", [("session", ref) for ref in refs]) as answer:
+    async def _updates(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[Numbered, None]:
+        async with self._answer("/api/stream", [("session", ref) for ref in refs], after) as answer:
             rest = b""
             async for piece in answer.content.iter_any():
                 *messages, rest = (rest + piece).split(b"\n\n")
@@ -50,9 +49,12 @@ class Remote:
             return msgspec.json.decode(await answer.read(), type=kind)
 
     @contextlib.asynccontextmanager
-    async def _answer(self, path: str, parameters: list[tuple[str, str]]) -> AsyncIterator[aiohttp.ClientResponse]:
+    async def _answer(
+        self, path: str, parameters: list[tuple[str, str]], after: str | None = None
+    ) -> AsyncIterator[aiohttp.ClientResponse]:
+        headers = {"Last-Event-ID": after} if after else {}
         try:
-            async with self._http.get(path, params=parameters, allow_redirects=False) as answer:
+            async with self._http.get(path, params=parameters, headers=headers, allow_redirects=False) as answer:
                 if answer.status != 200:
                     failure = msgspec.json.decode(await answer.read(), type=Failure)
                     raise (NotFoundError if answer.status == 404 else TailtowerError)(failure.error)

@@ -13,6 +13,7 @@ from typing import Any
 
 from tailtower.app.browser import open_browser
 from tailtower.app.chat_host import ChatHost
+from tailtower.app.private_line import private_line
 from tailtower.app.web_server import WebServer
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
@@ -58,6 +59,7 @@ def run(
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
+            await cleanup.enter_async_context(private_line(tower, context.door, listener.getsockname()[1], demo))
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
             # Not on a daemon thread: one that is inside RE2 when Python exits aborts the process.

@@ -1,7 +1,6 @@
 """The commands. Each is loaded only when it is run."""
 
 import io
-import logging
 import os
 import sys
 from importlib import import_module
@@ -12,8 +11,9 @@ COMMANDS = {
     "start": "serve:start_server",
     "open": "serve:open_page",
     "sessions": "sessions:sessions",
-    "status": "sessions:status",
     "hud": "hud:hud",
+    "status": "status:status",
+    "top": "top:top",
     "rename": "sessions:rename",
     "read": "conversation:read",
     "tail": "conversation:tail",
@@ -35,9 +35,6 @@ COMMANDS = {
 
 
 def main() -> None:
-    from cyclopts import App, CycloptsError, Parameter
-
-    from tailtower import __version__
     from tailtower.model.errors import TailtowerError
 
     for name in ("stdout", "stderr"):
@@ -45,6 +42,32 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    status = 0
+    try:
+        status = _run(sys.argv[1:])
+    except* BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
+    except* (TailtowerError, OSError) as failures:
+        _complain(failures.exceptions[0])
+        status = 1
+    except* KeyboardInterrupt:
+        status = 130
+    sys.exit(status)
+
+
+def _run(words: list[str]) -> int:
+    if words[:1] == ["status"]:
+        from tailtower.cli.status import quick
+
+        if command := quick(words[1:]):
+            command()
+            return 0
+    import logging
+
+    from cyclopts import App, CycloptsError, Parameter
+
+    from tailtower import __version__
+
     logging.basicConfig(format="tailtower: %(message)s")
     app = App(
         name="tailtower",
@@ -52,23 +75,20 @@ def main() -> None:
         version=__version__,
         default_parameter=Parameter(negative=()),
     )
-    words = sys.argv[1:]
     if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
         words = ["serve", *words]
     for name in [words[0]] if words[0] in COMMANDS else COMMANDS:
         module, _, function = COMMANDS[name].partition(":")
         app.command(getattr(import_module(f"tailtower.cli.{module}"), function), name=name)
-    status = 0
     try:
         app(words, exit_on_error=False, print_error=False)
-    except* BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
-    except* (TailtowerError, CycloptsError, OSError) as failures:
-        from tailtower.model.plain import plain_line
+    except CycloptsError as error:
+        _complain(error)
+        return 2
+    return 0
 
-        error = failures.exceptions[0]
-        print(f"tailtower: {plain_line(str(error))}", file=sys.stderr)
-        status = 2 if isinstance(error, CycloptsError) else 1
-    except* KeyboardInterrupt:
-        status = 130
-    sys.exit(status)
+
+def _complain(error: BaseException) -> None:
+    from tailtower.model.plain import plain_line
+
+    print(f"tailtower: {plain_line(str(error))}", file=sys.stderr)

@@ -9,7 +9,6 @@ from cyclopts import Parameter, validators
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
-from tailtower.cli.transcript import Transcript
 from tailtower.config.live import LiveConfig
 from tailtower.history.pages import backwards, forwards
 from tailtower.model.errors import TailtowerError
@@ -19,6 +18,7 @@ from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Hello, NewEvent, Reset, SessionChanged, SessionGone
+from tailtower.terminal.transcript import Transcript
 from tailtower.tower.lookout import Lookout
 
 

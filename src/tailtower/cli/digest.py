@@ -10,13 +10,13 @@ from rich.text import Text
 
 from tailtower.cli.local import local_tower
 from tailtower.cli.moments import parse_moment
-from tailtower.cli.table import STATE_STYLES, cost_words
 from tailtower.cli.terminal import print_json
 from tailtower.history.digest import digest as make_digest
 from tailtower.model.history import Check, DigestEntry
 from tailtower.model.plain import plain_line
 from tailtower.model.status import one_line
 from tailtower.model.text import PrivacyLevel
+from tailtower.terminal.table import STATE_STYLES, cost_words
 
 SHOWN_FILES = 8
 LINE_LENGTH = 200

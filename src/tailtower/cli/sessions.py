@@ -10,7 +10,7 @@ from tailtower.cli.local import local_tower
 from tailtower.cli.terminal import print_json
 from tailtower.config.file import load_config
 from tailtower.model.plain import plain_line
-from tailtower.model.session import Session, SessionQuery
+from tailtower.model.session import SessionQuery
 from tailtower.model.text import PrivacyLevel
 
 SessionRef = Annotated[str, Parameter(name="ID")]
@@ -46,38 +46,13 @@ async def sessions(
     if json:
         print_json(listed.sessions)
     elif listed.sessions:
-        from tailtower.cli.table import print_table
+        from tailtower.terminal.table import print_table
 
         print_table(listed.sessions)
     elif not older:
         print(f"No sessions in {plain_line(', '.join(places))}. To see made-up ones: tailtower demo")
     if older:
         print(f"{older} older: see them with --all", file=sys.stderr)
-
-
-async def status(ref: SessionRef | None = None, /, *, json: bool = False, redact: PrivacyLevel = "off") -> None:
-    """Print one session's status line, or a line for each that has not finished.
-
-    Parameters
-    ----------
-    ref
-        A full id, a native id, a nickname or a prefix.
-    json
-        Print the session, or an array of them, as JSON.
-    redact
-        Mask at this privacy level.
-    """
-    async with local_tower(redact) as (tower, door):
-        if ref is not None:
-            shown = [door.show(await tower.get(ref))]
-        else:
-            shown = door.show(await tower.query(SessionQuery(active_since=float("inf")))).sessions
-    if json:
-        print_json(shown if ref is None else shown[0])
-    elif ref is not None:
-        print(plain_line(shown[0].status.line))
-    else:
-        print("\n".join(map(_named_status, shown)) or "No agent is at work.")
 
 
 async def rename(ref: SessionRef, nickname: str | None = None, /) -> None:
@@ -95,8 +70,3 @@ async def rename(ref: SessionRef, nickname: str | None = None, /) -> None:
     print(
         plain_line(f"{session.id} is now {session.nickname}" if session.nickname else f"{session.id} has no nickname")
     )
-
-
-def _named_status(session: Session) -> str:
-    name = session.nickname or (session.project.name if session.project else session.source_label)
-    return plain_line(f"{session.status.line} · {name} ({session.short_id})")

@@ -1,10 +1,14 @@
 """Where tailtower keeps its own files, which only their owner can read."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 NAME = "tailtower"
+# macOS allows the fewest bytes.
+LONGEST_SOCKET_PATH = 103
 
 
 def config_dir() -> Path:
@@ -41,6 +45,19 @@ def private_dir(path: Path) -> Path:
     if path.stat().st_mode & 0o077:
         path.chmod(0o700)
     return path
+
+
+@contextlib.contextmanager
+def short_path(path: Path) -> Iterator[str]:
+    """A name for a Unix socket that is short enough to bind or connect to."""
+    if len(os.fsencode(path)) <= LONGEST_SOCKET_PATH:
+        yield str(path)
+        return
+    import tempfile
+
+    with tempfile.TemporaryDirectory(dir="/tmp") as short:  # TMPDIR may be long too.
+        os.symlink(path.parent, link := os.path.join(short, "to"))
+        yield os.path.join(link, path.name)
 
 
 def write_private(path: Path, data: bytes, durable: bool = True) -> None:

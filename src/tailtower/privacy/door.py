@@ -1,13 +1,14 @@
 """The one door that everything shown to anyone passes through."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable, Iterable
+from contextlib import aclosing, suppress
 from threading import Lock
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tailtower.config.schema import Privacy
 from tailtower.model.errors import TailtowerError
 from tailtower.model.text import PrivacyLevel
+from tailtower.model.updates import Numbered, Reset
 
 if TYPE_CHECKING:
     from tailtower.privacy.redactor import Redactor
@@ -79,3 +80,15 @@ class Door:
 
                 self._built = Redactor(rules_for(self.level, self._settings, self._secrets), self._settings.patterns)
             return self._built
+
+
+async def shown_updates(
+    updates: AsyncGenerator[Numbered, None], current_door: Callable[[], Door]
+) -> AsyncGenerator[Numbered, None]:
+    door = current_door()
+    async with aclosing(updates):
+        async for update_id, update in updates:
+            previous, door = door, current_door()
+            # After a change of rules, what a view already shows must be masked anew.
+            for shown in (update,) if door is previous else (update, Reset()):
+                yield Numbered(update_id, door.show(shown))

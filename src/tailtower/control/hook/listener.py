@@ -20,7 +20,9 @@ from tailtower.sources.recipes.hook import Exemptions
 async def listening(talk: Talk, exemptions: Mapping[str, Exemptions]) -> AsyncIterator[None]:
     folder, name = hook_dir(), f"{os.getpid()}-{secrets.token_hex(4)}"
     card = folder / f"{name}{ADDRESS_SUFFIX}"
-    _tidy(folder)
+    remove_leftovers(folder)
+    if is_installed():
+        write_program()  # Brings it up to this release.
     async with serving(folder, name, talk) as address:
         try:
             write_private(card, msgspec.json.encode({**address, "exemptions": exemptions}))
@@ -29,11 +31,9 @@ async def listening(talk: Talk, exemptions: Mapping[str, Exemptions]) -> AsyncIt
             card.unlink(missing_ok=True)
 
 
-def _tidy(folder: Path) -> None:
-    """Removes what killed servers left, and brings an installed program up to this release."""
+def remove_leftovers(folder: Path) -> None:
+    """Removes what killed servers left."""
     for path in folder.glob("[0-9]*-*"):
         pid = path.name.partition("-")[0]
         if pid.isdecimal() and processes.start_time(int(pid)) is None:
             path.unlink(missing_ok=True)
-    if is_installed():
-        write_program()

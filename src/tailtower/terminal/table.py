@@ -33,7 +33,7 @@ def print_table(sessions: Sequence[Session]) -> None:
     widths.append(max(WIDEST_CELL // 2, shutil.get_terminal_size((200, 0)).columns - sum(widths) - 2 * len(widths)))
     segments = []
     for row in rows:
-        cells = [_fit(text, width) + "  " for (text, _), width in zip(row, widths, strict=True)]
+        cells = [fit(text, width) + "  " for (text, _), width in zip(row, widths, strict=True)]
         cells[-1] = cells[-1].rstrip()
         segments += [Segment(cell, Style.parse(style)) for cell, (_, style) in zip(cells, row, strict=True)]
         segments.append(Segment.line())
@@ -56,7 +56,7 @@ def _row(session: Session) -> list[tuple[str, str]]:
         (f"{session.status.mark} {state}{doubt}", STATE_STYLES[session.state]),
         ("BYPASS", "bold red") if tier == "bypass" else (plain_line(tier), "none"),
         (plain_line(session.project.name) if session.project else "", "none"),
-        (_age(time.time() - session.updated) if session.updated else "", "dim"),
+        (age(time.time() - session.updated) if session.updated else "", "dim"),
         (cost_words(session.cost_usd, session.unpriced_tokens), "none"),
         ("↳ " * bool(session.parent) + plain_line(session.title or ""), "none"),
     ]
@@ -68,10 +68,10 @@ def cost_words(usd: float | None, unpriced_tokens: int) -> str:
     return ("<$0.01" if 0 < usd < 0.005 else f"${usd:.2f}") + " + unpriced" * bool(unpriced_tokens)
 
 
-def _fit(text: str, width: int) -> str:
+def fit(text: str, width: int) -> str:
     return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
-def _age(seconds: float) -> str:
+def age(seconds: float) -> str:
     units = ((86400, "d"), (3600, "h"), (60, "m"))
     return next((f"{seconds // length:.0f}{unit}" for length, unit in units if seconds >= length), "now")

@@ -29,7 +29,7 @@ class Transcript:
         self._state: tuple[object, ...] = ()
 
     def print(self, event: e.Event) -> None:
-        text, style = self._words(event)
+        text, style = self.words(event)
         if text:
             self._console.print(Text(plain(text), style))
 
@@ -40,7 +40,7 @@ class Transcript:
             self._state = state
             self._console.print(Text(plain_line(session.status.line), "bold yellow" if session.attention else "bold"))
 
-    def _words(self, event: e.Event) -> tuple[str, str]:
+    def words(self, event: e.Event) -> tuple[str, str]:
         match event:
             case e.Prompt():
                 return f"\n❯ {AUTHORS[event.author]}{' (queued)' * event.queued}: {event.text}", "bold cyan"

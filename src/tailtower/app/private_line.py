@@ -1,0 +1,92 @@
+"""The server's end of the line that `status` and `top` read.
+
+They mask as any command does, whatever the page's level. So they use no token: the line is in the user's own folder,
+takes no action, and tells what that user's commands can read from the logs.
+"""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
+
+import msgspec
+
+from tailtower.app.line_cards import SETTING_VARIABLES, Answer, Card, line_dir
+from tailtower.config.folders import write_private
+from tailtower.control.hook.listener import remove_leftovers
+from tailtower.ipc import serving
+from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.glance import Ask, AskEvents, AskGlance, AskList, AskUpdates
+from tailtower.model.text import PrivacyLevel
+from tailtower.privacy.door import Door, shown_updates
+from tailtower.tower.tower import Tower
+
+DoorAt = Callable[[PrivacyLevel], Door]
+
+
+@contextlib.asynccontextmanager
+async def private_line(tower: Tower, door_at: DoorAt, port: int, demo: bool) -> AsyncIterator[None]:
+    async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        level, question = msgspec.json.decode(await reader.readline(), type=tuple[PrivacyLevel, Ask])
+        try:
+            async with contextlib.aclosing(_answers(tower, question, lambda: door_at(level))) as answers:
+                async for value in answers:
+                    writer.write(msgspec.json.encode(Answer(value)) + b"\n")
+                    await writer.drain()
+        except TailtowerError as error:
+            writer.write(msgspec.json.encode(Answer(None, str(error), isinstance(error, NotFoundError))) + b"\n")
+
+    folder, name = line_dir(), f"{os.getpid()}-{port}"
+    remove_leftovers(folder)
+    (folder / f"{name}.sock").unlink(missing_ok=True)  # In a container, every start has the same pid.
+    async with serving(folder, name, talk) as address:
+        card = Card(
+            **address, pid=os.getpid(), port=port, demo=demo, started=time.time(), variables=_telling_variables(tower)
+        )
+        try:
+            write_private(folder / f"{name}.json", msgspec.json.encode(card), durable=False)
+            yield
+        finally:
+            (folder / f"{name}.json").unlink(missing_ok=True)
+
+
+async def _answers(tower: Tower, question: Ask, door: Callable[[], Door]) -> AsyncGenerator[object, None]:
+    match question:
+        case AskGlance():
+            yield door().show(await tower.glance(question.ref))
+        case AskList():
+            yield door().show(await tower.query(question.query))
+        case AskEvents():
+            yield door().show(await tower.events(question.ref, question.limit))
+        case AskUpdates():
+            updates = shown_updates(await tower.subscribe(question.refs, question.after), door)
+            async with contextlib.aclosing(updates):
+                async for update in updates:
+                    yield update
+
+
+class _Noting(Mapping[str, str]):
+    """The environment, with a note of each variable that was looked up."""
+
+    def __init__(self) -> None:
+        self.asked: set[str] = set()
+
+    def __getitem__(self, name: str) -> str:
+        self.asked.add(name)
+        return os.environ[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(os.environ)
+
+    def __len__(self) -> int:
+        return len(os.environ)
+
+
+def _telling_variables(tower: Tower) -> dict[str, str | None]:
+    noting = _Noting()
+    for name, source in tower.catalog.sources.items():
+        with tower.catalog.guarded(name, "name its variables"):
+            type(source)(source.surroundings._replace(variables=noting)).default_roots()
+    names = noting.asked | {name for name in os.environ if name.startswith(SETTING_VARIABLES)}
+    return {name: os.environ.get(name) for name in names}

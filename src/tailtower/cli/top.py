@@ -1,0 +1,38 @@
+"""The board in a terminal."""
+
+import os
+import sys
+import time
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from tailtower.cli.serve import Port
+from tailtower.model.errors import TailtowerError
+from tailtower.model.text import PrivacyLevel
+
+
+def top(
+    *, everything: Annotated[bool, Parameter(name="--all")] = False, port: Port = None, redact: PrivacyLevel = "off"
+) -> None:
+    """Show the board, live. Enter follows a session, Esc goes back, and q quits.
+
+    Parameters
+    ----------
+    everything
+        Also sessions that finished longer ago than board.hide_after.
+    port
+        Show this server's sessions only, which may be a demo's.
+    redact
+        Mask at this privacy level.
+    """
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+        raise TailtowerError("top needs a terminal (over SSH: ssh -t). For a pipe there are `sessions` and `status`")
+    from tailtower.config.file import load_config
+    from tailtower.terminal.top import Top
+
+    since = load_config().board.shown_since(time.time())
+    app = Top(redact, port, None if everything else since)
+    app.run(mouse=False)  # The terminal keeps its own selection, and sends nothing as the pointer moves.
+    if app.return_code:
+        sys.exit(app.return_code)

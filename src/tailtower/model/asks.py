@@ -1,0 +1,37 @@
+"""What `status` and `top` ask of a tower."""
+
+from msgspec import Struct
+
+from tailtower.model.session import Session, SessionQuery
+from tailtower.model.status import State
+
+
+class Glance(Struct):
+    """One session, and the unfinished top-level ones counted by state. While `reading`, some may be missing."""
+
+    session: Session | None
+    counts: dict[State, int]
+    reading: bool
+
+
+class AskGlance(Struct, tag=True):
+    """With no `ref`, the session is the one that has needed you longest, or else the first in the list."""
+
+    ref: str | None
+
+
+class AskList(Struct, tag=True):
+    query: SessionQuery
+
+
+class AskEvents(Struct, tag=True):
+    ref: str
+    limit: int
+
+
+class AskUpdates(Struct, tag=True):
+    refs: list[str]
+    after: str | None
+
+
+Ask = AskGlance | AskList | AskEvents | AskUpdates

@@ -1,0 +1,1 @@
+"""Sessions in a terminal: the table, the transcript, the status line and `top`."""

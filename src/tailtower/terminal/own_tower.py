@@ -1,0 +1,68 @@
+"""A tower that `top` keeps current by itself, for as long as there is no server."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+
+from tailtower.app.running import Running
+from tailtower.config.live import LiveConfig
+from tailtower.config.secrets import secret_values
+from tailtower.model.session import EventPage, SessionList, SessionQuery
+from tailtower.model.text import PrivacyLevel
+from tailtower.model.updates import Numbered
+from tailtower.privacy.door import Door, shown_updates
+from tailtower.tower.lookout import Lookout
+from tailtower.tower.tower import Tower
+
+LOOK_SECONDS = 1
+
+
+class OwnLine:
+    running: Running | None = None
+
+    def __init__(self, tower: Tower, config: LiveConfig, level: PrivacyLevel) -> None:
+        self._tower, self._config, self._level = tower, config, level
+        self._doors: tuple[object, Door] | None = None
+
+    async def query(self, query: SessionQuery) -> SessionList:
+        return self._door().show(await self._tower.query(query))
+
+    async def events(self, ref: str, limit: int) -> EventPage:
+        return self._door().show(await self._tower.events(ref, limit))
+
+    async def subscribe(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[Numbered, None]:
+        return shown_updates(await self._tower.subscribe(refs, after), self._door)
+
+    def _door(self) -> Door:
+        config, problem = reading = self._config.current, self._config.privacy_problem
+        if self._doors is None or self._doors[0] != reading:
+            door = Door(self._level, config.privacy, secret_values(config))
+            door.problem = problem or door.problem
+            self._doors = reading, door
+        return self._doors[1]
+
+
+@contextlib.asynccontextmanager
+async def own_tower(level: PrivacyLevel, find_server: Callable[[], Awaitable[object]]) -> AsyncIterator[OwnLine]:
+    """Its streams end once a server is found, which then takes over the cache."""
+
+    async def make_way() -> None:
+        while not await find_server():  # noqa: ASYNC110
+            await asyncio.sleep(LOOK_SECONDS)
+        tower.hub.close()
+
+    config = LiveConfig()
+    Door(level, config.current.privacy).mask("")  # With a broken rule, each new try would read every log in vain.
+    tower = Tower(config.current)
+    tasks = [asyncio.create_task(Lookout(tower, config).run()), asyncio.create_task(make_way())]
+    tasks[0].add_done_callback(lambda _: tower.hub.close())  # Nothing may look live that is not kept current.
+    try:
+        yield OwnLine(tower, config, level)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        await tower.close()
+        for task in tasks:
+            if not task.cancelled():
+                task.result()
