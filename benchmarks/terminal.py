@@ -75,11 +75,13 @@ def time_top(home: Path, variables: dict[str, str], when: str, idle_seconds: flo
                 log.result(call)
             report(f"top, {when}: log to screen", spread(delays))
             report(f"top, {when}: End", f"{seconds_until(terminal, '❯'.encode(), b'G') * 1000:.0f} ms")
-            report(f"top, {when}: Enter", f"{seconds_until(terminal, '→ Run'.encode(), b'g' + bytes([13])) * 1000:.0f} ms")
+            report(
+                f"top, {when}: Enter", f"{seconds_until(terminal, '→ Run'.encode(), b'g' + bytes([13])) * 1000:.0f} ms"
+            )
             log.end()
             rest("idle")
         finally:
-            top.terminate()
+            top.kill()
     os.close(terminal)
     os.close(its_end)
 

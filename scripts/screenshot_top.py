@@ -19,7 +19,7 @@ def main() -> None:
         rig.server = Served(command="demo")
         pane = open_pane(rig, *COMMAND, "top", "--port", str(rig.server.port), rows=18)
         pane.see("Needs permission")
-        picture = draw(Screen(text=rig.tmux.run("capture-pane", "-e", "-p", "-t", pane.id), columns=80))
+        picture = draw(Screen(text=rig.tmux.run("capture-pane", "-e", "-p", "-t", pane.id), columns=80, rows=18))
     (ROOT / "docs/images/top.png").write_bytes(picture or sys.exit("No font has these letters"))
 
 

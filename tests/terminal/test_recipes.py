@@ -53,6 +53,9 @@ def test_claude_codes_status_line(rig):
     agent.prompt("Run the tests")
     command = rig.slow_command("tests").command + " '#[x] **b** %n \\u'"
     agent.reply("Running them.", agent.tools.run(command))
-    rig.until(lambda: re.search(rf"● Run: {re.escape(command)} · step 1 · \S+ +2 working", agent.pane.screen()), agent.pane.screen)
+    rig.until(
+        lambda: re.search(rf"● Run: {re.escape(command)} · step 1 · \S+ +2 working", agent.pane.screen()),
+        agent.pane.screen,
+    )
     other.end()
     agent.pane.see("1 working, 1 ready")

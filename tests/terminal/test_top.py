@@ -21,7 +21,12 @@ def styles(pane):
 
 def test_without_a_terminal_it_says_so():
     done = run("top", check=False, input="")
-    assert (done.returncode, done.stdout, done.stderr.count("\n"), "needs a terminal" in done.stderr) == (1, "", 1, True)
+    assert (done.returncode, done.stdout, done.stderr.count("\n"), "needs a terminal" in done.stderr) == (
+        1,
+        "",
+        1,
+        True,
+    )
 
 
 def test_with_no_server_it_lists_reorders_follows_and_filters(rig):
@@ -40,6 +45,7 @@ def test_with_no_server_it_lists_reorders_follows_and_filters(rig):
     pane.see("built abc�2J[bold]d[/]")
     assert "owned" not in rig.tmux.run("display", "-p", "-t", pane.id, "#{pane_title}")
     log.say("\n".join(f"line {number}." for number in range(40)))
+    log.run("true")
     pane.see("line 39.")
     pane.press("Home")
     pane.see("more below")

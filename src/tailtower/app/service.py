@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import gc
+import logging
 import socket
 import threading
 import time
@@ -27,6 +28,7 @@ from tailtower.tower.tower import Tower
 
 # A client that is already waiting gets its first answers sooner if they do not share the GIL with the warming.
 WARM_UP_SECONDS = 0.5
+logger = logging.getLogger(__name__)
 
 
 def run(
@@ -59,7 +61,10 @@ def run(
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
-            await cleanup.enter_async_context(private_line(tower, context.door, listener.getsockname()[1], demo))
+            try:
+                await cleanup.enter_async_context(private_line(tower, context.door, listener.getsockname()[1], demo))
+            except OSError as error:  # Some file systems hold no sockets.
+                logger.warning("`status` and `top` cannot reach this server, and will read the logs: %s", error)
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
             # Not on a daemon thread: one that is inside RE2 when Python exits aborts the process.

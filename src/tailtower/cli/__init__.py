@@ -55,6 +55,12 @@ def main() -> None:
     sys.exit(status)
 
 
+def log_to_stderr() -> None:
+    import logging
+
+    logging.basicConfig(format="tailtower: %(message)s")
+
+
 def _run(words: list[str]) -> int:
     if words[:1] == ["status"]:
         from tailtower.cli.status import quick
@@ -62,13 +68,11 @@ def _run(words: list[str]) -> int:
         if command := quick(words[1:]):
             command()
             return 0
-    import logging
-
     from cyclopts import App, CycloptsError, Parameter
 
     from tailtower import __version__
 
-    logging.basicConfig(format="tailtower: %(message)s")
+    log_to_stderr()
     app = App(
         name="tailtower",
         help="tail -f and a control tower for AI coding agents. With no command, it serves the page.",

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, get_args
 import msgspec
 
 from tailtower.app.line_cards import ask_server
+from tailtower.cli import log_to_stderr
 from tailtower.cli.terminal import print_json
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.glance import AskGlance, AskList, Glance
@@ -112,6 +113,8 @@ def _from_logs(level: PrivacyLevel, read: "Callable[[Tower], Any]") -> Any:
     import asyncio
 
     from tailtower.cli.local import local_tower
+
+    log_to_stderr()
 
     async def ask() -> Any:
         async with local_tower(level) as (tower, door):

@@ -74,7 +74,7 @@ def layout(width: int) -> list[tuple[Column, int]]:
     shown = [column for column in COLUMNS if width >= column.needs]
     free = max(0, width - MARGINS - sum(column.width for column in shown) - len(GAP[0]) * (len(shown) - 1))
     project = min(WIDEST_PROJECT, free // 5) if PROJECT in shown else 0
-    title = (free - project) * 2 // 5
+    title = (free - project) // 2
     shares = {PROJECT: project, TITLE: title, DOING: free - project - title}
     return [(column, shares.get(column, column.width)) for column in shown]
 

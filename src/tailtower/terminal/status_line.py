@@ -12,10 +12,10 @@ from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State, one_line
 
-Escape = Literal["tmux", "zsh"]
+Escape = Literal["tmux", "zsh", "none"]
 COUNTED: tuple[State, ...] = ("needs_you", "working", "crashed", "failed", "interrupted", "ready")
 NAME_LENGTH = 24
-_SIGNS: dict[Escape, str] = {"tmux": "#", "zsh": "%"}
+_SIGNS: dict[Escape, str] = {"tmux": "#", "zsh": "%", "none": ""}
 _PART = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<width>[1-9][0-9]{0,3}))?\}|\{[^{}]*\}?|\}")
 
 

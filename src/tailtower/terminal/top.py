@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import sys
 import time
 from functools import partial
@@ -50,6 +51,8 @@ class Top(App[None]):
         # Textual's stand-in has no descriptor, without which the tower's workers cannot start.
         sys.stderr = sys.__stderr__
         logging.basicConfig(handlers=[_Warnings(self._screens)], force=True)
+        loop = asyncio.get_running_loop()
+        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(self.exit))  # So the terminal is restored.
         # A loop of its own, so that reading a long log never holds up a key.
         self.run_worker(lambda: asyncio.run(self._feed.run()), thread=True)
 
