@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from tailtower.app.line_cards import line_dir
+from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
-from tailtower.model.glance import Glance
 from tailtower.terminal.status_line import FIELDS, check_template, fill
 from tests.needs import ROOT
 from tests.support.server import Served, run, wait_until
@@ -50,12 +50,12 @@ def test_a_template_reaches_only_the_fields(template):
 
 
 def test_fields_are_cut_and_quoted_and_never_read_as_a_template(home, monkeypatch):
-    glance = Glance(session_of(working(home, "#[x] {id} 5%\n\x1b[31mred")[0].id), {"working": 1}, reading=False)
-    assert fill("#[a]{{{title}}}", glance, 0, "tmux") == "#[a]{##[x] {id} 5% red}"
-    assert fill("%B{title}", glance, 0, "zsh") == "%B#[x] {id} 5%% red"
-    assert fill("{title:5}", glance, 0) == "# [x]…"
+    overview = Overview(session_of(working(home, "#[x] {id} 5%\n\x1b[31mred")[0].id), {"working": 1}, reading=False)
+    assert fill("#[a]{{{title}}}", overview, 0, "tmux") == "#[a]{##[x] {id} 5% red}"
+    assert fill("%B{title}", overview, 0, "zsh") == "%B#[x] {id} 5%% red"
+    assert fill("{title:5}", overview, 0) == "# [x]…"
     monkeypatch.setenv("LANG", "zh_CN.UTF-8")
-    assert fill("{headline} {counts}", glance, 0) == "运行：make 1 工作中"
+    assert fill("{headline} {counts}", overview, 0) == "运行：make 1 工作中"
     manual = (ROOT / "docs/terminal.md").read_text("utf-8")
     assert [name for name in FIELDS if f"`{name}`" not in manual] == []
 

@@ -13,8 +13,8 @@ import msgspec
 
 from tailtower.config.folders import data_dir, short_path
 from tailtower.control.hook.entry import connect, exchange
+from tailtower.model.asks import Ask
 from tailtower.model.errors import NotFoundError, TailtowerError
-from tailtower.model.glance import Ask
 from tailtower.model.text import PrivacyLevel
 
 PATIENCE_SECONDS = 1

@@ -16,8 +16,8 @@ from tailtower.app.line_cards import SETTING_VARIABLES, Answer, Card, line_dir
 from tailtower.config.folders import write_private
 from tailtower.control.hook.listener import remove_leftovers
 from tailtower.ipc import serving
+from tailtower.model.asks import Ask, AskEvents, AskList, AskOverview, AskUpdates
 from tailtower.model.errors import NotFoundError, TailtowerError
-from tailtower.model.glance import Ask, AskEvents, AskGlance, AskList, AskUpdates
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door, shown_updates
 from tailtower.tower.tower import Tower
@@ -53,8 +53,8 @@ async def private_line(tower: Tower, door_at: DoorAt, port: int, demo: bool) -> 
 
 async def _answers(tower: Tower, question: Ask, door: Callable[[], Door]) -> AsyncGenerator[object, None]:
     match question:
-        case AskGlance():
-            yield door().show(await tower.glance(question.ref))
+        case AskOverview():
+            yield door().show(await tower.overview(question.ref))
         case AskList():
             yield door().show(await tower.query(question.query))
         case AskEvents():

@@ -13,8 +13,8 @@ import msgspec
 from tailtower.app.line_cards import ask_server
 from tailtower.cli import log_to_stderr
 from tailtower.cli.terminal import print_json
+from tailtower.model.asks import AskList, AskOverview, Overview
 from tailtower.model.errors import NotFoundError, TailtowerError
-from tailtower.model.glance import AskGlance, AskList, Glance
 from tailtower.model.session import SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.terminal.status_line import Escape, check_template, fill
@@ -71,16 +71,16 @@ def status(
         print_json(listed.sessions)
         return
     try:
-        glance = _glance(ref, redact)
+        overview = _overview(ref, redact)
     except NotFoundError:
         if json or not stdin:
             raise
         # An agent draws its status line before it has written a log.
-        glance = msgspec.structs.replace(_glance(None, redact), session=None)
+        overview = msgspec.structs.replace(_overview(None, redact), session=None)
     if json:
-        print_json(glance.session)
+        print_json(overview.session)
     else:
-        print(fill(template, glance, time.time(), escape))
+        print(fill(template, overview, time.time(), escape))
 
 
 def quick(words: list[str]) -> Callable[[], None] | None:
@@ -96,8 +96,8 @@ def quick(words: list[str]) -> Callable[[], None] | None:
     return partial(status, *refs, **given)
 
 
-def _glance(ref: str | None, level: PrivacyLevel) -> Glance:
-    return ask_server(level, AskGlance(ref), Glance) or _from_logs(level, lambda tower: tower.glance(ref))
+def _overview(ref: str | None, level: PrivacyLevel) -> Overview:
+    return ask_server(level, AskOverview(ref), Overview) or _from_logs(level, lambda tower: tower.overview(ref))
 
 
 def _caller() -> str:

@@ -6,7 +6,7 @@ from tailtower.model.session import Session, SessionQuery
 from tailtower.model.status import State
 
 
-class Glance(Struct):
+class Overview(Struct):
     """One session, and the unfinished top-level ones counted by state. While `reading`, some may be missing."""
 
     session: Session | None
@@ -14,7 +14,7 @@ class Glance(Struct):
     reading: bool
 
 
-class AskGlance(Struct, tag=True):
+class AskOverview(Struct, tag=True):
     """With no `ref`, the session is the one that has needed you longest, or else the first in the list."""
 
     ref: str | None
@@ -34,4 +34,4 @@ class AskUpdates(Struct, tag=True):
     after: str | None
 
 
-Ask = AskGlance | AskList | AskEvents | AskUpdates
+Ask = AskOverview | AskList | AskEvents | AskUpdates

@@ -1,17 +1,17 @@
 """The board's rows: a line for each session, and the details of the selected one."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from tailtower.model import status_words as words
+from tailtower.model.glance import last_call_failed, within_workspace
 from tailtower.model.language import t
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.terminal.rows import Row, cell, restyled, spread
-from tailtower.terminal.status_line import project_of, todo_of
+from tailtower.terminal.status_line import nearby, project_of, todo_of
 from tailtower.terminal.table import STATE_STYLES, age, cost_words
 
 DETAIL_ROWS = 6
@@ -49,7 +49,7 @@ def _time(session: Session, now: float) -> str:
 
 def _doing(session: Session, _: float) -> str:
     doing = words.doing_words(session.status)
-    return words.headline(session.status, 200).replace(doing, doing + words.doubt_words(session), 1)
+    return words.headline(nearby(session), 200).replace(doing, doing + words.doubt_words(session), 1)
 
 
 PROJECT = Column(("PROJECT", "项目"), 0, 60, lambda one, _: project_of(one), "dim")
@@ -112,7 +112,7 @@ def detail_rows(session: Session, width: int, now: float) -> list[Row]:
     rows += [[("  ", ""), cell(text, width - 3, style)] for text, style in notes[:2]]
     for call in sorted(status.recent, key=lambda call: call.started)[len(rows) - DETAIL_ROWS :][-3:]:
         style = {"ok": "green", "failed": "red", "rejected": "red"}.get(call.outcome or "", "dim")
-        target = call.target.removeprefix(os.path.join(session.cwd or "", ""))
+        target = within_workspace(session, call.action, call.target)
         did = cell(f"{words.action_words(call.action)} {target}", width - 13)
         rows.append(
             [(f"  {words.result_mark(call.outcome)} ", style), did, cell(words.call_time(call), 8, "dim", True)]
@@ -140,7 +140,7 @@ def facts(session: Session, now: float) -> str:
 
 
 def tone_of(session: Session) -> str:
-    return "red" if session.state == "working" and session.status.mark == "✗" else STATE_STYLES[session.state]
+    return "red" if session.state == "working" and last_call_failed(session.status) else STATE_STYLES[session.state]
 
 
 def is_unguarded(session: Session) -> bool:

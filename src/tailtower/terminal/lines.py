@@ -11,8 +11,8 @@ import msgspec
 from tailtower.app.feed import SILENT_SECONDS, Line
 from tailtower.app.line_cards import PATIENCE_SECONDS, Card, cards, decode_answer
 from tailtower.app.running import Running
+from tailtower.model.asks import Ask, AskEvents, AskList, AskUpdates
 from tailtower.model.errors import TailtowerError
-from tailtower.model.glance import Ask, AskEvents, AskList, AskUpdates
 from tailtower.model.session import EventPage, SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Numbered

@@ -4,13 +4,16 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
+from msgspec.structs import replace
+
 from tailtower.model import status_words as words
+from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
-from tailtower.model.glance import Glance
+from tailtower.model.glance import within_workspace
 from tailtower.model.language import t
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
-from tailtower.model.status import State, one_line
+from tailtower.model.status import State, Status, one_line
 
 Escape = Literal["tmux", "zsh", "none"]
 COUNTED: tuple[State, ...] = ("needs_you", "working", "crashed", "failed", "interrupted", "ready")
@@ -19,18 +22,24 @@ _SIGNS: dict[Escape, str] = {"tmux": "#", "zsh": "%", "none": ""}
 _PART = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<width>[1-9][0-9]{0,3}))?\}|\{[^{}]*\}?|\}")
 
 
+def nearby(session: Session) -> Status:
+    """Its status, with a file named from the working folder."""
+    status = session.status
+    return replace(status, target=within_workspace(session, status.action, status.target or ""))
+
+
 def line_of(session: Session, now: float) -> str:
     doing = words.doing_words(session.status)
-    return words.status_line(session.status, now).replace(doing, doing + words.doubt_words(session), 1)
+    return words.status_line(nearby(session), now).replace(doing, doing + words.doubt_words(session), 1)
 
 
 _SESSION_FIELDS: dict[str, Callable[[Session, float], str | None]] = {
     "line": line_of,
     "mark": lambda one, _: one.status.mark,
     "state": lambda one, _: one.state,
-    "headline": lambda one, _: words.headline(one.status),
+    "headline": lambda one, _: words.headline(nearby(one)),
     "action": lambda one, _: words.doing_words(one.status),
-    "target": lambda one, _: words.detail_words(one.status),
+    "target": lambda one, _: words.detail_words(nearby(one)),
     "step": lambda one, _: words.step_words(one.status),
     "clock": lambda one, now: words.turn_clock(one.status, now),
     "todo": lambda one, _: todo_of(one),
@@ -53,12 +62,14 @@ def check_template(template: str) -> None:
             )
 
 
-def fill(template: str, glance: Glance, now: float, escape: Escape | None = None) -> str:
+def fill(template: str, overview: Overview, now: float, escape: Escape | None = None) -> str:
     """The template's own text is left as it is, so it may hold the bar's colours."""
-    values = {name: (glance.session and field(glance.session, now)) or "" for name, field in _SESSION_FIELDS.items()}
-    values |= {state: str(glance.counts.get(state, 0)) for state in COUNTED}
-    values["counts"] = ", ".join(count_words(glance.counts).values())
-    values["summary"] = _summary(glance, values)
+    values = {
+        name: (overview.session and field(overview.session, now)) or "" for name, field in _SESSION_FIELDS.items()
+    }
+    values |= {state: str(overview.counts.get(state, 0)) for state in COUNTED}
+    values["counts"] = ", ".join(count_words(overview.counts).values())
+    values["summary"] = _summary(overview, values)
 
     def value_of(part: re.Match[str]) -> str:
         if part["name"] is None:
@@ -87,9 +98,9 @@ def todo_of(session: Session) -> str:
     return f"{session.todo.done}/{session.todo.total}" if session.todo else ""
 
 
-def _summary(glance: Glance, values: Mapping[str, str]) -> str:
-    reading = t("Reading logs…", "正在读取日志…") * glance.reading
-    if glance.session is None:
+def _summary(overview: Overview, values: Mapping[str, str]) -> str:
+    reading = t("Reading logs…", "正在读取日志…") * overview.reading
+    if overview.session is None:
         return reading or t("No agent is at work.", "没有智能体在工作。")
     name = one_line(plain_line(values["name"]), NAME_LENGTH)
     return " │ ".join(filter(None, (f"{values['line']} · {name}", values["counts"], reading)))

@@ -10,11 +10,11 @@ from typing import TypeVar
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
+from tailtower.model.asks import Overview
 from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
-from tailtower.model.glance import Glance
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.sources.source import Surroundings
@@ -148,14 +148,14 @@ class Tower:
     async def get(self, ref: str) -> Session:
         return self.portraits.of(await self._read(ref))
 
-    async def glance(self, ref: str | None) -> Glance:
+    async def overview(self, ref: str | None) -> Overview:
         named, board = None if ref is None else await self._read(ref), self.board
         unfinished = SessionQuery(active_since=float("inf"))
         found = [log_id for log_id in board.unsettled if self._matches(log_id, unfinished)]
         waits = [(wait.since, log_id) for log_id in found if (wait := board.verdicts[log_id].attention)]
         lead = named or (min(waits)[1] if waits else min(found, key=board.order, default=None))
         counts = dict(Counter(board.verdicts[log_id].state for log_id in found))
-        return Glance(self.portraits.of(lead) if lead else None, counts, self.index.backlog.progress is not None)
+        return Overview(self.portraits.of(lead) if lead else None, counts, self.index.backlog.progress is not None)
 
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
         return await self.index.page(self._resolve(ref), limit, before)
