@@ -35,7 +35,7 @@ def main() -> None:
         rig.serve_control()
         agent = DshPage(rig, tabs.new_page())
         at_work(rig, agent)
-        area = {"x": 280, "y": 0, "width": 920, "height": 330}
+        area = {"x": 280, "y": 0, "width": 920, "height": 350}
         agent.page.screenshot(path=ROOT / "docs" / "images" / "dsh-plugin.png", clip=area, animations="disabled")
 
 
