@@ -1,11 +1,13 @@
 """A desktop of one's own: Xvfb, openbox and a private D-Bus. A tray, a compositor and dunst start when asked for."""
 
 import contextlib
-import json
 import os
 import re
 import subprocess
 import sys
+
+from jeepney import DBusAddress, new_method_call
+from jeepney.io.blocking import open_dbus_connection
 
 from tests.needs import missing, program
 from tests.support.server import COMMAND, wait_until
@@ -14,6 +16,7 @@ WIDTH, HEIGHT = 1000, 700
 # With no folder of services, the bus starts nothing by itself.
 BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+SERVICE, PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
 DUNST = "[global]\nmarkup = full\nmouse_left_click = do_action\n"
 PACKAGES = {
     "Xvfb": "xvfb",
@@ -119,8 +122,11 @@ class Desktop(contextlib.ExitStack):
 
     def notifications_closed(self):
         """Each one's title, and its body as it was sent."""
-        (history,) = json.loads(self.ask("dunstctl", "history").encode("latin-1"))["data"]
-        return [(one["summary"]["data"], one["body"]["data"]) for one in history]
+        # `dunstctl history` would need systemd.
+        dunst = DBusAddress(PATH, SERVICE, "org.dunstproject.cmd0")
+        with open_dbus_connection(self.env["DBUS_SESSION_BUS_ADDRESS"]) as bus:
+            (history,) = bus.send_and_get_reply(new_method_call(dunst, "NotificationListHistory")).body
+        return [(one["summary"][1], one["body"][1]) for one in history]
 
     def _first_line(self, *command):
         line = self.start(*command, stdout=subprocess.PIPE).stdout.readline().strip()
