@@ -19,6 +19,9 @@ BURST_SECONDS = 0.03
 # Three heartbeats.
 SILENT_SECONDS = 15
 KEPT_EVENTS = 500
+# A scan goes newest first. Until it has found this many, each step of it loads the list again.
+SCREENFUL = 100
+GONE = "the server has gone"
 UNFINISHED = 1e12
 _RANKS = {"needs_you": 0, "working": 1}
 
@@ -128,7 +131,7 @@ class Feed:
                             await self._load(line)
                     case u.Reset(session=str(session_id)):
                         self._events[session_id] = await self._load_events(line, session_id)
-                    case u.IndexingChanged(indexing=None):
+                    case u.IndexingChanged() if update.indexing is None or len(self._sessions) < SCREENFUL:
                         await self._load(line)
                     case u.IndexingChanged():
                         self.snapshot = replace(self.snapshot, indexing=update.indexing)
@@ -144,7 +147,7 @@ class Feed:
                 if not (self._owed or isinstance(update, u.Heartbeat | u.JobOutputChanged | u.ChatChanged)):
                     self._owed = True
                     asyncio.get_running_loop().call_at(self._rested_at, self._publish)
-        raise TailtowerError("the server has gone")
+        raise TailtowerError(GONE)
 
     async def _load(self, line: Line) -> None:
         listed = await line.query(SessionQuery(active_since=self._active_since, subagents=self._subagents))

@@ -44,7 +44,7 @@ def _cost(session: Session, _: float) -> str:
 def _time(session: Session, now: float) -> str:
     if session.status.ticking:
         return words.turn_clock(session.status, now)
-    return age(now - session.updated) if session.updated else ""
+    return age(now - session.updated).replace("now", t("now", "刚刚")) if session.updated else ""
 
 
 def _doing(session: Session, _: float) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from tailtower.app.feed import SILENT_SECONDS, Line
+from tailtower.app.feed import GONE, SILENT_SECONDS, Line
 from tailtower.app.line_cards import PATIENCE_SECONDS, Card, cards, decode_answer
 from tailtower.app.running import Running
 from tailtower.model.asks import Ask, AskEvents, AskList, AskUpdates
@@ -66,7 +66,7 @@ class ServerLine:
                     raise ConnectionError
                 yield reader, writer
         except (OSError, EOFError, ValueError) as error:
-            raise TailtowerError("the server has gone") from error
+            raise TailtowerError(GONE) from error
 
 
 async def find_server(level: PrivacyLevel, port: int | None) -> ServerLine | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tailtower.app.feed import Snapshot
+from tailtower.app.feed import GONE, Snapshot
 from tailtower.model import status_words as words
 from tailtower.model.language import t
 from tailtower.model.session import Session
@@ -124,7 +124,9 @@ class Screens:
 
     def _notice(self, width: int) -> Row:
         snapshot, style = self.snapshot, "yellow"
-        if snapshot.link == "lost":
+        if snapshot.problem == GONE and not snapshot.running:  # Its own tower has made way.
+            text, style = t("Connecting to the server…", "正在连接服务…"), "dim"
+        elif snapshot.link == "lost":
             text, style = t("Stale: ", "已过时：") + (snapshot.problem or ""), "bold red"
         elif snapshot.link == "connecting" or snapshot.indexing:
             done = snapshot.indexing and f" {snapshot.indexing.logs_done}/{snapshot.indexing.logs_total}"
