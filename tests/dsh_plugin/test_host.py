@@ -14,6 +14,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.rig.dsh import DshWeb
 from tests.rig.dsh.page import install_plugin
 from tests.rig.processes import is_alive
+from tests.support.desktop import Desktop
 from tests.support.server import Served
 
 pytestmark = pytest.mark.agents
@@ -86,14 +87,24 @@ def test_the_route_gives_one_sessions_masked_status_to_its_own_page(rig):
     rig.until(lambda: not is_alive(feed), "the feed to end with dsh")
 
 
-def test_a_setting_starts_the_server_and_a_projects_variables_do_not_reach_it(rig):
+@pytest.mark.parametrize("setting", ["start_server", "start_hud"])
+def test_a_setting_starts_tailtower_and_a_projects_variables_do_not_reach_it(rig, setting):
     rig.stop_server()
-    rig.write_config("[server]\nport = 0\n[pill]\nstart_server = true\n")
+    rig.write_config(f"[server]\nport = 0\n[pill]\n{setting} = true\n")
     (rig.workspace / ".env").write_text("TAILTOWER_SERVER_REDACT=off\n")
     install_plugin(rig, DSH)
-    agent = DshWeb(rig)
-    agent.prompt("Say hello")
-    wait_for_pill(agent, "Thinking")
-    (running,) = all_running()
-    assert "TAILTOWER_SERVER_REDACT" not in psutil.Process(running.pid).environ()
-    assert psutil.Process(running.pid).parent() in feeds(agent)
+    with Desktop(rig.folder) as desktop:
+        agent = DshWeb(rig, **desktop.env)
+        agent.prompt("Say hello")
+        wait_for_pill(agent, "Thinking")
+        (running,) = all_running()
+        server = psutil.Process(running.pid)
+        assert "TAILTOWER_SERVER_REDACT" not in server.environ()
+        huds = [child for child in agent.process.children(recursive=True) if "hud" in child.cmdline()]
+        assert len(huds) == (setting == "start_hud")
+        if huds:
+            desktop.card("1 working")
+
+        agent.quit()
+        rig.until(lambda: not any(map(is_alive, huds)), "the HUD to end with dsh")
+        assert is_alive(server)

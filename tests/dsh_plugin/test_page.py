@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.chromium import browser_context
+from tests.rig.dsh.driver import TITLE
 from tests.rig.dsh.page import DshPage
 from tests.support.server import Served
 
@@ -91,6 +92,11 @@ def test_a_session_from_start_to_end(rig, page):
     child.reply(agent.tools.run(survey.command))
     shows(agent, "● Thinking · step 8 · m:ss · todo 1/3 · 1 subagent")
     expect(agent.card.locator("li").last).to_contain_text("SurveyRun: bin/survey")
+
+    page.get_by_role("button", name="1 subagent").click()
+    page.get_by_role("treeitem").filter(has_text="Survey").last.click()
+    shows(agent, "● Run: bin/survey · step 1 · m:ss", BLUE)
+    page.get_by_role("button", name=TITLE, exact=True).click()
 
     agent.choose_in_settings("English", "中文")
     shows(agent, "● 思考中 · 第 8 步 · m:ss · 待办 1/3 · 1 个子智能体")

@@ -7,19 +7,18 @@ from msgspec import Struct
 
 from tailtower.app.feed import Snapshot
 from tailtower.model import status_words as words
-from tailtower.model.events import CallAction, Outcome
+from tailtower.model.events import Outcome
+from tailtower.model.glance import FILE_ACTIONS, JUST_SECONDS, last_call_failed, turn_end, within_workspace
 from tailtower.model.language import t
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import RecentAction
 
 Look = Literal["needs_you", "failed", "just_finished", "working", "background", "ready", "stopped", "idle", "lost"]
-JUST_SECONDS = 9
 MOST_ACTIONS = 3
 MOST_OTHERS = 6
 # The privacy door cuts labels to this. The card elides them by their width.
 LABEL_LENGTH = 160
-FILE_ACTIONS = ("read", "edit", "delete")
 RESULT_LOOKS: dict[Outcome | None, Look] = {
     None: "working",
     "ok": "just_finished",
@@ -102,7 +101,7 @@ def glance_at(snapshot: Snapshot, now: float) -> Glance:
 def next_change(snapshot: Snapshot, now: float, clocks: bool = True) -> float:
     """When the glance changes with no news, or infinity. All clocks move on with the first one's second."""
     shown = _shown(snapshot, now) if snapshot.link == "live" else []
-    times = [_ended(session) + JUST_SECONDS for session in shown if _just_ended(session, now)]
+    times = [turn_end(session.status) + JUST_SECONDS for session in shown if _just_ended(session, now)]
     for session in shown[: 1 + MOST_OTHERS]:
         if clocks and session.status.ticking and (started := session.status.turn_started) is not None:
             return min([started + math.floor(now - started) + 1, *times])
@@ -127,7 +126,7 @@ def _rank(session: Session, now: float) -> tuple[int, float] | None:
         return 0, session.attention.since if session.attention else 0
     newest_first = -(session.status.turn_started or 0)
     if _just_ended(session, now):
-        return 1, -_ended(session)
+        return 1, -turn_end(session.status)
     if session.state == "working":
         return 2, newest_first
     if session.state in ("failed", "crashed") and session.unseen:
@@ -137,16 +136,9 @@ def _rank(session: Session, now: float) -> tuple[int, float] | None:
     return None
 
 
-def _ended(session: Session) -> float:
-    status = session.status
-    if status.ticking or status.turn_started is None or status.seconds is None:
-        return -math.inf
-    return status.turn_started + status.seconds
-
-
 def _just_ended(session: Session, now: float) -> bool:
     # A log's clock can be a little ahead.
-    return session.state not in ("working", "needs_you") and -1 <= now - _ended(session) < JUST_SECONDS
+    return session.state not in ("working", "needs_you") and -1 <= now - turn_end(session.status) < JUST_SECONDS
 
 
 def _look(session: Session, now: float) -> tuple[Look, str]:
@@ -154,8 +146,7 @@ def _look(session: Session, now: float) -> tuple[Look, str]:
     if session.state == "needs_you":
         return "needs_you", words.state_name("needs_you")
     if session.state == "working":
-        last = status.recent[-1] if status.recent else None
-        if last and last.outcome == "failed" and last.started >= (status.turn_started or math.inf):
+        if last_call_failed(status):
             return "failed", t("Last call failed", "上次调用失败")
         return "working", words.state_name("working")
     if status.doing in ("interrupted", "rebooted"):
@@ -176,7 +167,7 @@ def _agent(session: Session, now: float) -> Agent:
         look=look,
         pulsing=session.state in ("working", "needs_you") or look == "just_finished",
         doing=doing,
-        detail=_within(session, status.action, words.detail_words(status, LABEL_LENGTH)),
+        detail=within_workspace(session, status.action, words.detail_words(status, LABEL_LENGTH)),
         is_path=status.action in FILE_ACTIONS,
         clock=words.turn_clock(status, now),
         title=title,
@@ -195,16 +186,10 @@ def _agent(session: Session, now: float) -> Agent:
 def _action(session: Session, call: RecentAction) -> Action:
     # A call that a crash left open is not running.
     outcome = call.outcome or (None if session.state in ("working", "needs_you") else "unknown")
-    target = _within(session, call.action, plain_line(call.target or call.tool * (call.action != "todo")))
+    target = within_workspace(session, call.action, plain_line(call.target or call.tool * (call.action != "todo")))
     result = "" if outcome in ("ok", None) else words.result_words(outcome)
     wait = session.attention
     waits = not outcome and wait and wait.session in (None, session.id) and wait.tool in (None, call.tool)
     look = "needs_you" if waits else RESULT_LOOKS[outcome]
     verb = words.action_words(call.action)
     return Action(look, verb, target, call.action in FILE_ACTIONS, result, words.call_time(call))
-
-
-def _within(session: Session, action: CallAction | None, target: str) -> str:
-    if action in FILE_ACTIONS and session.cwd:
-        return target.removeprefix(session.cwd + "/").removeprefix(session.cwd + "\\")
-    return target

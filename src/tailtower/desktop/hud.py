@@ -20,10 +20,11 @@ from tailtower.config.live import LiveConfig
 from tailtower.desktop import theme
 from tailtower.desktop.alerts import Alerts, rules_of
 from tailtower.desktop.card import Card
-from tailtower.desktop.glance import JUST_SECONDS, glance_at, next_change
+from tailtower.desktop.glance import glance_at, next_change
 from tailtower.desktop.notifier import notifier_for
 from tailtower.desktop.tray import Tray
 from tailtower.model.errors import TailtowerError
+from tailtower.model.glance import JUST_SECONDS
 from tailtower.model.language import t
 
 MENU_STYLE = f"""
