@@ -35,10 +35,7 @@ type Load = (name: "react") => { createElement: typeof h; useEffect: typeof useE
 declare global {
   interface Window {
     __ModuleLoader__: {
-      load(module: {
-        id: string;
-        factory(load: Load): { inject: string[]; apply(context: PageContext): void };
-      }): void;
+      load(module: { id: string; factory(load: Load): { inject: string[]; apply(context: PageContext): void } }): void;
     };
   }
 }
