@@ -42,10 +42,16 @@ async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS, descend:
         for pid, _ in family:
             with contextlib.suppress(psutil.Error):
                 end(psutil.Process(pid))
-        # Not psutil.wait_procs, which would take a child's exit status from asyncio.
-        deadline = time.monotonic() + patience
-        while family and time.monotonic() < deadline:
-            await asyncio.sleep(0.02)
-            family = [known for known in family if lives(*known)]
+        family = await outlasting(family, patience)
         family = family_of(family) if descend else family
     return not family
+
+
+async def outlasting(processes: list[Known], seconds: float) -> list[Known]:
+    """Those that still live after this long."""
+    # Not psutil.wait_procs, which would take a child's exit status from asyncio.
+    deadline = time.monotonic() + seconds
+    while processes and time.monotonic() < deadline:
+        await asyncio.sleep(0.02)
+        processes = [known for known in processes if lives(*known)]
+    return processes

@@ -33,6 +33,7 @@ class OwnedDriver(Driver):
         self._memory = Memory(ground.tower.children.folder)
         self._sessions: list[OwnedSession] = []
         self._troubles: dict[str, str] = {}
+        self._doubted: set[str] = set()
         self._installed: dict[str, bool] = {}
         self._looked = -float(PATH_SECONDS)
 
@@ -59,8 +60,15 @@ class OwnedDriver(Driver):
 
     def holds(self, session: Session) -> bool:
         """Messages are kept for a session even when its agent is gone."""
-        if session.id in self._memory.unsent and session.owned and not self._find(session.id):
-            del self._memory.unsent[session.id]  # They are the other server's now.
+        if session.id not in self._memory.unsent:
+            return False
+        # Another server may send them. A child of this one looks the same for a moment as it ends.
+        if session.owned and not self._find(session.id):
+            self._doubted.add(session.id)
+            return False
+        if session.id in self._doubted:
+            self._doubted.remove(session.id)
+            self._memory.reload(session.id)
         return session.id in self._memory.unsent
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:

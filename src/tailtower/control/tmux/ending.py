@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import psutil
 
-from tailtower.control.processes import Known, end_all, family_of
+from tailtower.control.processes import Known, end_all, family_of, outlasting
 from tailtower.control.tmux.seat import is_sure
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
@@ -18,14 +18,16 @@ from tailtower.tower.tower import Tower
 
 # It is asked first and alone, so that it can write the end of its log and give the terminal back.
 GRACE_SECONDS = 5
+LAUNCHER_SECONDS = 3
 
 
 class Holder(NamedTuple):
-    """`variables` are those that it was started with, before any launcher added to them."""
+    """`variables` are those that it was started with, before any of its `launchers` added to them."""
 
     process: Known
     command: list[str]
     variables: dict[str, str]
+    launchers: list[Known]
 
 
 def require_alone(tower: Tower, session: Session, obstacle: Obstacle) -> None:
@@ -46,9 +48,11 @@ def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bo
         first = process = psutil.Process(session.pid)
         if session.pid in (os.getpid(), *(parent.pid for parent in psutil.Process().parents())):
             raise ObstacleError("unsupported", "this tailtower runs inside that agent, and would end with it")
+        above = []
         while first.ppid() in launchers:
             first = psutil.Process(first.ppid())
-        return Holder((process.pid, process.create_time()), process.cmdline(), first.environ())
+            above.append((first.pid, first.create_time()))
+        return Holder((process.pid, process.create_time()), process.cmdline(), first.environ(), above)
     except psutil.NoSuchProcess:
         raise ObstacleError("not_running") from None
     except psutil.Error:
@@ -60,6 +64,8 @@ async def end(holder: Holder, recipe: Terminal | None) -> None:
     if not await end_all([holder.process], GRACE_SECONDS, descend=False):
         raise TailtowerError(f"process {holder.process[0]} could not be ended")
     await end_all(family, descend=False)
+    # A launcher follows by itself. Until then it names the session, and would pass for one that resumes it.
+    await outlasting(holder.launchers, LAUNCHER_SECONDS)
 
 
 def _own_family(process: Known, shared: tuple[str, ...]) -> list[Known]:
