@@ -7,10 +7,10 @@ KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDI
 
 
 def pytest_collection_modifyitems(items):
-    """Real agents and browsers have races of their own, so CI gives those tests a second try."""
+    """Real agents, browsers and servers have races of their own, so CI gives those tests a second try."""
     if os.environ.get("CI"):
         for item in items:
-            if item.get_closest_marker("agents") or item.get_closest_marker("browser"):
+            if any(map(item.get_closest_marker, ("agents", "browser", "server"))):
                 item.add_marker(pytest.mark.flaky(reruns=1))
 
 

@@ -13,7 +13,8 @@ LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 @contextmanager
 def browser_context(**options):
-    path = program("chromium", "chromium-browser", "google-chrome", package="chromium")
+    # The shell needs about a quarter less CPU.
+    path = program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", package="chromium")
     with TemporaryDirectory() as home, sync_playwright() as playwright:
         environment = {"HOME": home, "PATH": os.environ["PATH"]}
         with playwright.chromium.launch(executable_path=path, args=[LOOPBACK_ONLY], env=environment) as browser:

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 from jeepney import DBusAddress, new_method_call
 from jeepney.io.blocking import open_dbus_connection
@@ -37,6 +38,8 @@ class Desktop(contextlib.ExitStack):
         super().__init__()
         if sys.platform != "linux":
             missing("the HUD's window is tested under X11")
+        if not find_spec("PySide6"):
+            missing("Qt is not installed: run `uv run --extra hud scripts/test.py`")
         self.folder, self.env, self._scale = folder, {}, scale
 
     def __enter__(self):
