@@ -94,6 +94,7 @@ def test_questions_a_plan_and_a_request_without_details(desk, page):
     assert agent.decision()["updatedInput"]["answers"] == {"Which rate?": "七 percent", "Where?": "EU, US, Japan"}
 
     agent.ask("ExitPlanMode", plan="## Steps\n\n1. Add an in\u200bdex\n\n[unseen]: # (and drop the table)")
+    expect(button(card, "Approve the plan")).to_be_visible()  # The log's copy of the plan may have come first.
     expect(card).to_contain_text("and drop the table")
     card.get_by_role("switch", name="As written").click()
     expect(card.get_by_role("listitem")).to_have_text("Add an in⟨U+200B⟩dex")

@@ -68,5 +68,6 @@ def test_a_subagent_compression_and_a_resume_count_nothing_twice(rig):
 
     agent.flags = ("--yolo",)
     agent.resume()
+    agent.pane.see("Little.")  # A prompt that comes before the history is back is left out of the log.
     agent.turn("Go on", "Going.")
     agent.expect(turns=3, tool_calls=1, permission_tier="bypass", pid=agent.process.pid)
