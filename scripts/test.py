@@ -8,6 +8,8 @@ import sys
 from fetch import WEB, fetch_all, run
 
 QUICK = "not agents and not browser and not install and not sdk and not server"
+# Tests of real agents spend much of their time waiting, so this keeps two cores busy.
+WORKERS = "3"
 
 
 def own_process_list() -> list[str]:
@@ -27,7 +29,7 @@ def main() -> int:
         fetch_all()
     selection = ["-m", QUICK] if options.quick else []
     # -raR prints the advice of each skipped test, and names each one that was tried again.
-    pytest = [sys.executable, "-m", "pytest", "-n", "2", "--dist", "worksteal", "-raR", *selection, *for_pytest]
+    pytest = [sys.executable, "-m", "pytest", "-n", WORKERS, "--dist", "worksteal", "-raR", *selection, *for_pytest]
     status = run(*own_process_list(), *pytest)
     if options.quick or for_pytest:
         return status
