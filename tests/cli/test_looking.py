@@ -8,6 +8,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.support.server import COMMAND, run
 from tests.support.tower import append, claude_path, claude_prompt, install
 
+pytestmark = pytest.mark.slow
 HOSTILE = "a\x1b]0;title\x07b\x1b[31mc\x9b2Jd\x1bPe\u202ef[bold]g"
 
 

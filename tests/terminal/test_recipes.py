@@ -9,6 +9,7 @@ from tests import needs
 from tests.rig.claude import Claude, setup
 from tests.terminal.conftest import open_pane, working
 
+pytestmark = pytest.mark.server
 EXPANDING = r"#(>a) #[hidden] #{pid} $(>b) `>c` \u %n %H !! ${HOME}"
 
 

@@ -7,6 +7,7 @@ import pytest
 from tests.support.server import COMMAND, Served, run
 from tests.terminal.conftest import open_pane, waiting, working
 
+pytestmark = pytest.mark.server
 HOSTILE = "a\x1b]2;owned\x07b\x1b[31mc\x9b2J[bold]d[/]"
 
 
@@ -67,7 +68,6 @@ def test_with_no_server_it_lists_reorders_follows_and_filters(rig):
     until(rig, pane, r"Pane is dead \(status 0")
 
 
-@pytest.mark.server
 def test_it_carries_on_without_its_server_and_returns_to_one(rig):
     log, call = working(rig.home, "Mail someone@acme.io")
     rig.server = Served("--redact", "off")

@@ -15,6 +15,7 @@ from tests.chat.stand_ins.dingtalk import DingTalk
 from tests.support.fakes import Fake
 from tests.support.server import wait_until
 
+pytestmark = pytest.mark.server
 AT_ONCE = "[notify]\ndelay_seconds = 0\n"
 NO_COOLDOWN = AT_ONCE + "cooldown_seconds = 0\n"
 

@@ -16,6 +16,7 @@ from tests.chat.test_doctor import findings
 from tests.support.fakes import Fake
 from tests.support.server import run, wait_until
 
+pytestmark = pytest.mark.server
 TOPIC = "private-topic"
 
 

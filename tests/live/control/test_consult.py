@@ -13,6 +13,7 @@ from tests.rig.owned import DRIVERS, install_agents
 from tests.rig.script import Call, Reply
 from tests.support.tower import append, claude_path, claude_prompt, claude_reply
 
+pytestmark = pytest.mark.agents
 SECRET = "ghp" + "_" + "Zq7" * 12
 # It leaves a mark as soon as it is started, so its tools need not be reached.
 MARKER = "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
