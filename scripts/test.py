@@ -7,7 +7,7 @@ import sys
 
 from fetch import WEB, fetch_all, run
 
-QUICK = "not agents and not browser and not install and not sdk and not server"
+QUICK = "not agents and not browser and not install and not sdk and not server and not slow"
 # Tests of real agents spend much of their time waiting, so this keeps two cores busy.
 WORKERS = "3"
 

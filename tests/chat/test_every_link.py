@@ -10,6 +10,7 @@ from tests.chat.linked import Linked
 from tests.chat.stand_ins.every import STAND_INS
 from tests.support.server import wait_until
 
+pytestmark = pytest.mark.slow
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
 SECRETS = ("token", "app_token", "client_secret", "app_secret")
 

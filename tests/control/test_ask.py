@@ -13,7 +13,7 @@ from tailtower.sources.processes import start_time
 from tests.support.server import run
 from tests.support.tower import append, claude_line, claude_path, claude_prompt, claude_reply, install
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts")]
 
 SECRET = "ghp" + "_" + "Zq7" * 12
 QODER = "ff5da487"

@@ -13,6 +13,7 @@ from tailtower.config import schema
 from tests.chat.messenger.scripted import KEY, Scripted, call
 from tests.rig.script import BAD_KEY, OVERLOADED, RATE_LIMITED, Refusal
 
+pytestmark = pytest.mark.slow
 PROVIDERS = ("openai-compatible", "openai", "anthropic")
 AGENTS_OWN = (
     "OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "ANTHROPIC_API_KEY",
