@@ -9,6 +9,7 @@ from tailtower.model.audit import Actor
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.requests import Request
+from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.steering import Launchpad, Models, Screen
 from tailtower.model.updates import Numbered
@@ -22,6 +23,12 @@ class Sessions(Protocol):
     async def get(self, ref: str) -> Session: ...
 
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage: ...
+
+    async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer: ...
+
+    async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        """Reads the logs themselves, newest first, until the generator is closed."""
+        ...
 
     async def job_output(self, ref: str, job: str) -> JobOutput: ...
 

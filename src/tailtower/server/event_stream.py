@@ -24,6 +24,25 @@ class EventStream(StreamingResponse):
             await super().__call__(scope, receive, send)
 
 
+class StepStream(StreamingResponse):
+    """The steps of one piece of work, which ends when the asker leaves."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, steps: AsyncGenerator[object, None], door: Callable[[], Door]) -> None:
+        self._steps, self._door = steps, door
+        super().__init__(self._messages(), headers={"X-Accel-Buffering": "no"})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with contextlib.aclosing(self._steps):
+            await super().__call__(scope, receive, send)
+
+    async def _messages(self) -> AsyncIterator[bytes]:
+        with contextlib.suppress(DoorShutError):
+            async for step in self._steps:
+                yield b"data: %b\n\n" % msgspec.json.encode(self._door().show(step))
+
+
 async def _messages(updates: AsyncGenerator[Numbered, None]) -> AsyncIterator[bytes]:
     with contextlib.suppress(DoorShutError):
         async for update_id, update in updates:

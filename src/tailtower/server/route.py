@@ -7,6 +7,7 @@ from msgspec import Struct
 from starlette.datastructures import Headers
 
 from tailtower.model.audit import Actor
+from tailtower.privacy.door import Door
 from tailtower.server.access import Right, surface_of
 from tailtower.server.context import Context
 
@@ -25,6 +26,7 @@ class Asked(NamedTuple):
     body: Any
     token: str
     headers: Headers
+    door: Callable[[], Door]
 
     @property
     def actor(self) -> Actor:
@@ -42,5 +44,5 @@ class Route(NamedTuple):
     parameters: type[Struct] = Nothing
     body: Any = None
     right: Right = "read"
-    answer: Literal["clipped", "whole", "stream", "markdown", "unmasked"] = "clipped"
+    answer: Literal["clipped", "whole", "stream", "steps", "markdown", "unmasked"] = "clipped"
     largest_body: int = 1 << 20

@@ -30,6 +30,7 @@ from tailtower.server.messages import (
     SignInCode,
 )
 from tailtower.server.route import Asked, Route, SessionParameters
+from tailtower.server.search_routes import SEARCH_ROUTES
 
 MOST_EVENTS = 10_000
 UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
@@ -240,6 +241,7 @@ ROUTES = (
     Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
     Route("GET", "/api/read-token", get_read_token, SignedIn),
+    *SEARCH_ROUTES,
     *CONTROL_ROUTES,
     *CHAT_ROUTES,
     Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),

@@ -23,7 +23,7 @@ from tailtower.model.steering import OBSTACLES
 from tailtower.privacy.door import Door, DoorShutError
 from tailtower.server.access import MASK_HEADER, RefusedError, check_origin
 from tailtower.server.context import Context
-from tailtower.server.event_stream import EventStream
+from tailtower.server.event_stream import EventStream, StepStream
 from tailtower.server.messages import Failure
 from tailtower.server.route import Asked, Route
 from tailtower.server.routes import ROUTES
@@ -77,11 +77,13 @@ class WebApp:
             parameters = _parameters(request, route.parameters)
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
-        value = await route.handler(Asked(context, parameters, body, token, request.headers))
         door = partial(self._door, request)
+        value = await route.handler(Asked(context, parameters, body, token, request.headers, door))
         door().mask("")  # A shut door is reported now, while a status can still be sent.
         if route.answer == "stream":
             return EventStream(value, door)
+        if route.answer == "steps":
+            return StepStream(value, door)
         if route.answer == "markdown":
             from tailtower.history.export import export
 

@@ -15,6 +15,7 @@ from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.sources.source import Surroundings
@@ -159,6 +160,12 @@ class Tower:
 
     async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
         return await self.index.page(self._resolve(ref), limit, before)
+
+    async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
+        raise NotFoundError("nothing is indexed yet")
+
+    async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        raise NotFoundError("nothing is indexed yet")
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         log_id, is_id = await self._read(ref), re.fullmatch(r"e[0-9]{1,18}", job)
