@@ -13,6 +13,7 @@ from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.steering import Launchpad, Models, Screen
 from tailtower.model.updates import Numbered
+from tailtower.model.usage import UsageQuery, UsageReport
 
 
 class Sessions(Protocol):
@@ -29,6 +30,8 @@ class Sessions(Protocol):
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
         """Reads the logs themselves, newest first, until the generator is closed."""
         ...
+
+    async def usage(self, query: UsageQuery) -> UsageReport: ...
 
     async def job_output(self, ref: str, job: str) -> JobOutput: ...
 

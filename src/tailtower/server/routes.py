@@ -31,6 +31,7 @@ from tailtower.server.messages import (
 )
 from tailtower.server.route import Asked, Route, SessionParameters
 from tailtower.server.search_routes import SEARCH_ROUTES
+from tailtower.server.usage_routes import USAGE_ROUTES
 
 MOST_EVENTS = 10_000
 UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
@@ -244,5 +245,6 @@ ROUTES = (
     *SEARCH_ROUTES,
     *CONTROL_ROUTES,
     *CHAT_ROUTES,
+    *USAGE_ROUTES,
     Route("GET", "/api/openapi.json", openapi, dict[str, Any], answer="whole"),
 )

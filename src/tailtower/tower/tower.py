@@ -18,6 +18,7 @@ from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
+from tailtower.model.usage import UsageQuery, UsageReport
 from tailtower.sources.source import Surroundings
 from tailtower.store.endings import Endings
 from tailtower.store.marks import Marks
@@ -166,6 +167,9 @@ class Tower:
 
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
         raise NotFoundError("nothing is indexed yet")
+
+    async def usage(self, query: UsageQuery) -> UsageReport:
+        raise NotFoundError("this build has no usage report")
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         log_id, is_id = await self._read(ref), re.fullmatch(r"e[0-9]{1,18}", job)
