@@ -17,6 +17,8 @@ COMMANDS = {
     "rename": "sessions:rename",
     "read": "conversation:read",
     "tail": "conversation:tail",
+    "usage": "usage:usage",
+    "forget": "forget:forget",
     "digest": "digest:digest",
     "export": "export:export",
     **{name: f"steer:{name}" for name in ("send", "run", "takeover", "resume", "stop", "end", "ask")},
@@ -32,6 +34,8 @@ COMMANDS = {
     "bridge": "bridge:app",
     "acp": "acp:acp",
 }
+# These parse their usual words themselves: loading the parser would take longer than their work.
+QUICK = ("status", "usage")
 
 
 def main() -> None:
@@ -62,12 +66,9 @@ def log_to_stderr() -> None:
 
 
 def _run(words: list[str]) -> int:
-    if words[:1] == ["status"]:
-        from tailtower.cli.status import quick
-
-        if command := quick(words[1:]):
-            command()
-            return 0
+    if words and words[0] in QUICK and (command := import_module(f"tailtower.cli.{words[0]}").quick(words[1:])):
+        command()
+        return 0
     from cyclopts import App, CycloptsError, Parameter
 
     from tailtower import __version__

@@ -11,23 +11,46 @@ _SPAN = r"(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?(?:[ t](.+))?")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?: (.+))?")
 _CLOCK = re.compile(r"(\d{1,2})(?::(\d\d)(?::(\d\d))?)? ?(am|pm)?")
-_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
+_SHORT_DATE = re.compile(r"\d{1,2}([-/.])\d{1,2}(?:\1\d{1,2})?\.?")
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
+_WHOLE_MONTHS = ("%Y-%m", "%Y/%m", "%Y年%m月", "%b %Y", "%B %Y")
 
 
 def parse_moment(typed: str, now: datetime) -> float:
     """Unix time. `now` is local, and so is whatever names no zone."""
+    moment = _bounds(typed, now)[0]
+    if moment > now.timestamp():
+        raise BadRequestError(f"{typed!r} is in the future")
+    return moment
+
+
+def parse_end(typed: str, now: datetime) -> float:
+    """Where a range ends that includes what was typed: a day or a month counts whole."""
+    return _bounds(typed, now)[1]
+
+
+def _bounds(typed: str, now: datetime) -> tuple[float, float]:
+    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b", "", " ".join(typed.lower().replace(",", " ").split()))
+    text = text.removesuffix(" ago")
     with contextlib.suppress(ValueError, OverflowError, OSError):
-        moment = _moment(" ".join(typed.lower().replace(",", " ").split()).removesuffix(" ago"), now).timestamp()
-        if moment > now.timestamp():
-            raise BadRequestError(f"{typed!r} is in the future")
-        return moment
+        if re.fullmatch(f"(?:{_SPAN})+", text):
+            seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_SPAN, text))
+            return now.timestamp() - seconds, now.timestamp() - seconds
+        if text == "now":
+            return now.timestamp(), now.timestamp()
+        if month := _spelled(text, _WHOLE_MONTHS):
+            return month.timestamp(), (month + timedelta(days=31)).replace(day=1).timestamp()
+        moment = _moment(text, now)
+        if moment.time() == time() and not re.search(r":|[ap]m$|\dt\d", text):
+            return moment.timestamp(), (moment + timedelta(days=1)).timestamp()
+        if moment.timestamp() < moment.replace(fold=1).timestamp():
+            both = " or ".join(moment.replace(fold=fold).astimezone().isoformat(timespec="minutes") for fold in (0, 1))
+            raise BadRequestError(f"{typed!r} came twice, as the clocks went back: say {both}")
+        return moment.timestamp(), moment.timestamp()
     raise BadRequestError(f"{typed!r} is not a time: try 90m, 2h, 1d, 09:30, yesterday or 2027-01-31")
 
 
 def _moment(text: str, now: datetime) -> datetime:
-    if re.fullmatch(f"(?:{_SPAN})+", text):
-        seconds = sum(float(number) * _UNITS[unit[0]] for number, unit in re.findall(_SPAN, text))
-        return datetime.fromtimestamp(now.timestamp() - seconds)
     day, _, rest = text.partition(" ")
     if day in ("today", "yesterday"):
         return datetime.combine(now - timedelta(days=day == "yesterday"), _clock(rest))
@@ -43,10 +66,21 @@ def _moment(text: str, now: datetime) -> datetime:
         if month != day_number <= 12:
             raise BadRequestError(f"{text!r} could be either of two days: put the year first, as in 2027-01-31")
         return datetime.combine(datetime(int(found[3]), month, day_number), _clock(found[4]))
-    for spelling in _NAMED_MONTHS:
+    if _SHORT_DATE.fullmatch(text):
+        raise BadRequestError(f"{text!r} does not say which part is the year, month or day: write it as in 2027-01-31")
+    if named := _spelled(text, _NAMED_MONTHS):
+        return named
+    for year in (now.year, now.year - 1):  # Without a year, the last such day.
+        if (named := _spelled(f"{text} {year}", _NAMED_MONTHS)) and named <= now:
+            return named
+    raise ValueError(text)
+
+
+def _spelled(text: str, spellings: tuple[str, ...]) -> datetime | None:
+    for spelling in spellings:
         with contextlib.suppress(ValueError):
             return datetime.strptime(text, spelling)
-    raise ValueError(text)
+    return None
 
 
 def _clock(text: str | None) -> time:

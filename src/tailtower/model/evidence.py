@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from tailtower.model.events import AttentionKind
 from tailtower.model.session import Certainty, Permission, Via
+from tailtower.model.usage import LimitWindow
 
 IDLE = ("idle", "background")
 
@@ -36,6 +37,7 @@ class Facts(Struct, omit_defaults=True):
     queued: list[str] = []
     hints: dict[str, str] = {}
     unknown: dict[str, int] = {}
+    limits: list[LimitWindow] = []
     turn_open: bool = False
     written: float = 0.0
 

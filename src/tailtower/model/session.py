@@ -159,9 +159,13 @@ class Session(Struct, kw_only=True):
 
     @property
     def short_id(self) -> str:
-        """A prefix to type: up to eight characters after any word that starts the native id."""
-        word = re.match(r"[a-z]*[g-z][a-z]*[-_]", self.native_id)
-        return self.native_id[: 8 + (word.end() if word else 0)]
+        return short_id(self.native_id)
+
+
+def short_id(native_id: str) -> str:
+    """A prefix to type: up to eight characters after any word that starts the native id."""
+    word = re.match(r"[a-z]*[g-z][a-z]*[-_]", native_id)
+    return native_id[: 8 + (word.end() if word else 0)]
 
 
 class Indexing(Struct):

@@ -62,7 +62,7 @@ class Burn(Struct):
 
 
 class UsageRow(Spent, kw_only=True):
-    """`key` is a day (2027-01-31), a month, a block's start, a session's id, a project's ref, or a model's ref.
+    """`key` is a day (2027-01-31), a month, a block's start and agent, a session's id, or a project's or model's ref.
 
     `name` is what to call the row: also a session's title, or the name of a project or model. `start` and `end` bound
     a day, month or block; in other rows they are the first and last reply. A session's row includes its subagents,
@@ -99,7 +99,7 @@ class AgentLimits(Struct):
 
 
 class UsageReport(Struct, kw_only=True):
-    """Times are oldest first, without idle ones; other rows are dearest first. `partial`: logs are still being read."""
+    """Times are oldest first, without idle ones; other rows are dearest first. `partial`: some logs are unread."""
 
     by: Grouping
     rows: list[UsageRow]

@@ -35,8 +35,11 @@ class PriceTable:
         everything = data + Path(__file__).read_bytes() + msgspec.json.encode(self._overrides, order="sorted")
         self.stamp: str = f"{self.date}-{zlib.crc32(everything):08x}"
 
-    def cost(self, usage: Usage) -> int | None:
-        """In pico-dollars, so that sums are exact in any order. None if the price is not known."""
+    def cost(self, usage: Usage, prompt: int | None = None) -> int | None:
+        """In pico-dollars, so that sums are exact in any order. None if the price is not known.
+
+        For a sum of replies that lie between the same `thresholds`, `prompt` is the length of any one's prompt.
+        """
         model = self._model(usage.provider, usage.model, usage.metered)
         if model is None:
             return None
@@ -53,7 +56,7 @@ class PriceTable:
             return None
         tokens = usage.tokens
         for rates in tiers:
-            if not rates.over or tokens.prompt > rates.over:
+            if not rates.over or (tokens.prompt if prompt is None else prompt) > rates.over:
                 break
         long_lived = usage.cache_write_1h if usage.cache_write_1h < tokens.cache_write else tokens.cache_write
         cost = (
@@ -66,6 +69,12 @@ class PriceTable:
         if usage.region in model.surcharges:
             cost += cost * model.surcharges[usage.region] // 100
         return cost + usage.web_searches * (period.web_search or 0)
+
+    def thresholds(self, provider: str | None, name: str | None, metered: bool) -> set[int]:
+        """The prompt lengths past which a model's price rises."""
+        model = self._model(provider, name, metered)
+        periods = model.periods if model else ()
+        return {rates.over for one in periods for rates in (*one.standard, *one.fast, *one.peak) if rates.over}
 
     def window(self, model: str) -> int | None:
         """The tokens that fit in the model's context, by default."""

@@ -73,9 +73,11 @@ class Decoder(ABC, Generic[State]):
     """Turns a log's records into `events` and `facts`.
 
     Without `detail` it may leave out outputs, diffs and arguments, but must emit the same events in the same order.
+    While `counting`, only `Usage` and `Inherited` events matter, and of the facts only folder, family and limits.
     """
 
     state_type: ClassVar[type[DecoderState]]
+    counting = False
 
     def __init__(self, log: Log, state: State, facts: Facts, detail: bool) -> None:
         self.log, self.state, self.facts, self.detail = log, state, facts, detail

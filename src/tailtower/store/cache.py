@@ -14,8 +14,8 @@ _SCHEMA = "CREATE TABLE IF NOT EXISTS logs (id TEXT PRIMARY KEY, entry BLOB NOT 
 class Cache:
     """A damaged cache is made anew. `save` may run on another thread than the rest."""
 
-    def __init__(self, folder: Path) -> None:
-        self._path = folder / FILE_NAME
+    def __init__(self, folder: Path, name: str = FILE_NAME) -> None:
+        self._path = folder / name
         self._connections: list[sqlite3.Connection] = []
         try:
             self._open()

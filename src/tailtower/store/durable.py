@@ -1,5 +1,6 @@
 """The database that outlives logs and releases, and its migrations."""
 
+import contextlib
 import sqlite3
 from pathlib import Path
 
@@ -43,6 +44,20 @@ MIGRATIONS = (
         "CREATE TABLE chat_history (number INTEGER PRIMARY KEY, person TEXT NOT NULL, entry BLOB NOT NULL)",
     ),
     ("CREATE TABLE endings (session TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID",),
+    (
+        "ALTER TABLE ledger_sessions ADD summed INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE ledger_sessions ADD trimmed INTEGER NOT NULL DEFAULT 0",
+        """CREATE TABLE ledger_sums (
+            session INTEGER NOT NULL, model TEXT, provider TEXT, fast INTEGER, region TEXT, metered INTEGER,
+            first REAL, last REAL, shortest INTEGER, longest INTEGER, replies INTEGER, input INTEGER, output INTEGER,
+            cache_read INTEGER, cache_write INTEGER, cache_write_1h INTEGER, web_searches INTEGER)""",
+        "CREATE INDEX ledger_sums_by_session ON ledger_sums (session)",
+        "CREATE TABLE forgotten (session TEXT, since REAL NOT NULL, until REAL NOT NULL)",
+        "CREATE INDEX forgotten_by_session ON forgotten (session)",
+        """CREATE TABLE limit_windows (
+            source TEXT, name TEXT, used_percent REAL NOT NULL, minutes INTEGER, resets REAL, seen REAL NOT NULL,
+            PRIMARY KEY (source, name))""",
+    ),
 )
 
 
@@ -59,6 +74,32 @@ def open_durable(folder: Path) -> sqlite3.Connection:
     except sqlite3.Error as error:
         raise TailtowerError(f"cannot open {path}: {error}") from error
     return database
+
+
+def scratch_durable() -> sqlite3.Connection:
+    """An empty one, in memory."""
+    database = sqlite3.connect(":memory:", isolation_level=None)
+    _migrate(database, Path(FILE_NAME))
+    return database
+
+
+def open_or_copy_durable(folder: Path) -> tuple[sqlite3.Connection, bool]:
+    """With whether it is the file. On a full disk, where that cannot be opened for writing, it is a copy in memory."""
+    try:
+        return open_durable(folder), True
+    except (TailtowerError, OSError) as error:
+        path, copy = folder / FILE_NAME, sqlite3.connect(":memory:", isolation_level=None)
+        try:
+            if path.exists() and path.stat().st_size:
+                with contextlib.closing(sqlite3.connect(path)) as file:
+                    file.execute("PRAGMA locking_mode = EXCLUSIVE")  # This needs no file of shared memory.
+                    file.execute("SELECT count(*) FROM sqlite_schema")  # A backup would wait for a lock for ever.
+                    file.backup(copy)
+            _migrate(copy, path)
+        except (sqlite3.Error, TailtowerError):
+            copy.close()
+            raise error from None
+        return copy, False
 
 
 def identity(database: sqlite3.Connection) -> str:

@@ -3,13 +3,17 @@
 `in_log` is false for a reply that its log no longer holds. It was paid for all the same, so the row stays.
 """
 
+import math
 import sqlite3
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from tailtower.model.events import Tokens, Usage
+from tailtower.model.usage import LimitWindow
 from tailtower.store.database import transaction
+from tailtower.store.sums import renew_sums
 
 Row = tuple[str, float, str | None, str | None, int, int, int, int, int, int, bool, str | None, bool]
 _COLUMNS = (
@@ -29,6 +33,8 @@ class LedgerChanges(Struct):
     whole: bool = False
     rows: dict[str, Row] = {}
     disowned: set[str] = set()
+    subagents: list[str] = []
+    limits: list[LimitWindow] = []
 
 
 def row_of(usage: Usage) -> Row:
@@ -49,7 +55,11 @@ def usage_of(row: Row) -> Usage:
 
 def replies_in_log(
     database: sqlite3.Connection, source: str, native_id: str, unwritten: Iterable[LedgerChanges]
-) -> list[Row]:
+) -> list[Row] | None:
+    """None if some were forgotten, so that only the log has them all."""
+    trimmed = "SELECT 1 FROM ledger_sessions WHERE source = ? AND native_id = ? AND trimmed"
+    if database.execute(trimmed, (source, native_id)).fetchone():
+        return None
     query = f"""SELECT {_COLUMNS} FROM ledger JOIN ledger_sessions ON key = session
         WHERE source = ? AND native_id = ? AND in_log"""
     rows = {row[0]: row for row in database.execute(query, (source, native_id))}
@@ -64,23 +74,63 @@ def write_ledger(database: sqlite3.Connection, sessions: Iterable[LedgerChanges]
     with transaction(database):
         for changes in sessions:
             _write(database, changes)
+        renew_sums(database)
+
+
+def forget_replies(database: sqlite3.Connection, ids: Iterable[str] | None, since: float | None, until: float) -> None:
+    """Of these sessions, or of all. The rule is kept, so that no later read brings them back."""
+    rules = [(one, -math.inf if since is None else since, until) for one in ([None] if ids is None else ids)]
+    database.execute("PRAGMA secure_delete = ON")
+    with transaction(database):
+        database.executemany("INSERT INTO forgotten VALUES (?, ?, ?)", rules)
+        for key, full_id in database.execute("SELECT key, source || ':' || native_id FROM ledger_sessions").fetchall():
+            _trim(database, key, full_id)
+        renew_sums(database)
 
 
 def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
-    name = (changes.source, changes.native_id)
-    known = database.execute(
-        "SELECT key, decoder FROM ledger_sessions WHERE source = ? AND native_id = ?", name
-    ).fetchone()
-    key = database.execute(
-        "INSERT OR REPLACE INTO ledger_sessions VALUES (?, ?, ?, ?, ?, ?)",
-        (known[0] if known else None, *name, changes.parent_native_id, changes.cwd, changes.decoder),
-    ).lastrowid
-    if known and changes.whole:
-        if known[1] != changes.decoder:
+    source = changes.source
+    for native_id in (changes.native_id, *changes.subagents):
+        database.execute(
+            """INSERT INTO ledger_sessions (source, native_id, parent_native_id, decoder) VALUES (?, ?, ?, 0)
+            ON CONFLICT (source, native_id) DO UPDATE SET parent_native_id = excluded.parent_native_id
+            WHERE parent_native_id IS NULL""",
+            (source, native_id, None if native_id == changes.native_id else changes.native_id),
+        )
+    query = "SELECT key, decoder FROM ledger_sessions WHERE source = ? AND native_id = ?"
+    key, decoder = database.execute(query, (source, changes.native_id)).fetchone()
+    database.execute(
+        """UPDATE ledger_sessions SET parent_native_id = coalesce(?, parent_native_id), cwd = coalesce(?, cwd),
+        decoder = ?, summed = 0 WHERE key = ?""",
+        (changes.parent_native_id, changes.cwd, changes.decoder, key),
+    )
+    if changes.whole:
+        if decoder != changes.decoder:
             database.execute("DELETE FROM ledger WHERE session = ? AND in_log", (key,))
         database.execute("UPDATE ledger SET in_log = 0 WHERE session = ?", (key,))
-    if known and changes.disowned:
-        copies = ((key, reply) for reply in changes.disowned)
-        database.executemany("DELETE FROM ledger WHERE session = ? AND reply = ?", copies)
+    copies = ((key, reply) for reply in changes.disowned)
+    database.executemany("DELETE FROM ledger WHERE session = ? AND reply = ?", copies)
     insert = f"INSERT OR REPLACE INTO ledger (session, in_log, {_COLUMNS}) VALUES ({key}, 1{', ?' * 13})"
     database.executemany(insert, changes.rows.values())
+    _trim(database, key, f"{source}:{changes.native_id}")
+    for window in changes.limits:
+        database.execute(
+            """INSERT OR REPLACE INTO limit_windows SELECT ?, ?, ?, ?, ?, ?
+            WHERE NOT EXISTS (SELECT 1 FROM limit_windows WHERE source = ?1 AND name = ?2 AND seen > ?6)""",
+            (source, *astuple(window)),
+        )
+
+
+def _trim(database: sqlite3.Connection, key: int, full_id: str) -> None:
+    """Deletes what was forgotten. A session that has no reply left loses its folder too."""
+    query = "SELECT ?, since, until FROM forgotten WHERE session IS NULL OR session = ?"
+    rules = database.execute(query, (key, full_id)).fetchall()
+    if not rules:
+        return
+    if database.executemany("DELETE FROM ledger WHERE session = ? AND time >= ? AND time < ?", rules).rowcount:
+        database.execute("UPDATE ledger_sessions SET summed = 0, trimmed = 1 WHERE key = ?", (key,))
+    database.execute(
+        """UPDATE ledger_sessions SET cwd = NULL
+        WHERE key = ?1 AND trimmed AND NOT EXISTS (SELECT 1 FROM ledger WHERE session = ?1)""",
+        (key,),
+    )

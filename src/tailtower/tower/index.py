@@ -63,6 +63,7 @@ class Index:
 
     def set_prices(self, overrides: Mapping[str, Price]) -> None:
         self.prices, self.backlog.overrides = PriceTable(overrides), overrides
+        # A usage report goes by the first and last parts alone.
         shared = f"{FOLD_VERSION}/{self.prices.stamp}/{self._records.identity}"
         self._methods = {name: f"{source.version}/{shared}" for name, source in self._sources.items()}
         self._open.clear()
@@ -183,7 +184,7 @@ class Index:
         in_step = reading.summary.next_seq == (known.summary.next_seq if known else 0)
         self._open.pop(log.id, None)
         source = self._sources[log.source]
-        changes = read_on(source, log, reading, self.prices, lambda: self._records.replies(log), events)
+        changes = read_on(source, log, reading, self.prices, lambda: self._records.reply_rows(log), events)
         self._open[log.id] = (reading, time.monotonic())
         entry = self.entries[log.id] = Entry(self._methods[log.source], stamp, reading.summary)
         self._records.put(log.id, entry, reading.progress, changes)

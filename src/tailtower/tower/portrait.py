@@ -69,7 +69,7 @@ class Portraits:
             native_id=native_id,
             parent=parent,
             parent_native_id=parent.partition(":")[2] if parent else facts.parent,
-            title=self._title(log_id),
+            title=self.title(log_id),
             nickname=self._marks.nicknames.get(log_id),
             last_prompt=work.last_prompt,
             cwd=cwd,
@@ -130,7 +130,7 @@ class Portraits:
     def _summary(self, log_id: str) -> Summary:
         return self._index.entries[log_id].summary
 
-    def _title(self, log_id: str) -> str | None:
+    def title(self, log_id: str) -> str | None:
         summary = self._summary(log_id)
         noted = self._notes.get(log_id, _NO_NOTES).title
         return self._marks.nicknames.get(log_id) or noted or summary.facts.title or summary.work.last_prompt
@@ -156,7 +156,7 @@ class Portraits:
         return [
             Subagent(
                 child,
-                self._title(child),
+                self.title(child),
                 self._board.verdicts[child].state,
                 calls.get(self._summary(child).facts.title or ""),
             )

@@ -1,7 +1,7 @@
 """Reading one log: on from where it was left, or any page of it again. Workers run this too."""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -10,13 +10,14 @@ from msgspec import Raw, Struct, field
 from tailtower.model.events import Event, Inherited, Usage
 from tailtower.model.evidence import Facts
 from tailtower.model.session import EventPage
+from tailtower.model.usage import LimitWindow
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.decoder import Decoder
 from tailtower.sources.files import Records, open_shared, regular_file
 from tailtower.sources.source import Log, Source
 from tailtower.state.spend import Spend
 from tailtower.state.summary import Summary, fold
-from tailtower.store.ledger import LedgerChanges, row_of
+from tailtower.store.ledger import LedgerChanges, Row, row_of, usage_of
 from tailtower.tower.readers import reader_for
 from tailtower.tower.readers.base import Cursor, Stamp
 
@@ -68,13 +69,14 @@ def read_on(
     log: Log,
     reading: Reading,
     prices: PriceTable,
-    earlier_replies: Callable[[], Iterable[Usage]],
+    earlier_replies: Callable[[], list[Row] | None],
     events: list[Event] | None = None,
 ) -> LedgerChanges:
     """Takes `reading` to the end of the log. Given a list, it decodes in detail and collects the new events."""
     summary, progress = reading.summary, reading.progress
     changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
     facts = summary.facts
+    limits = facts.limits
     facts.parent = facts.parent or log.parent
     _read_companions(source, log, facts)
     decoder = _decoder(source, log, progress.state, facts, detail=events is not None)
@@ -98,12 +100,46 @@ def read_on(
     facts.turn_open, facts.written = decoder.state.turn_open, decoder.state.time
     if usages:
         if reading.replies is None:
-            reading.replies = {} if changes.whole else {usage.reply: usage for usage in earlier_replies()}
+            rows = [] if changes.whole else earlier_replies()
+            rows = list(count_on(source, log, Reading()).rows.values()) if rows is None else rows
+            reading.replies = {row[0]: usage_of(row) for row in rows}
             summary.spend = Spend()
             for usage in reading.replies.values():
                 summary.spend.add(usage.tokens, prices.cost(usage))
         _account(summary, reading.replies, usages, prices, changes)
-    changes.parent_native_id, changes.cwd = facts.parent, facts.cwd
+    _describe(changes, facts, limits)
+    return changes
+
+
+def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
+    """Like `read_on`, for usage alone. Only this function can go on from where it leaves `reading`."""
+    facts, progress = reading.summary.facts, reading.progress
+    changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
+    limits, facts.parent = facts.limits, facts.parent or log.parent
+    _read_companions(source, log, facts)
+    decoder = _decoder(source, log, progress.state, facts, detail=False)
+    decoder.counting, feed, reader = True, decoder.feed, reader_for(source, log.format)
+    latest: dict[str, Usage] = {}
+    with reader.open(log) as opened:
+        reader.read_facts(opened, facts)
+        decoder.state.cwd = decoder.state.cwd or facts.cwd
+        for records, progress.cursor in opened.records(progress.cursor):  # noqa: B020
+            for record in records:
+                feed(record)
+            for event in decoder.events:
+                if type(event) is Usage:
+                    latest[event.reply] = event
+                elif type(event) is Inherited:
+                    if not changes.whole:  # Which replies came before is not known here.
+                        reading.summary, reading.progress = Summary(), Progress()
+                        return count_on(source, log, reading)
+                    changes.disowned.update(latest)
+                    latest.clear()
+            decoder.events.clear()
+        progress.seal = opened.seal(progress.cursor)
+    progress.state, progress.spans = _saved(decoder), []
+    changes.rows = {reply: row_of(usage) for reply, usage in latest.items()}
+    _describe(changes, facts, limits)
     return changes
 
 
@@ -145,6 +181,11 @@ def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: Record
     span.records += len(records)
     span.size += sum(map(len, records))
     span.oldest_seq = min([span.oldest_seq, *[event.seq for event in decoder.events]])
+
+
+def _describe(changes: LedgerChanges, facts: Facts, earlier_limits: list[LimitWindow]) -> None:
+    changes.parent_native_id, changes.cwd, changes.subagents = facts.parent, facts.cwd, list(facts.subagents)
+    changes.limits = [window for window in facts.limits if window not in earlier_limits]
 
 
 def _read_companions(source: Source, log: Log, facts: Facts) -> None:

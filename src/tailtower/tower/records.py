@@ -4,19 +4,17 @@ import asyncio
 import contextlib
 import logging
 import sqlite3
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from tailtower.model.errors import TailtowerError
-from tailtower.model.events import Usage
 from tailtower.sources.source import Log
 from tailtower.store.cache import Cache
 from tailtower.store.database import IndexLock
 from tailtower.store.durable import identity, open_durable
-from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, usage_of, write_ledger
+from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, write_ledger
 from tailtower.tower.reading import ENTRY, Entry, Progress
 
 logger = logging.getLogger(__name__)
@@ -42,6 +40,7 @@ class Records:
             except (OSError, sqlite3.Error) as error:
                 raise TailtowerError(f"cannot keep data in {data_folder} and {cache_folder}: {error}") from error
             self._opened = opened.pop_all()
+        self.data_folder = data_folder
         self.identity = identity(self.durable)
         self._unsaved: dict[str, Unsaved] = {}
         self._unwritten: list[LedgerChanges] = []
@@ -64,16 +63,16 @@ class Records:
         unsaved = self._unsaved.get(log_id)
         return _encoded(unsaved) if unsaved else self._cache.load(log_id)
 
-    def reply_rows(self, log: Log) -> list[Row]:
+    def reply_rows(self, log: Log) -> list[Row] | None:
         unwritten = [one for one in self._unwritten if one.native_id == log.native_id and one.source == log.source]
         return replies_in_log(self.durable, log.source, log.native_id, unwritten)
 
-    def replies(self, log: Log) -> Iterable[Usage]:
-        return map(usage_of, self.reply_rows(log))
+    def unwritten(self) -> list[LedgerChanges]:
+        return list(self._unwritten)
 
     def put(self, log_id: str, entry: Entry, progress: Progress | bytes, changes: LedgerChanges) -> None:
         self._unsaved[log_id] = Unsaved(entry, progress)
-        if changes.whole or changes.rows or changes.disowned:
+        if changes.whole or changes.rows or changes.disowned or changes.limits:
             self._unwritten.append(changes)
         self._gone.discard(log_id)
 

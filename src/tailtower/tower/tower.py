@@ -1,5 +1,6 @@
 """The local machine's sessions, as the `Sessions` protocol gives them."""
 
+import asyncio
 import heapq
 import re
 import time
@@ -169,7 +170,15 @@ class Tower:
         raise NotFoundError("nothing is indexed yet")
 
     async def usage(self, query: UsageQuery) -> UsageReport:
-        raise NotFoundError("this build has no usage report")
+        from tailtower.tower.usage.report import Setting, report_from
+
+        titles, partial = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
+        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, partial)
+        ledger = self.records.data_folder, self.records.unwritten()
+        return await asyncio.to_thread(report_from, *ledger, self.index.prices, query, setting)
+
+    def titles(self) -> dict[str, str | None]:
+        return {log_id: self.portraits.title(log_id) for log_id in self.index.entries} | self._marks.nicknames
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         log_id, is_id = await self._read(ref), re.fullmatch(r"e[0-9]{1,18}", job)

@@ -15,7 +15,7 @@ from tailtower.config.schema import Price
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.registry import source_type
 from tailtower.sources.source import Log, Source, Surroundings
-from tailtower.store.ledger import LedgerChanges, Row, usage_of
+from tailtower.store.ledger import LedgerChanges, Row
 from tailtower.tower.catalog import describe_failure
 from tailtower.tower.readers.base import NotReadyError, Stamp
 from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, read_on
@@ -30,7 +30,7 @@ class Job(NamedTuple):
     stamp: Stamp
     method: str
     saved: tuple[bytes, bytes] | None
-    replies: list[Row]
+    replies: list[Row] | None
 
 
 class Done(NamedTuple):
@@ -61,29 +61,30 @@ def worker_count() -> int:
     return min(cores or 1, MOST_WORKERS)
 
 
-def start_pool() -> Executor:
+def start_pool(polite: bool = True) -> Executor:
+    """`polite` workers give way to other work."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(worker_count(), multiprocessing.get_context("spawn"), initializer=_become_worker)
+    return ProcessPoolExecutor(worker_count(), multiprocessing.get_context("spawn"), _become_worker, (polite,))
 
 
 @cache
-def _source(name: str) -> Source:
+def source_named(name: str) -> Source:
     return source_type(name)(Surroundings.real())
 
 
 def _read(job: Job, prices: PriceTable) -> Done:
     reading = Reading(ENTRY.decode(job.saved[0]).summary, PROGRESS.decode(job.saved[1])) if job.saved else Reading()
-    changes = read_on(_source(job.log.source), job.log, reading, prices, lambda: map(usage_of, job.replies))
+    changes = read_on(source_named(job.log.source), job.log, reading, prices, lambda: job.replies)
     entry = Entry(job.method, job.stamp, reading.summary)
     return Done(msgspec.json.encode(entry), msgspec.json.encode(reading.progress), changes)
 
 
-def _become_worker() -> None:
+def _become_worker(polite: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.disable()  # Reading makes no cycles.
-    if hasattr(os, "nice"):
+    if polite and hasattr(os, "nice"):
         os.nice(10)  # Live sessions come before history.
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -168,9 +168,14 @@ class RunningUsage(Record):
 
 class Window(Record):
     used_percent: float = 0
+    window_minutes: Count | None = None
+    resets_at: Count | str | None = None
+    resets_in_seconds: Count | None = None
 
 
 class Limits(Record):
+    limit_id: str | None = None
+    limit_name: str | None = None
     primary: Window | None = None
     secondary: Window | None = None
     plan_type: str | None = None

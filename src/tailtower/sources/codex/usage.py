@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 
 from tailtower.model.events import Compaction, Notice, Tokens, Usage
+from tailtower.model.usage import LimitWindow
 from tailtower.sources.codex.calls import CallDecoder
-from tailtower.sources.codex.records import Limits, TokenCount, UsageRecord, Used, Words
+from tailtower.sources.codex.records import Limits, TokenCount, UsageRecord, Used, Window, Words
+from tailtower.sources.parsing import unix_time
 
 LOCAL_PROVIDERS = ("oss", "ollama", "lmstudio")
 
@@ -51,6 +53,21 @@ class UsageDecoder(CallDecoder):
         if state.on_plan and state.usage and state.usage.metered:
             self.emit(replace(state.usage, metered=False))
         state.usage = None
+        # A model may have limits of its own, beside the plan's.
+        scope = "" if limits.limit_id in (None, "codex") else f"{limits.limit_name or limits.limit_id} "
+        named = {f"{scope}primary": limits.primary, f"{scope}secondary": limits.secondary}
+        self.facts.limits = [known for known in self.facts.limits if named.get(known.name) is None] + [
+            LimitWindow(name, window.used_percent, window.window_minutes, self._resets(window), state.time)
+            for name, window in named.items()
+            if window
+        ]
+
+    def _resets(self, window: Window) -> float | None:
+        if isinstance(window.resets_at, str):
+            return unix_time(window.resets_at, 0) or None
+        if window.resets_in_seconds is not None:
+            return self.state.time + window.resets_in_seconds
+        return window.resets_at
 
     def _spend(self, reply: str | None, model: str | None, used: Used) -> None:
         state = self.state

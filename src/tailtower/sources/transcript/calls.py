@@ -27,6 +27,7 @@ class TranscriptState(DecoderState):
     reply: str | None = None
     model: str | None = None
     usage_seq: int = -1
+    unnamed_replies: int = 0
     answered: bool = False
     tasks: dict[str, TodoItem] = {}
 
@@ -40,8 +41,11 @@ class CallDecoder(Decoder[TranscriptState]):
     def call(self, block: Block) -> None:
         if block.id in self.state.calls:
             return
+        tool = self.known_tools.get(block.name)
+        if self.counting and not (tool and tool.action == "web"):
+            return
         arguments = block.input if isinstance(block.input, dict) else {}
-        call = describe_call(self.known_tools.get(block.name), block.name, arguments, self.state.cwd, self.detail)
+        call = describe_call(tool, block.name, arguments, self.state.cwd, self.detail)
         self.open_call(block.id, call, arguments if call.action in ("todo", "job") else None)
 
     def results(self, blocks: list[Block], line: Line) -> None:
@@ -76,7 +80,7 @@ class CallDecoder(Decoder[TranscriptState]):
             self.end_job(text_at(call.arguments or {}, "task_id", "shell_id"), "killed")
         elif details.agent_id:
             result.subagent = f"{self.log.source}:{self.subagent_prefix}{details.agent_id}"
-        elif searches := details.search_count:
+        elif call.action == "web" and (searches := details.search_count):
             self.emit(Usage(block.tool_use_id, self.state.model, web_searches=searches, side=True))
 
     def _ran(self, call: OpenCall, result: Result, details: ToolDetails, block: Block) -> None:

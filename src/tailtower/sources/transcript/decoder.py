@@ -103,7 +103,10 @@ class TranscriptDecoder(ModeDecoder):
                 self._fail(line, text_of(message.content))
             return
         copied = line.request_session_id not in (None, line.session_id) and not line.agent_id
-        reply_id = message.id or line.request_id or line.uuid or f"line {state.next_seq}"
+        reply_id = message.id or line.request_id or line.uuid
+        if not reply_id:
+            state.unnamed_replies += 1
+            reply_id = f"reply {state.unnamed_replies}"
         continued = state.reply == reply_id
         if not (state.turn_open or continued or copied):
             self.start_turn()
@@ -112,6 +115,8 @@ class TranscriptDecoder(ModeDecoder):
         for block in blocks:
             if block.type == "tool_use":
                 self.call(block)
+            elif self.counting:
+                continue
             elif block.text:
                 self.emit(Reply(block.text, bool(line.is_aborted_mid_stream) or message.stop_reason == "max_tokens"))
             elif block.thinking:

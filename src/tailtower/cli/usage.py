@@ -1,0 +1,135 @@
+"""The usage report. It loads neither the parser nor a tower unless it must."""
+
+import contextlib
+import gc
+import getopt
+import sys
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+from typing import Any, get_args
+
+from tailtower.cli import log_to_stderr
+from tailtower.cli.moments import parse_end, parse_moment
+from tailtower.cli.terminal import print_json
+from tailtower.config.file import load_config
+from tailtower.config.schema import Config
+from tailtower.model.errors import TailtowerError
+from tailtower.model.text import PrivacyLevel
+from tailtower.model.usage import Grouping, Split, UsageQuery
+from tailtower.tower.usage.tally import Tally
+
+
+def usage(
+    by: Grouping = "daily",
+    /,
+    *,
+    since: str | None = None,
+    until: str | None = None,
+    agent: str | None = None,
+    project: str | None = None,
+    model: str | None = None,
+    split: Split | None = None,
+    json: bool = False,
+    csv: bool = False,
+    redact: PrivacyLevel = "off",
+) -> None:
+    """Show tokens and cost by day, month, session, project, model or five-hour block.
+
+    Parameters
+    ----------
+    by
+        What a row is.
+    since
+        A date, a time, or a span back from now such as 7d. Without it, all history.
+    until
+        Likewise. A date includes that day.
+    agent
+        Only this agent.
+    project
+        Only this project, by name or folder.
+    model
+        Only this model.
+    split
+        Break each row down by model or by agent.
+    json
+        Print JSON.
+    csv
+        Print CSV.
+    redact
+        Mask at this privacy level.
+    """
+    if json and csv:
+        raise TailtowerError("give --json or --csv, not both")
+    start, end = time_range(since, until)
+    query = UsageQuery(by=by, since=start, until=end, split=split, agent=agent, project=project, model=model)
+    config = load_config()
+    titles = _titles(config) if by == "session" else {}
+    with current_tally(config) as tally:
+        report = tally.report(query, titles)
+    if redact != "off":
+        from tailtower.config.secrets import secret_values
+        from tailtower.privacy.door import Door
+
+        report = Door(redact, config.privacy, secret_values(config)).show(report)
+    if json:
+        print_json(report)
+    elif csv:
+        from tailtower.terminal.usage_csv import print_csv
+
+        print_csv(report)
+    else:
+        from tailtower.terminal.usage_table import print_report
+
+        print_report(report)
+    if tally.unread:
+        print(f"tailtower: logs that could not be read: {len(tally.unread)}", file=sys.stderr)
+
+
+def quick(words: list[str]) -> Callable[[], None] | None:
+    """The command, or None where the real parser must speak: for help, and for any mistake."""
+    names = ["since=", "until=", "agent=", "project=", "model=", "json", "csv"]
+    try:
+        flags, by = getopt.gnu_getopt(words, "", names)
+    except getopt.GetoptError:
+        return None
+    given: dict[str, Any] = {flag[2:]: flag in ("--json", "--csv") or value for flag, value in flags}
+    if len(by) > 1 or len(given) < len(flags) or not set(by) <= set(get_args(Grouping)):
+        return None
+    gc.disable()  # The process is about to end.
+    log_to_stderr()
+    return partial(usage, *by, **given)  # type: ignore[arg-type]
+
+
+def time_range(since: str | None, until: str | None) -> tuple[float | None, float | None]:
+    now = datetime.now()
+    return None if since is None else parse_moment(since, now), None if until is None else parse_end(until, now)
+
+
+@contextlib.contextmanager
+def current_tally(config: Config) -> Iterator[Tally]:
+    def show(done: int, total: int) -> None:
+        if sys.stderr.isatty():
+            words = f"Reading logs: {done} of {total}"
+            print(words if done < total else " " * len(words), end="\r", file=sys.stderr, flush=True)
+
+    with contextlib.closing(Tally(config)) as tally:
+        tally.catch_up(show)
+        yield tally
+
+
+def _titles(config: Config) -> dict[str, str | None]:
+    """The ledger holds no text, so these take a tower. Where none can start, the numbers stand without them."""
+    import asyncio
+
+    from tailtower.cli.local import local_tower
+
+    async def read() -> dict[str, str | None]:
+        async with local_tower("off", config) as (tower, _):
+            return tower.titles()
+
+    try:
+        return asyncio.run(read())
+    except TailtowerError as error:
+        print(f"tailtower: no titles: {error}", file=sys.stderr)
+        return {}

@@ -1,0 +1,47 @@
+"""A usage report for a spreadsheet."""
+
+import csv
+import io
+import sys
+from datetime import UTC, datetime
+
+from msgspec.structs import astuple
+
+from tailtower.model.plain import plain_line
+from tailtower.model.usage import Burn, Spent, UsageReport, UsageRow
+
+_NUMBERS = ("input", "output", "cache_read", "cache_write", "cost_usd", "unpriced_tokens", "replies", "cache_hit_rate")
+
+
+def print_csv(report: UsageReport) -> None:
+    """A line for each row, or for each of its parts, and none for the totals: any column can be summed."""
+    text, timed = io.StringIO(), report.by in ("daily", "monthly", "blocks")
+    # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one either.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    burn = Burn.__struct_fields__ if report.by == "blocks" else ()
+    writer.writerow(["key", "name", "start", "end", "project", "agents", "models", "part", *_NUMBERS, *burn])
+    for row in report.rows:
+        about = [row.key, row.name if timed else _text(row.name), *_times(row)]
+        about += map(_text, (row.project or "", " ".join(row.agents), " ".join(row.models)))
+        shares: list[tuple[str, Spent]] = [(part.name, part) for part in row.parts]
+        for name, share in shares or [("", row)]:
+            numbers = (share.cost_usd, share.unpriced_tokens, share.replies, share.cache_hit_rate)
+            writer.writerow(
+                [*about, _text(name), *astuple(share.tokens), *numbers, *(astuple(row.burn) if row.burn else ())]
+            )
+    # Excel reads UTF-8 only after a BOM, which plain ASCII is spared.
+    sys.stdout.buffer.write(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace"))
+    sys.stdout.buffer.flush()
+
+
+def _times(row: UsageRow) -> list[str]:
+    return [
+        datetime.fromtimestamp(time, UTC).astimezone().isoformat(timespec="seconds") for time in (row.start, row.end)
+    ]
+
+
+def _text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from taking it for a formula, a number or a date."""
+    text = plain_line(text)
+    is_safe = not text or text[0].isalpha() or text[0] == "/"
+    return text if is_safe and text.upper() not in ("TRUE", "FALSE") else f"'{text}"

@@ -1,0 +1,78 @@
+"""Days and months in a person's time zone, and five-hour blocks."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from tailtower.model.errors import BadRequestError
+from tailtower.model.usage import Burn, Spent
+
+HOUR = 3600
+BLOCK_SECONDS = 5 * HOUR
+# A log can hold any time, and a calendar cannot.
+EARLIEST, LATEST = 0, 32_000_000_000
+
+
+class Period(NamedTuple):
+    key: str
+    name: str
+    start: float
+    end: float
+
+
+def zone_named(name: str | None) -> tzinfo | None:
+    """None is the machine's."""
+    if name is None:
+        return None
+    from zoneinfo import ZoneInfo
+
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise BadRequestError(f"{name[:80]!r} is not a time zone: try Europe/Berlin or UTC") from None
+
+
+def day_of(time: float, zone: tzinfo | None) -> Period:
+    start = _midnight(time, zone)
+    name = start.date().isoformat()
+    return Period(name, name, start.timestamp(), (start + timedelta(days=1)).timestamp())
+
+
+def month_of(time: float, zone: tzinfo | None) -> Period:
+    start = _midnight(time, zone).replace(day=1)
+    name = f"{start:%Y-%m}"
+    return Period(name, name, start.timestamp(), (start + timedelta(days=31)).replace(day=1).timestamp())
+
+
+def blocks_of(agent: str, times: Iterable[float], zone: tzinfo | None) -> dict[float, Period]:
+    """The block of each time. A block starts on the hour, in UTC, before the first reply that no earlier one holds."""
+    found: dict[float, Period] = {}
+    block = None
+    for time in sorted(times):
+        if block is None or time >= block.end:
+            start = time // HOUR * HOUR
+            local = _local(start, zone).astimezone(zone)
+            block = Period(f"{local.isoformat()} {agent}", f"{local:%Y-%m-%d %H:%M}", start, start + BLOCK_SECONDS)
+        found[time] = block
+    return found
+
+
+def burn_of(block: Period, spent: Spent, first: float, last: float, now: float) -> Burn:
+    active = block.start <= now < block.end
+    seconds = (max(now, last) if active else last) - first
+    if seconds < 60:  # One reply has no pace.
+        return Burn(active, None, None)
+    tokens, cost = spent.tokens.total, spent.cost_usd
+    burn = Burn(active, tokens / seconds * 60, None if cost is None else cost / seconds * HOUR)
+    if active:
+        growth = (block.end - first) / seconds
+        burn.projected_tokens, burn.projected_cost_usd = round(tokens * growth), cost and cost * growth
+    return burn
+
+
+def _local(time: float, zone: tzinfo | None) -> datetime:
+    return datetime.fromtimestamp(min(max(time, EARLIEST), LATEST), zone)
+
+
+def _midnight(time: float, zone: tzinfo | None) -> datetime:
+    return _local(time, zone).replace(hour=0, minute=0, second=0, microsecond=0, fold=0)

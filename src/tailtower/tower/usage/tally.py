@@ -1,0 +1,148 @@
+"""The ledger for one command, brought up to date without a tower.
+
+It looks at every log, so it is current whether or not a server runs. What it cannot save, it keeps in memory.
+"""
+
+import contextlib
+import logging
+import sqlite3
+import time
+from collections.abc import Callable, Mapping
+
+import msgspec
+
+from tailtower.config.folders import cache_dir, data_dir
+from tailtower.config.schema import Config
+from tailtower.model.usage import UsageQuery, UsageReport
+from tailtower.pricing.table import PriceTable
+from tailtower.sources.source import Log, Surroundings
+from tailtower.store.cache import FILE_NAME, Cache
+from tailtower.store.database import IndexLock
+from tailtower.store.durable import identity, open_or_copy_durable
+from tailtower.store.ledger import LedgerChanges, write_ledger
+from tailtower.store.marks import Marks
+from tailtower.tower.catalog import Catalog
+from tailtower.tower.readers import reader_for
+from tailtower.tower.readers.base import Stamp
+from tailtower.tower.usage.charges import Charges
+from tailtower.tower.usage.report import Setting, report
+from tailtower.workspace.projects import Projects
+from tailtower.workspace.refs import Refs
+
+COUNTED_FILE = "counted-1.db"
+RETRY_PAUSES = (0.02, 0.1, 0.5, 0)
+Progress = Callable[[int, int], None]
+logger = logging.getLogger(__name__)
+
+
+class _Stamped(msgspec.Struct, gc=False):
+    """As much of a cache entry as says whether the ledger has all of its log."""
+
+    method: str
+    stamp: Stamp
+
+
+_STAMPED = msgspec.json.Decoder(_Stamped)
+
+
+class Tally:
+    def __init__(self, config: Config) -> None:
+        self._catalog = Catalog(Surroundings.real(), config.sources, config.agents)
+        self._prices = PriceTable(config.prices)
+        self._opened = contextlib.ExitStack()
+        self.database, self.on_disk = open_or_copy_durable(data_dir())
+        self._opened.callback(self.database.close)
+        self._identity = identity(self.database)
+        self._refs = Refs(self._identity)
+        self._unwritten: list[LedgerChanges] = []
+        self.logs = self._catalog.scan()
+        self.unread: list[str] = []
+        self.nicknames = Marks(self.database).nicknames
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def catch_up(self, progress: Progress) -> None:
+        stale: dict[str, tuple[Log, Stamp]] = {}
+        for log in self.logs.values():
+            self.unread.append(log.id)
+            with self._catalog.guarded(log.source, f"read {log.path}"):
+                if stamp := reader_for(self._catalog.sources[log.source], log.format).stamp(log):
+                    stale[log.id] = log, stamp
+                self.unread.pop()
+        caches: dict[str, Cache] = {}
+        for name in (COUNTED_FILE, FILE_NAME):
+            with contextlib.suppress(OSError, sqlite3.Error):
+                if stale:
+                    cache = caches[name] = self._opened.enter_context(contextlib.closing(Cache(cache_dir(), name)))
+                    for log_id, entry in cache.entries():
+                        if log_id in stale and self._stamp_in(entry, stale[log_id][0]) == stale[log_id][1]:
+                            del stale[log_id]
+        for pause in RETRY_PAUSES:  # A log may be locked or half written.
+            if stale:
+                self._count(stale, caches, progress)
+            time.sleep(pause if stale else 0)
+        self.unread += stale
+
+    def charges(self, query: UsageQuery) -> Charges:
+        return Charges(self.database, self._unwritten, self._prices, Projects(self._refs), query)
+
+    def report(self, query: UsageQuery, titles: Mapping[str, str | None]) -> UsageReport:
+        setting = Setting(self._catalog.sources, self.logs, {**titles, **self.nicknames}, self._refs, bool(self.unread))
+        return report(self.charges(query), query, setting)
+
+    def _method(self, log: Log) -> str:
+        return f"{self._catalog.sources[log.source].version}/{self._identity}"
+
+    def _stamp_in(self, entry: bytes, log: Log) -> Stamp | None:
+        """None unless the entry was made by this decoder, for this ledger."""
+        try:
+            found = _STAMPED.decode(entry)
+        except (ValueError, TypeError):
+            return None
+        parts = found.method.split("/")
+        return found.stamp if f"{parts[0]}/{parts[-1]}" == self._method(log) else None
+
+    def _count(self, stale: dict[str, tuple[Log, Stamp]], caches: Mapping[str, Cache], progress: Progress) -> None:
+        from tailtower.tower.usage.counting import count_all, resumable
+        from tailtower.tower.workers import Done, Job
+
+        with contextlib.ExitStack() as held:
+            may_write = False
+            with contextlib.suppress(OSError, sqlite3.Error):
+                lock = held.enter_context(contextlib.closing(IndexLock(data_dir() / "index.lock")))
+                may_write = self.on_disk and lock.take()
+            jobs = []
+            for log, stamp in stale.values():
+                found = (cache.load(log.id) for cache in caches.values())
+                usable = [saved for saved in found if saved and self._stamp_in(saved[0], log)]
+                saved, offset = resumable(self._catalog.sources[log.source], log, usable)
+                jobs.append((Job(log, stamp, self._method(log), saved, []), max(0, stamp.size - offset)))
+            for batch in count_all(jobs):
+                done = {job.log.id: outcome for job, outcome in batch if isinstance(outcome, Done)}
+                for job, outcome in batch:
+                    if isinstance(outcome, str):
+                        logger.warning("cannot read the log of %s: %s", job.log.id, outcome)
+                        self.unread.append(job.log.id)
+                    if outcome is not None:
+                        del stale[job.log.id]
+                changes = [one.changes for one in done.values()]
+                if not (may_write and self._write(changes)):
+                    self._unwritten += changes
+                elif counted := caches.get(COUNTED_FILE):
+                    with contextlib.suppress(sqlite3.Error):
+                        rows = [(log_id, one.entry, one.progress) for log_id, one in done.items()]
+                        counted.save(rows, ())
+                progress(len(jobs) - len(stale), len(jobs))
+            if may_write and (counted := caches.get(COUNTED_FILE)):
+                with contextlib.suppress(sqlite3.Error):
+                    counted.save((), [log_id for log_id, _ in counted.entries() if log_id not in self.logs])
+
+    def _write(self, changes: list[LedgerChanges]) -> bool:
+        try:
+            write_ledger(self.database, changes)
+        except sqlite3.Error as error:
+            if not self._unwritten:
+                logger.warning("cannot save what was read: %s", error)
+            return False
+        return True
