@@ -4,7 +4,7 @@ import shutil
 import textwrap
 import time
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from tailtower.model.plain import plain_line
 from tailtower.model.session import short_id
@@ -22,7 +22,8 @@ def print_report(report: UsageReport) -> None:
     else:
         print("No usage.")
     if notes := _notes(report):
-        print("", *(textwrap.fill(plain_line(note), width, subsequent_indent="  ") for note in notes), sep="\n")
+        lines = (line for note in notes for line in textwrap.wrap(plain_line(note), width, subsequent_indent="  "))
+        print("", *(piece for line in lines for piece in chop_cells(line, width)), sep="\n")
 
 
 def _table(report: UsageReport, width: int) -> list[str]:

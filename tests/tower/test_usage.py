@@ -1,0 +1,179 @@
+import contextlib
+import json
+import random
+import shutil
+import sqlite3
+import time
+from datetime import datetime
+
+import msgspec
+import pytest
+
+from tailtower.config.file import load_config
+from tailtower.config.folders import cache_dir, config_path, data_dir, write_private
+from tailtower.model.errors import BadRequestError
+from tailtower.model.events import Tokens, Usage
+from tailtower.model.usage import UsageQuery
+from tailtower.pricing.table import PriceTable
+from tailtower.tower.usage import counting
+from tests.support.tower import RECORDINGS, Opened, append, claude_path, claude_prompt, claude_reply, install, ledger
+from tests.support.usage import outputs, reported
+from tests.test_recordings import SCENARIOS
+
+WHOLE_ROW = (
+    "reply, time, model, provider, input, output, cache_read, cache_write, cache_write_1h, web_searches, metered"
+)
+
+
+def at(text):
+    return datetime.fromisoformat(text).timestamp()
+
+
+@pytest.mark.parametrize("source", sorted({scenario.partition("/")[0] for scenario in SCENARIOS}))
+def test_reports_agree_with_every_recording_and_with_each_session(home, source):
+    for scenario in (one for one in SCENARIOS if one.startswith(f"{source}/")):
+        shutil.rmtree(home)
+        install(scenario, home)
+        counted, projects, rows = reported(by="session"), reported(by="project"), ledger(WHOLE_ROW)
+        expected = json.loads((RECORDINGS / scenario / "expected.json").read_bytes())["sessions"]
+        known = [one["tokens"] for one in expected if one.get("tokens")]
+        for kind, total in msgspec.structs.asdict(counted.totals.tokens).items():
+            assert total == sum(tokens[kind] for tokens in known), scenario
+        shutil.rmtree(data_dir())
+        with Opened() as tower:
+            served = tower.run(tower.tower.usage(UsageQuery(by="session")))
+            sessions = {session.id: session for session in tower.sessions(subagents=False)}
+        assert (ledger(WHOLE_ROW), served.totals) == (rows, counted.totals), scenario
+        for row in counted.rows + served.rows:
+            session = sessions[row.key]
+            assert row.cost_usd == session.cost_with_subagents_usd, scenario
+            assert row.unpriced_tokens == session.unpriced_with_subagents_tokens, scenario
+            assert row.project == (session.project and session.project.root), scenario
+        assert sum(row.tokens.total for row in projects.rows) == counted.totals.tokens.total
+
+
+def test_sums_cost_what_their_replies_do_in_any_range(home):
+    rng, prices, usages = random.Random(1), PriceTable({}), []
+    names = [name for name in prices._listed.names if prices.thresholds(None, name, True)]
+    models = {frozenset(prices.thresholds(None, name, True)): name for name in names}
+    start = at("2026-12-22T00:50Z")  # DeepSeek's peak hours begin at 01:00.
+    for number in range(600):
+        model = rng.choice([*models.values(), "deepseek-v4-pro", "claude-opus-5-6", "nobodys"])
+        tokens = Tokens(rng.choice([9, 100_000, 128_000, 200_000, 272_000, 512_000]), 7, rng.randrange(2), 0)
+        usage = Usage("", model, None, tokens, 0, rng.choice([0, 0, 2]), rng.random() < 0.1, rng.choice([None, "us"]))
+        usage.time = start + rng.randrange(1500)
+        used = {"input_tokens": tokens.input, "cache_read_input_tokens": tokens.cache_read}
+        used |= {"speed": "fast" * usage.fast, "inference_geo": usage.region}
+        used["server_tool_use"] = {"web_search_requests": usage.web_searches}
+        append(claude_path(home), claude_reply(f"m{number}", 7, model=model, usage=used, at=usage.time))
+        usages.append(usage)
+    for since, until in [(0, 1500), *(sorted(rng.sample(range(1500), 2)) for _ in range(5))]:
+        chosen = [(one, prices.cost(one)) for one in usages if start + since <= one.time < start + until]
+        totals = reported(since=start + since, until=start + until).totals
+        assert totals.cost_usd == sum(cost or 0 for _, cost in chosen) / 10**12
+        assert totals.unpriced_tokens == sum(one.tokens.total for one, cost in chosen if cost is None)
+
+
+def test_counting_in_pieces_gives_what_the_tower_reads_at_once(home, tmp_path):
+    rng = random.Random(2)
+    for scenario in rng.sample([one for one in SCENARIOS if one.startswith(("claude/", "codex/"))], 8):
+        shutil.rmtree(home)
+        install(scenario, home)
+        with Opened():
+            logs = {path: path.read_bytes() for path in home.rglob("*.jsonl")}
+        whole = ledger(WHOLE_ROW)
+        shutil.rmtree(data_dir())
+        for path in logs:
+            path.write_bytes(b"")
+        for share in [*sorted(rng.random() for _ in range(3)), 1]:
+            for path, data in logs.items():
+                append(path, data[path.stat().st_size : int(len(data) * share)])
+            reported()
+        assert ledger(WHOLE_ROW) == whole, scenario
+
+
+def test_workers_count_what_one_process_does(home, monkeypatch):
+    monkeypatch.setattr(counting, "POOL_BYTES", 0)
+    for name in ("a", "b"):
+        append(claude_path(home, name), claude_reply("m", 5))
+    assert reported().totals.tokens.output == 10
+
+
+@pytest.mark.parametrize(
+    ("zone", "days"),
+    [
+        ("UTC", {"2026-11-01": 15, "2026-11-02": 16}),
+        ("Asia/Kolkata", {"2026-11-01": 7, "2026-11-02": 24}),
+        ("Asia/Kathmandu", {"2026-11-01": 3, "2026-11-02": 28}),
+        ("America/New_York", {"2026-11-01": 31}),  # A day of 25 hours.
+    ],
+)
+def test_days_are_those_of_the_zone(home, zone, days):
+    times = ("01T05:30", "01T06:30", "01T18:29:59", "01T18:30", "02T04:59")
+    for number, moment in enumerate(times):
+        append(claude_path(home), claude_reply(f"m{number}", 2**number, at=at(f"2026-11-{moment}Z")))
+    report = reported(zone=zone)
+    assert outputs(report) == days
+    assert report.rows[0].end - report.rows[0].start == 3600 * (25 if len(days) == 1 else 24)
+    assert outputs(reported(by="monthly", zone=zone)) == {"2026-11": 31}
+
+
+@pytest.mark.parametrize("query", [{"zone": "../x"}, {"zone": "Mars"}, {"agent": "x"}, {"since": 5, "until": 4}])
+def test_a_senseless_query_is_refused(home, query):
+    with pytest.raises(BadRequestError):
+        reported(**query)
+
+
+def test_blocks_last_five_hours_and_the_present_one_is_projected(home, monkeypatch):
+    for number, moment in enumerate(("01:20", "05:59", "06:00", "12:30", "13:00")):
+        append(claude_path(home), claude_reply(f"m{number}", 300, at=at(f"2026-12-01T{moment}Z")))
+    monkeypatch.setattr(time, "time", lambda: at("2026-12-01T13:30Z"))
+    report = reported(by="blocks", zone="UTC")
+    assert outputs(report) == {"2026-12-01 01:00": 600, "2026-12-01 06:00": 300, "2026-12-01 12:00": 600}
+    *past, present = (row.burn for row in report.rows)
+    assert [(burn.active, burn.projected_tokens) for burn in past] == [(False, None)] * 2
+    assert (present.active, present.tokens_per_minute, present.projected_tokens) == (True, 10, 2700)
+    assert present.projected_cost_usd == pytest.approx(4.5 * report.rows[-1].cost_usd)
+    assert reported(by="blocks", zone="UTC", since=at("2026-12-01T05:00Z")).rows[0].name == "2026-12-01 01:00"
+
+
+def test_a_corrected_price_corrects_a_deleted_log(home):
+    append(claude_path(home), claude_prompt("a secret plan"), claude_reply("m", 1_000_000, model="mine"))
+    report = reported(split="model")
+    assert (report.totals.cost_usd, report.unpriced_models) == (None, ["mine"])
+    assert [(part.name, part.unpriced_tokens) for part in report.rows[0].parts] == [("mine", 1_000_000)]
+    claude_path(home).unlink()
+    write_private(config_path(), b"[prices.mine]\ninput = 1\noutput = 3\n")
+    assert load_config().prices
+    (row,) = reported(by="session").rows
+    assert (row.cost_usd, row.unpriced_tokens, row.gone) == (3, 0, True)
+    assert not any(b"secret plan" in path.read_bytes() for path in [*data_dir().iterdir(), *cache_dir().iterdir()])
+
+
+def test_codex_limit_windows_are_the_newest_that_any_log_gave(home):
+    for name, minute, used, resets in (("a", 30, 42.5, {"resets_at": 1_798_000_000}), ("b", 10, 7, {})):
+        limits = {"primary": {"used_percent": used, "window_minutes": 300, **resets}}
+        limits["secondary"] = {"used_percent": 3, "window_minutes": 10080, "resets_in_seconds": 60}
+        line = {"timestamp": f"2026-12-01T10:{minute}:00Z", "type": "event_msg"}
+        file = f".codex/sessions/2026/12/01/rollout-2026-12-01T10-00-00-{name * 8}-0000-7000-8000-000000000000.jsonl"
+        append(home / file, {**line, "payload": {"type": "token_count", "info": None, "rate_limits": limits}})
+        (codex,) = reported().limits
+    seen = at("2026-12-01T10:30Z")
+    assert list(map(msgspec.structs.astuple, codex.windows)) == [
+        ("primary", 42.5, 300, 1_798_000_000, seen),
+        ("secondary", 3, 10080, seen + 60, seen),
+    ]
+
+
+def test_a_ledger_of_format_4_is_reported_on(home):
+    from tailtower.store.durable import MIGRATIONS
+
+    data_dir().mkdir(parents=True)
+    with contextlib.closing(sqlite3.connect(data_dir() / "tailtower.db", isolation_level=None)) as database:
+        for statement in [*(one for step in MIGRATIONS[:4] for one in step), "PRAGMA user_version = 4"]:
+            database.execute(statement)
+        database.execute("INSERT INTO ledger_sessions VALUES (1, 'claude', 'old', NULL, '/w', 2)")
+        database.execute("INSERT INTO ledger VALUES (1, 1, 'm', 9, 'x', NULL, 0, 40, 0, 0, 0, 0, 0, NULL, 1)")
+    assert reported().totals.tokens.output == 40
+    append(claude_path(home), claude_reply("m", 2))
+    assert reported().totals.tokens.output == 42
