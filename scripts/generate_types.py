@@ -23,6 +23,7 @@ from tailtower.model import (
     steering,
     text,
     updates,
+    usage,
 )
 from tailtower.server import messages
 
@@ -40,6 +41,7 @@ MODULES = (
     files,
     history,
     search,
+    usage,
     pill,
     updates,
     messages,
@@ -75,6 +77,8 @@ def spell(kind: inspect.Type, aliases: dict[str, str]) -> str:
         case inspect.ListType() | inspect.VarTupleType():
             item = spell(kind.item_type, aliases)
             return f"({item})[]" if " | " in item else f"{item}[]"
+        case inspect.TupleType():
+            return f"[{', '.join(spell(item, aliases) for item in kind.item_types)}]"
         case inspect.DictType():
             record = f"Record<{spell(kind.key_type, aliases)}, {spell(kind.value_type, aliases)}>"
             return f"Partial<{record}>" if isinstance(kind.key_type, inspect.LiteralType) else record

@@ -75,9 +75,10 @@ def usage(
     if json:
         print_json(report)
     elif csv:
-        from tailtower.terminal.usage_csv import print_csv
+        from tailtower.history.usage_csv import as_csv
 
-        print_csv(report)
+        sys.stdout.buffer.write(as_csv(report))
+        sys.stdout.buffer.flush()
     else:
         from tailtower.terminal.usage_table import print_report
 

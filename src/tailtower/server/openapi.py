@@ -11,7 +11,12 @@ from tailtower.server.messages import Failure
 if TYPE_CHECKING:
     from tailtower.server.route import Route
 
-MEDIA_TYPES = {"stream": "text/event-stream", "steps": "text/event-stream", "markdown": "text/markdown"}
+MEDIA_TYPES = {
+    "stream": "text/event-stream",
+    "steps": "text/event-stream",
+    "markdown": "text/markdown",
+    "csv": "text/csv",
+}
 
 
 def describe(routes: Sequence["Route"]) -> dict[str, Any]:

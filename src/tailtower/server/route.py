@@ -44,5 +44,5 @@ class Route(NamedTuple):
     parameters: type[Struct] = Nothing
     body: Any = None
     right: Right = "read"
-    answer: Literal["clipped", "whole", "stream", "steps", "markdown", "unmasked"] = "clipped"
+    answer: Literal["clipped", "whole", "stream", "steps", "markdown", "csv", "unmasked"] = "clipped"
     largest_body: int = 1 << 20

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from tailtower.model.usage import Grouping, Split, UsageQuery, UsageReport
+from tailtower.model.zones import zone_named
 from tailtower.server.route import Asked, Route
 
 Moment = Annotated[float, Meta(ge=0, le=2**37)]
@@ -29,4 +30,15 @@ async def get_usage(asked: Asked) -> UsageReport:
     return await asked.context.sessions.usage(UsageQuery(**asdict(asked.parameters)))
 
 
-USAGE_ROUTES = (Route("GET", "/api/usage", get_usage, UsageReport, UsageParameters),)
+async def get_usage_csv(asked: Asked) -> bytes:
+    """The same report for a spreadsheet."""
+    from tailtower.history.usage_csv import as_csv
+
+    report = await get_usage(asked)
+    return as_csv(asked.door().show(report, whole=True), zone_named(asked.parameters.zone))
+
+
+USAGE_ROUTES = (
+    Route("GET", "/api/usage", get_usage, UsageReport, UsageParameters),
+    Route("GET", "/api/usage/csv", get_usage_csv, str, UsageParameters, answer="csv"),
+)

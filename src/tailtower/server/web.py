@@ -88,6 +88,8 @@ class WebApp:
             from tailtower.history.export import export
 
             return StreamingResponse(export(context.sessions, value, door()), media_type="text/markdown")
+        if route.answer == "csv":
+            return Response(value, media_type="text/csv")
         if route.answer == "unmasked":
             return _json(value)
         whole = route.answer == "whole" or getattr(parameters, "whole", False)

@@ -31,6 +31,9 @@ export type Span = string | Strong | Mono | Key;
 export type Block = Line | Code | Quote;
 export type SettingKind = "address" | "choice" | "list" | "number" | "switch" | "text";
 export type SettingValue = boolean | number | number | string | string[] | null;
+export type SearchKind = "command" | "output" | "path" | "prompt" | "reply" | "thinking" | "title";
+export type Grouping = "blocks" | "daily" | "model" | "monthly" | "project" | "session";
+export type Split = "agent" | "model";
 export type PillTone = "done" | "failed" | "offline" | "quiet" | "waiting" | "working";
 export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | Heartbeat;
 export type LockReason = "control_off" | "read_token" | "stream_mode";
@@ -884,6 +887,124 @@ export interface DigestEntry {
 export interface Digest {
   entries: DigestEntry[];
   indexing: Indexing | null;
+}
+
+export interface SearchQuery {
+  text: string;
+  limit: number;
+  agents: string[];
+  project: string | null;
+  kinds: SearchKind[];
+  since: number | null;
+  until: number | null;
+}
+
+export interface Hit {
+  session: string;
+  event: string;
+  snippet: string;
+  highlights: [number, number][];
+  seq: number;
+  kind: SearchKind;
+  time: number;
+  source: string;
+  source_label: string;
+  title: string | null;
+  project: Project | null;
+  parent: string | null;
+}
+
+export interface SearchAnswer {
+  hits: Hit[];
+  more: boolean;
+  indexing: Indexing | null;
+}
+
+export interface ScanStep {
+  hits: Hit[];
+  progress: Indexing;
+  more: boolean;
+  done: boolean;
+}
+
+export interface UsageQuery {
+  by: Grouping;
+  since: number | null;
+  until: number | null;
+  zone: string | null;
+  split: Split | null;
+  agent: string | null;
+  project: string | null;
+  model: string | null;
+  limit: number | null;
+}
+
+export interface Spent {
+  tokens: Tokens;
+  cost_usd: number | null;
+  unpriced_tokens: number;
+  replies: number;
+  cache_hit_rate: number | null;
+}
+
+export interface UsagePart {
+  tokens: Tokens;
+  cost_usd: number | null;
+  unpriced_tokens: number;
+  replies: number;
+  cache_hit_rate: number | null;
+  name: string;
+}
+
+export interface Burn {
+  active: boolean;
+  tokens_per_minute: number | null;
+  usd_per_hour: number | null;
+  projected_tokens: number | null;
+  projected_cost_usd: number | null;
+}
+
+export interface UsageRow {
+  tokens: Tokens;
+  cost_usd: number | null;
+  unpriced_tokens: number;
+  replies: number;
+  cache_hit_rate: number | null;
+  key: string;
+  name: string;
+  start: number;
+  end: number;
+  agents: string[];
+  models: string[];
+  sessions: number;
+  parts: UsagePart[];
+  project: string | null;
+  gone: boolean;
+  burn: Burn | null;
+}
+
+export interface LimitWindow {
+  name: string;
+  used_percent: number;
+  minutes: number | null;
+  resets: number | null;
+  seen: number;
+}
+
+export interface AgentLimits {
+  agent: string;
+  label: string;
+  windows: LimitWindow[];
+}
+
+export interface UsageReport {
+  by: Grouping;
+  rows: UsageRow[];
+  totals: Spent;
+  unpriced_models: string[];
+  limits: AgentLimits[];
+  prices_date: string;
+  partial: boolean;
 }
 
 export interface PillLine {

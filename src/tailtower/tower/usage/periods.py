@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from tailtower.model.errors import BadRequestError
 from tailtower.model.usage import Burn, Spent
 
 HOUR = 3600
@@ -18,18 +17,6 @@ class Period(NamedTuple):
     name: str
     start: float
     end: float
-
-
-def zone_named(name: str | None) -> tzinfo | None:
-    """None is the machine's."""
-    if name is None:
-        return None
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise BadRequestError(f"{name[:80]!r} is not a time zone: try Europe/Berlin or UTC") from None
 
 
 def day_of(time: float, zone: tzinfo | None) -> Period:

@@ -12,13 +12,14 @@ from msgspec.structs import asdict
 
 from tailtower.model.errors import BadRequestError
 from tailtower.model.usage import AgentLimits, Spent, UsagePart, UsageQuery, UsageReport, UsageRow
+from tailtower.model.zones import zone_named
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Source
 from tailtower.store.durable import open_durable
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import SLOT_SECONDS
 from tailtower.tower.usage.charges import Charge, Charges, spent
-from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, month_of, zone_named
+from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, month_of
 from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 

@@ -2,8 +2,7 @@
 
 import csv
 import io
-import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 
 from msgspec.structs import astuple
 
@@ -13,7 +12,7 @@ from tailtower.model.usage import Burn, Spent, UsageReport, UsageRow
 _NUMBERS = ("input", "output", "cache_read", "cache_write", "cost_usd", "unpriced_tokens", "replies", "cache_hit_rate")
 
 
-def print_csv(report: UsageReport) -> None:
+def as_csv(report: UsageReport, zone: tzinfo | None = None) -> bytes:
     """A line for each row, or for each of its parts, and none for the totals: any column can be summed."""
     text, timed = io.StringIO(), report.by in ("daily", "monthly", "blocks")
     # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one either.
@@ -21,7 +20,7 @@ def print_csv(report: UsageReport) -> None:
     burn = Burn.__struct_fields__ if report.by == "blocks" else ()
     writer.writerow(["key", "name", "start", "end", "project", "agents", "models", "part", *_NUMBERS, *burn])
     for row in report.rows:
-        about = [row.key, row.name if timed else _text(row.name), *_times(row)]
+        about = [row.key, row.name if timed else _text(row.name), *_times(row, zone)]
         about += map(_text, (row.project or "", " ".join(row.agents), " ".join(row.models)))
         shares: list[tuple[str, Spent]] = [(part.name, part) for part in row.parts]
         for name, share in shares or [("", row)]:
@@ -30,13 +29,13 @@ def print_csv(report: UsageReport) -> None:
                 [*about, _text(name), *astuple(share.tokens), *numbers, *(astuple(row.burn) if row.burn else ())]
             )
     # Excel reads UTF-8 only after a BOM, which plain ASCII is spared.
-    sys.stdout.buffer.write(text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace"))
-    sys.stdout.buffer.flush()
+    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 
 
-def _times(row: UsageRow) -> list[str]:
+def _times(row: UsageRow, zone: tzinfo | None) -> list[str]:
     return [
-        datetime.fromtimestamp(time, UTC).astimezone().isoformat(timespec="seconds") for time in (row.start, row.end)
+        datetime.fromtimestamp(time, UTC).astimezone(zone).isoformat(timespec="seconds")
+        for time in (row.start, row.end)
     ]
 
 
