@@ -44,9 +44,11 @@ def run(
             make_gate: Callable[[Tower, Callable[[], Config], bool], Gate] = Gate
             if sandbox:
                 from tailtower.demo.gate import DemoGate
+                from tailtower.demo.past import write_past
                 from tailtower.demo.play import open_stage, play
 
                 stage = open_stage(sandbox, time.time())
+                write_past(stage)
                 make_gate = partial(DemoGate, stage)
                 cleanup.callback(tasks.create_task(play(stage)).cancel)
             tower = Tower(config.current, sandbox)
