@@ -21,6 +21,7 @@ def test_each_shortcut_has_a_button_that_does_the_same(log, page, show):
         "Alt+W": "main.wall",
         "Alt+I": "main.inbox",
         "Alt+M": ".messenger",
+        "Alt+U": "main.usage",
         "?": "dialog.keys",
     }
     for keys, effect in effects.items():

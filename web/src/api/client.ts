@@ -14,11 +14,13 @@ import type {
   JobOutput,
   Meters,
   Request,
+  SearchAnswer,
   Session,
   SessionFiles,
   SessionList,
   SignedIn,
   TurnSummary,
+  UsageReport,
 } from "./types.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -45,13 +47,19 @@ export class ApiError extends Error {
 export const failedWith = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
-async function respond(path: string, body?: object, bearer = token.peek(), limitMs = TIMEOUT_MS): Promise<Response> {
+/** `limit` is a time in milliseconds, or the asker's own signal to give up. */
+async function respond(
+  path: string,
+  body?: object,
+  bearer = token.peek(),
+  limit: number | AbortSignal = TIMEOUT_MS,
+): Promise<Response> {
   const response = await fetch(`/api/${path}`, {
     method: body ? "POST" : "GET",
     headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
     body: body && JSON.stringify(body),
     cache: "no-store",
-    signal: AbortSignal.timeout(limitMs),
+    signal: typeof limit === "number" ? AbortSignal.timeout(limit) : limit,
   });
   if (response.ok) {
     withheld.value = null;
@@ -85,6 +93,12 @@ async function info(): Promise<Info> {
 
 const session = (id: string) => `sessions/${encodeURIComponent(id)}`;
 
+/** A query string of those values that are given. */
+export function asQuery(values: Record<string, string | number | null | undefined>): string {
+  const given = Object.entries(values).filter(([, value]) => value || value === 0);
+  return new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+}
+
 export const api = {
   info,
   readToken: (bearer: string) => request<SignedIn>("read-token", undefined, bearer),
@@ -111,6 +125,10 @@ export const api = {
   export: async (id: string) =>
     (await respond(`${session(id)}/export`, undefined, undefined, EXPORT_TIMEOUT_MS)).blob(),
   request: (id: string) => request<Request>(`requests/${encodeURIComponent(id)}`),
+  search: (query: string, stop: AbortSignal) => request<SearchAnswer>(`search?${query}`, undefined, undefined, stop),
+  scan: (query: string, stop: AbortSignal) => respond(`search/scan?${query}`, undefined, undefined, stop),
+  usage: (query: string, stop: AbortSignal) => request<UsageReport>(`usage?${query}`, undefined, undefined, stop),
+  usageCsv: async (query: string) => (await respond(`usage/csv?${query}`)).blob(),
   chat: () => request<ChatStatus>("chat"),
   meters: () => request<Meters>("meters"),
   setNickname: (id: string, nickname: string) => request<Session>(`${session(id)}/nickname`, { nickname }),

@@ -10,11 +10,12 @@ import { roughlyNow } from "../state/clock.ts";
 import { matches } from "../state/settings.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { Pick } from "../ui/Pick.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { archive, boardSessions, hideAfter } from "./archive.ts";
 import { Cards } from "./Cards.tsx";
-import { Counts, Keeping, Pick } from "./controls.tsx";
+import { Counts, Keeping } from "./controls.tsx";
 import { standingOf } from "./standing.ts";
 import "./board.css";
 

@@ -3,6 +3,7 @@ import { api, messageOf } from "../api/client.ts";
 import type { HideAfter, Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { Icon } from "../ui/Icon.tsx";
+import { Pick } from "../ui/Pick.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { exact } from "../words/numbers.ts";
@@ -43,25 +44,6 @@ export function Counts({ sessions, chosen, choose }: CountsProps) {
         </button>
       ))}
     </div>
-  );
-}
-
-interface PickProps {
-  label: string;
-  options: Iterable<readonly [string, string]>;
-  value: string;
-  choose: (value: string) => void;
-}
-
-export function Pick({ label, options, value, choose }: PickProps) {
-  return (
-    <select class="field" aria-label={label} value={value} onChange={(event) => choose(event.currentTarget.value)}>
-      {[...options].map(([key, name]) => (
-        <option key={key} value={key}>
-          {name}
-        </option>
-      ))}
-    </select>
   );
 }
 

@@ -2,9 +2,11 @@ import { type Signal, useSignal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { PaneBar } from "../layout/Pane.tsx";
 import type { Feed } from "../state/feed.ts";
+import { amended, navigate, routedEvent } from "../state/route.ts";
 import { showSystem } from "../state/settings.ts";
 import { ComposerSlot } from "../steering/entries.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { lazy } from "../ui/lazy.tsx";
 import { Scroller } from "../ui/Scroller.tsx";
 import { Switch } from "../ui/Switch.tsx";
 import { words } from "../words/index.ts";
@@ -19,13 +21,16 @@ import { WorkGroup } from "./WorkGroup.tsx";
 import "./conversation.css";
 
 const VIEWS = { chat: Talk, log: Log };
+const Passage = lazy(async () => (await import("./Passage.tsx")).Passage);
 
 export function Chat({ feed }: { feed: Feed }) {
   const p = paneWords();
   const [view, setView] = useState<keyof typeof VIEWS>("chat");
   const pinned = useSignal(false);
   const View = VIEWS[view];
+  const event = feed.replaying.value ? null : routedEvent.value;
   const show = (name: typeof view) => {
+    if (event) navigate(amended({ event: null }), "replaceState");
     pinned.value &&= name === view;
     setView(name);
   };
@@ -33,7 +38,13 @@ export function Chat({ feed }: { feed: Feed }) {
     pinned.value = !pinned.value;
   };
   const tabs = (["chat", "log"] as const).map((name) => (
-    <button key={name} type="button" class="label view-tab" aria-pressed={name === view} onClick={() => show(name)}>
+    <button
+      key={name}
+      type="button"
+      class="label view-tab"
+      aria-pressed={!event && name === view}
+      onClick={() => show(name)}
+    >
       {p[name]}
     </button>
   ));
@@ -42,20 +53,25 @@ export function Chat({ feed }: { feed: Feed }) {
       <PaneBar name="chat" title={<span class="unseen">{words().conversation}</span>}>
         {tabs}
         <span class="push" />
-        {view === "chat" && <Switch on={showSystem} label={words().systemText} />}
+        {view === "chat" && !event && <Switch on={showSystem} label={words().systemText} />}
         <button
           type="button"
           class="button pin"
           title={p.pin}
           aria-label={p.pin}
           aria-pressed={pinned.value}
+          hidden={Boolean(event)}
           onClick={pin}
         >
           <Icon name="pin" />
         </button>
         <ExportButton feed={feed} />
       </PaneBar>
-      <View feed={feed} pinned={pinned} />
+      {event ? (
+        <Passage key={event} feed={feed} event={event} leave={() => show(view)} />
+      ) : (
+        <View feed={feed} pinned={pinned} />
+      )}
       <ComposerSlot feed={feed} />
     </div>
   );

@@ -2,24 +2,16 @@ import { useState } from "preact/hooks";
 import { api, messageOf } from "../api/client.ts";
 import type { Session } from "../api/types.ts";
 import type { Feed } from "../state/feed.ts";
+import { download } from "../ui/download.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
 import { paneWords } from "../words/panes.ts";
 
 const LONGEST_NAME_WORDS = 8;
-/** A browser may start to read the file only once its "save as" dialogue is answered. */
-const KEEP_FILE_MS = 60_000;
 
 function fileName({ title }: Session): string {
   const parts = title?.toLowerCase().match(/[\p{L}\p{N}]{1,20}/gu) ?? ["session"];
   return `${parts.slice(0, LONGEST_NAME_WORDS).join("-")}.md`;
-}
-
-/** A plain link cannot do this, since the token travels in a header. */
-async function download(session: Session): Promise<void> {
-  const href = URL.createObjectURL(await api.export(session.id));
-  Object.assign(document.createElement("a"), { href, download: fileName(session) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
 }
 
 export function ExportButton({ feed }: { feed: Feed }) {
@@ -31,7 +23,7 @@ export function ExportButton({ feed }: { feed: Feed }) {
     if (!session || busy) return;
     setBusy(true);
     setProblem(null);
-    await download(session).catch((error) => setProblem(messageOf(error)));
+    await download(api.export(session.id), fileName(session)).catch((error) => setProblem(messageOf(error)));
     setBusy(false);
   };
   return (

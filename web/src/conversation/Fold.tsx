@@ -1,6 +1,9 @@
-import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { type ComponentChildren, createContext } from "preact";
+import { useContext, useState } from "preact/hooks";
 import type { Tone } from "../ui/badges.tsx";
+
+/** Whether what is folded or clipped within starts in full. */
+export const Unfolded = createContext(false);
 
 interface Props {
   tone?: Tone;
@@ -12,7 +15,7 @@ interface Props {
 
 /** One line that opens. What is inside is not drawn until then. */
 export function Fold({ tone = "plain", line, beside, children }: Props) {
-  const [open, setOpen] = useState(false);
+  const [open, setOpen] = useState(useContext(Unfolded));
   return (
     <div class="fold" data-tone={tone}>
       <div class="row">

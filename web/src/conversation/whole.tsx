@@ -1,17 +1,18 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 import { api, messageOf } from "../api/client.ts";
 import type { Event } from "../api/types.ts";
 import type { Feed } from "../state/feed.ts";
 import { words } from "../words/index.ts";
+import { Unfolded } from "./Fold.tsx";
 
 /** The event, and for a clipped one a button that swaps it for the whole of it. */
 export function useWhole<E extends Event | undefined>(feed: Feed, event: E): [E, ComponentChildren] {
-  const [wanted, setWanted] = useState(false);
+  const [wanted, setWanted] = useState(useContext(Unfolded));
   const [whole, setWhole] = useState<E | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   useEffect(() => {
-    if (!wanted || !event || !feed.watched) return;
+    if (!wanted || !event?.clipped || !feed.watched) return;
     setProblem(null);
     api.wholeEvent(feed.watched, event).then(setWhole, (error) => {
       setProblem(messageOf(error));

@@ -1,12 +1,13 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { ActivityBar } from "../activity/ActivityBar.tsx";
 import { glitchOnFailure } from "../effects/flourishes.ts";
+import { isOpen, toggle } from "../layout/arrangement.ts";
 import { Layout } from "../layout/Layout.tsx";
 import { ReplayBar } from "../replay/ReplayBar.tsx";
 import { openFeed } from "../shell/commands.tsx";
 import { Screen } from "../shell/screens.tsx";
 import { Feed } from "../state/feed.ts";
-import { linkTo } from "../state/route.ts";
+import { linkTo, routedEvent } from "../state/route.ts";
 import { markWhileVisible } from "../state/seen.ts";
 import { words } from "../words/index.ts";
 import { shellWords } from "../words/shell.ts";
@@ -24,6 +25,10 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
       if (openFeed.peek() === feed) openFeed.value = null;
     };
   }, [feed]);
+  const event = routedEvent.value;
+  useLayoutEffect(() => {
+    if (event && !isOpen("chat")) toggle("chat");
+  }, [event]);
   if (feed.problem.value) {
     return (
       <Screen title={t.cannotOpen}>

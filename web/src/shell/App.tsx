@@ -21,6 +21,8 @@ const VIEWS = {
   inbox: lazy(async () => (await import("../inbox/Inbox.tsx")).Inbox),
   wall: lazy(async () => (await import("../wall/Wall.tsx")).Wall),
   messenger: lazy(async () => (await import("../messenger/Messenger.tsx")).Messenger),
+  search: lazy(async () => (await import("../search/Search.tsx")).Search),
+  usage: lazy(async () => (await import("../usage/Usage.tsx")).Usage),
 };
 
 const noSessions = computed(() => catalog.loaded.value && !catalog.total.value && !catalog.indexing.value);

@@ -1,11 +1,15 @@
 import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
+import { api, asQuery } from "../api/client.ts";
+import type { Hit } from "../api/types.ts";
 import { matching } from "../picker/lines.ts";
+import { HIT_ICONS, hitKey, hitPath, Snippet, TYPING_PAUSE_MS } from "../search/Snippet.tsx";
 import { catalog } from "../state/catalog.ts";
 import { focusOf } from "../state/focus.ts";
-import { navigate, sessionPath } from "../state/route.ts";
+import { linkTo, navigate, sessionPath, withQuery } from "../state/route.ts";
 import { THEMES, theme } from "../state/settings.ts";
+import { useAnswer } from "../state/useAnswer.ts";
 import { StateMark, TierChip } from "../ui/badges.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -16,11 +20,18 @@ import { COMMAND_NAMES, COMMANDS, canRun, keysOf, openFeed } from "./commands.ts
 
 const SHOWN_UNASKED = 5;
 const SHOWN_FOUND = 20;
+const SHOWN_HITS = 6;
+const HIT_LEAD = 16;
+const EVERYTHING = "search everything";
+/** A narrow top bar has no room for these. */
+const MORE_VIEWS = { search: "search", usage: "chart", messenger: "chat" } as const;
 
 interface Target {
   id: string;
   mark: ComponentChildren;
   name: string;
+  /** In place of the name. */
+  drawn?: ComponentChildren;
   note?: ComponentChildren;
   go: () => void;
 }
@@ -83,6 +94,26 @@ function findTargets(query: string) {
   return groups.filter(([, targets]) => targets.length).sort((a, b) => named(b) - named(a));
 }
 
+/** They come last, and the way to the search page first among them, so that a late answer moves no row. */
+function textTargets(text: string, hits: Hit[]): [string, Target[]] {
+  const everything = {
+    id: EVERYTHING,
+    mark: <Icon name="search" />,
+    name: shellWords().searchFor(text),
+    note: <kbd>Shift+Enter</kbd>,
+    go: () => navigate(withQuery("/search", { q: text })),
+  };
+  const found = hits.map((hit) => ({
+    id: hitKey(hit),
+    mark: <Icon name={HIT_ICONS[hit.kind]} />,
+    name: hit.snippet,
+    drawn: <Snippet hit={hit} lead={HIT_LEAD} />,
+    note: <span class="ellipsis">{hit.title ?? words().untitled}</span>,
+    go: () => navigate(hitPath(hit)),
+  }));
+  return [shellWords().jumpGroup.text, [everything, ...found]];
+}
+
 export function Jump({ close }: { close: () => void }) {
   const t = shellWords();
   const query = useSignal("");
@@ -91,8 +122,15 @@ export function Jump({ close }: { close: () => void }) {
   const pick = (id: string | null) => {
     picked.value = id;
   };
+  const composing = useSignal(false);
+  const q = composing.value ? "" : query.value.trim();
+  const answer = useAnswer(q, async (stop) => (q ? api.search(asQuery({ q, limit: SHOWN_HITS }), stop) : undefined), {
+    pauseMs: TYPING_PAUSE_MS,
+  });
   const list = () => {
     const groups = findTargets(query.value);
+    const text = query.value.trim();
+    if (text) groups.push(textTargets(text, answer.value?.hits ?? []));
     const targets = groups.flatMap(([, some]) => some);
     return { groups, targets, current: targets.find(({ id }) => id === picked.value) ?? targets[0] };
   };
@@ -116,7 +154,7 @@ export function Jump({ close }: { close: () => void }) {
     if (event.isComposing || event.keyCode === 229 || !current) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) pick(targets.at((targets.indexOf(current) + step) % targets.length)?.id ?? null);
-    else if (event.key === "Enter") go(current);
+    else if (event.key === "Enter") go((event.shiftKey && targets.find(({ id }) => id === EVERYTHING)) || current);
     else return;
     event.preventDefault();
   };
@@ -132,6 +170,8 @@ export function Jump({ close }: { close: () => void }) {
         placeholder={t.jumpHint}
         spellcheck={false}
         onKeyDown={onKeyDown}
+        onCompositionStart={() => (composing.value = true)}
+        onCompositionEnd={() => (composing.value = false)}
         onInput={(event) => {
           query.value = event.currentTarget.value;
           pick(null);
@@ -141,7 +181,7 @@ export function Jump({ close }: { close: () => void }) {
   );
   return (
     <Dialog class="jump" title={t.command.jump} head={field} onClose={close}>
-      <div class="dialog-body" id="jump-list" role="listbox" aria-label={t.jumpHint} hidden={!current}>
+      <div class="dialog-body" id="jump-list" role="listbox" aria-label={t.jumpHint}>
         {groups.map(([title, some]) => (
           // biome-ignore lint/a11y/useSemanticElements: a list box holds groups, not field sets
           <div key={title} role="group" aria-label={title}>
@@ -161,14 +201,24 @@ export function Jump({ close }: { close: () => void }) {
                 onClick={() => go(target)}
               >
                 {target.mark}
-                <span class="ellipsis">{target.name}</span>
+                <span class="ellipsis">{target.drawn ?? target.name}</span>
                 <span class="row aside push">{target.note}</span>
               </div>
             ))}
           </div>
         ))}
       </div>
-      {!current && <p class="nothing">{t.nothingMatches}</p>}
+      {targets.length === 1 && current?.id === EVERYTHING && q && !answer.stale && (
+        <p class="nothing">{answer.problem ?? t.nothingMatches}</p>
+      )}
+      <nav class="jump-views row" aria-label={t.view}>
+        {(Object.keys(MORE_VIEWS) as (keyof typeof MORE_VIEWS)[]).map((view) => (
+          <a key={view} class="button" {...linkTo(`/${view}`)} onClickCapture={close}>
+            <Icon name={MORE_VIEWS[view]} />
+            {t.views[view]}
+          </a>
+        ))}
+      </nav>
       <p class="jump-keys row aside">
         <kbd>↑ ↓</kbd> {t.jumpKeys.move} <kbd>Enter</kbd> {t.jumpKeys.open} <kbd>Esc</kbd> {t.jumpKeys.close}
       </p>

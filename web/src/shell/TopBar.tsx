@@ -49,6 +49,7 @@ export function TopBar() {
           <ViewLink view="wall" command="working" icon="pulse" count={working.value} />
           <ViewLink view="inbox" command="inbox" icon="inbox" count={catalog.waiting.value} />
           <ViewLink view="messenger" command="messenger" icon="chat" count={0} />
+          <ViewLink view="usage" command="usage" icon="chart" count={0} />
           {unlocked.value && (
             <CommandButton name="newSession" icon="plus" class="to-new">
               <span class="roomy" aria-hidden="true">
@@ -83,7 +84,7 @@ export function TopBar() {
 }
 
 interface ViewLinkProps {
-  view: ViewName;
+  view: Exclude<ViewName, "search">;
   command: CommandName;
   icon: IconName;
   count: number;

@@ -4,7 +4,7 @@ import { moveChat, pickerOpen, resetLayout, stepZoom, toggle, toggleBottom } fro
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { shownView } from "../state/landing.ts";
-import { toggleView, type ViewName } from "../state/route.ts";
+import { navigate, toggleView, type ViewName } from "../state/route.ts";
 import { consoleOnStage, followMode, language } from "../state/settings.ts";
 import { steer } from "../steering/entries.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
@@ -36,6 +36,8 @@ const go = (view: ViewName) => () => {
 
 export const COMMANDS: Record<CommandName, Command> = {
   jump: { keys: "Control+KeyK", run: show("jump") },
+  search: { run: () => navigate("/search") },
+  usage: { keys: "Alt+KeyU", run: go("usage") },
   newSession: { keys: "Alt+KeyN", run: show("newSession") },
   actions: { keys: "Alt+KeyS", needsSession: true, run: () => steer(openFeed.value?.present.value) },
   tree: { keys: "Control+KeyB", needsSession: true, run: () => toggle("tree") },

@@ -1,9 +1,16 @@
 import { computed, signal } from "@preact/signals";
+import { asQuery } from "../api/client.ts";
 
-const path = signal(location.pathname);
+const here = () => location.pathname + location.search;
+const address = signal(here());
+const path = computed(() => address.value.split("?")[0] ?? "/");
+const query = computed(() => address.value.slice(path.value.length));
+export const routedQuery = computed(() => new URLSearchParams(query.value));
+/** The event at which the address opens its session. */
+export const routedEvent = computed(() => routedQuery.value.get("event"));
 
 addEventListener("popstate", () => {
-  path.value = location.pathname;
+  address.value = here();
 });
 
 /** The id, nickname or prefix in the address, if it names a session. */
@@ -17,7 +24,7 @@ export const routedSession = computed(() => {
   }
 });
 
-const VIEWS = ["board", "inbox", "wall", "messenger"] as const;
+const VIEWS = ["board", "inbox", "wall", "messenger", "search", "usage"] as const;
 export type ViewName = (typeof VIEWS)[number];
 export const routedPath = computed(() => path.value.replace(/\/$/, ""));
 /** The view of many agents that the address names, if any. */
@@ -28,15 +35,27 @@ let cameFrom = "/";
 /** Goes to a view, or from it back to where one was. */
 export function toggleView(view: ViewName): void {
   const there = routedView.peek() === view;
-  if (!there) cameFrom = path.peek();
+  if (!there) cameFrom = address.peek();
   navigate(there ? cameFrom : `/${view}`);
 }
 
 export const sessionPath = (id: string) => `/sessions/${encodeURIComponent(id).replaceAll("%3A", ":")}`;
 
-export function navigate(to: string): void {
-  if (to !== location.pathname) history.pushState(null, "", to);
-  path.value = to;
+type Query = Record<string, string | null | undefined>;
+
+/** An address, with those of the values that say something. */
+export function withQuery(base: string, values: Query): string {
+  const given = asQuery(values);
+  return given ? `${base}?${given}` : base;
+}
+
+/** The present address with some values of its query changed. */
+export const amended = (values: Query) =>
+  withQuery(path.value, { ...Object.fromEntries(routedQuery.value), ...values });
+
+export function navigate(to: string, how: "pushState" | "replaceState" = "pushState"): void {
+  if (to !== here()) history[how](null, "", to);
+  address.value = here();
 }
 
 /** The attributes of a link within the page. A click with a modifier is left to the browser. */

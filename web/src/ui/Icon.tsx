@@ -40,6 +40,7 @@ const OUTLINES = {
   chat: "M2.5 3h11v8H7l-3 2.5V11H2.5V3Z",
   agents: "M2.5 2.5h4v4h-4v-4Zm7 0h4v4h-4v-4Zm-7 7h4v4h-4v-4Zm7 0h4v4h-4v-4Z",
   pulse: "M1.5 8h3L6.5 3l3 10 2-5h3",
+  chart: "M2 13.5h12M4 11V8m4 3V2.5M12 11V5.5",
   inbox: "M2 9l2-6h8l2 6v4H2V9Zm0 0h3.5l1 1.5h3l1-1.5H14",
   settings: "M2 4.5h7m3 0h2M10.5 3v3M2 11.5h2m3 0h7M5.5 10v3",
   lock: "M3.5 7h9v6.5h-9V7Zm2 0V5a2.5 2.5 0 0 1 5 0v2",

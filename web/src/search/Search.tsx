@@ -1,0 +1,194 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { api, asQuery } from "../api/client.ts";
+import type { SearchKind } from "../api/types.ts";
+import { IndexingProgress } from "../picker/Picker.tsx";
+import { catalog } from "../state/catalog.ts";
+import { faultOf, periodOf } from "../state/period.ts";
+import { amended, navigate, routedQuery } from "../state/route.ts";
+import { useAnswer } from "../state/useAnswer.ts";
+import { AgentAndProject, type Amend, Days, Filter } from "../ui/Filters.tsx";
+import { Icon } from "../ui/Icon.tsx";
+import { boardWords } from "../words/board.ts";
+import { words } from "../words/index.ts";
+import { searchWords } from "../words/search.ts";
+import { Hits } from "./Hits.tsx";
+import { ScanBar } from "./ScanBar.tsx";
+import { hitPath, TYPING_PAUSE_MS } from "./Snippet.tsx";
+import { useScan } from "./useScan.ts";
+import "./search.css";
+
+const LIMITS = [40, 200, 1000];
+const FILTERS = ["agent", "project", "kind", "since", "until"];
+const SCANNED: (string | null)[] = ["thinking", "output"] satisfies SearchKind[];
+
+/** A scan reads every log, so each new question has to ask for one again. */
+const amend: Amend = (values) => navigate(amended({ scan: null, limit: null, ...values }), "replaceState");
+
+export function Search() {
+  const [t, s] = [words(), searchWords()];
+  const query = routedQuery.value;
+  const [q, kind, period] = [query.get("q")?.trim(), query.get("kind"), periodOf(query)];
+  const limit = LIMITS.find((one) => one >= Number(query.get("limit"))) ?? LIMITS[0];
+  const fault = faultOf(period);
+  const filters = { agent: query.get("agent"), project: query.get("project"), kind, ...period };
+  const question = q && !fault ? asQuery({ q, limit, ...filters }) : "";
+  const needsScan = SCANNED.includes(kind);
+  const indexed = useAnswer(
+    question,
+    async (stop) => (question && !needsScan ? api.search(question, stop) : undefined),
+    {
+      pauseMs: TYPING_PAUSE_MS,
+      round: catalog.indexing.value && Math.floor(Date.now() / 2000),
+    },
+  );
+  const [scan, stopScan] = useScan(query.has("scan") ? question : null);
+  const found = question ? (scan ? scan.step : indexed.value) : undefined;
+  const settled = scan ? scan.ended : !indexed.stale;
+  const problem = fault ? s[fault] : question && (scan ?? indexed).problem;
+  const filtering = FILTERS.some((name) => query.has(name));
+  const higher = found?.more && LIMITS.find((one) => one > (limit ?? 0));
+  const startScan = () => amend({ scan: "1" });
+
+  // Enter may come before the answer to what was typed, and then waits for it.
+  const [entered, setEntered] = useState<string | null>(null);
+  useLayoutEffect(() => {
+    if (entered === null || (entered === question && !settled && !scan)) return;
+    setEntered(null);
+    if (entered !== question || !question) return;
+    if (found?.hits[0]) navigate(hitPath(found.hits[0]));
+    else if (!scan) startScan();
+  });
+  const enter = (deep: boolean) => (deep ? startScan() : setEntered(question));
+
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.isComposing) return;
+    const stops = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".query input, .hit")];
+    const place = stops.indexOf(event.target as HTMLElement);
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step && place >= 0) stops[place + step]?.focus();
+    else if (event.key !== "Escape") return;
+    else if (scan && !scan.ended) stopScan();
+    else if (place === 0) return;
+    else stops[0]?.focus();
+    event.preventDefault();
+  };
+  return (
+    <main class="sheet-page search" tabIndex={-1} onKeyDown={onKeyDown}>
+      <h1 class="unseen">{s.search}</h1>
+      <QueryField text={query.get("q") ?? ""} enter={enter} />
+      <div class="filters">
+        <AgentAndProject amend={amend} />
+        <Filter
+          name="kind"
+          label={s.kind}
+          any={s.anyKind}
+          options={Object.entries(s.kinds)}
+          amend={({ kind = null }) => amend({ kind, scan: SCANNED.includes(kind) ? "1" : null })}
+        />
+        <Days period={period} amend={amend} />
+        {filtering && (
+          <button type="button" class="button" onClick={() => amend(Object.fromEntries(FILTERS.map((n) => [n, null])))}>
+            {boardWords().clear}
+          </button>
+        )}
+      </div>
+      <div class="standing row" hidden={!question}>
+        <output class="aside">{found && (settled || found.hits[0]) && s.count(found.hits.length, found.more)}</output>
+        <ScanBar scan={scan} start={startScan} stop={stopScan} leave={() => amend({})} />
+      </div>
+      {!scan && catalog.indexing.value && (
+        <div class="callout" data-tone="info">
+          <p>{s.stillIndexing}</p>
+          <IndexingProgress />
+        </div>
+      )}
+      {problem && (
+        <p class="callout" data-tone="warn" role="alert">
+          {problem}
+        </p>
+      )}
+      {!q && <Hints />}
+      {found?.hits[0] && <Hits hits={found.hits} stale={!settled} />}
+      {question && !problem && settled && !found?.hits[0] && (
+        <div class="blank">
+          <Icon name="search" />
+          <h2>{!found ? s.notScanned : scan && !scan.step?.done ? s.noneSoFar : s.none(q ?? "")}</h2>
+          <p>{[found && filtering && s.tryFewer, !scan && s.tryScan].filter(Boolean).join(" ")}</p>
+        </div>
+      )}
+      {higher && (
+        <button
+          type="button"
+          class="button outlined further"
+          onClick={() => amend({ limit: String(higher), scan: query.get("scan") })}
+        >
+          {t.showMore}
+        </button>
+      )}
+      {found?.more && !higher && <p class="nothing">{s.narrowDown}</p>}
+    </main>
+  );
+}
+
+/** The field keeps its own text, so that nothing is written into it, or searched for, during a composition. */
+function QueryField({ text, enter }: { text: string; enter: (deep: boolean) => void }) {
+  const s = searchWords();
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => {
+    if (field.current && field.current.value !== text) field.current.value = text;
+  }, [text]);
+  useLayoutEffect(() => {
+    // A dialog that led here hands the focus back as it closes.
+    queueMicrotask(() => field.current?.focus());
+  }, []);
+  const commit = () => amend({ q: field.current?.value ?? "" });
+  return (
+    <label class="query filter field row">
+      <Icon name="search" />
+      <input
+        ref={field}
+        type="search"
+        aria-label={s.search}
+        placeholder={s.placeholder}
+        spellcheck={false}
+        autocomplete="off"
+        autocapitalize="off"
+        onInput={(event) => event.isComposing || commit()}
+        onCompositionEnd={commit}
+        onKeyDown={(event) => {
+          // Safari ends a composition before the Enter that ends it, which then has this code.
+          if (event.key === "Enter" && !event.isComposing && event.keyCode !== 229) enter(event.shiftKey);
+        }}
+      />
+    </label>
+  );
+}
+
+function Hints() {
+  const s = searchWords();
+  return (
+    <div class="blank">
+      <Icon name="search" />
+      <h2>{s.invitation}</h2>
+      <p>{s.covers}</p>
+      <dl class="hints">
+        {s.examples.map(([typed, finds]) => (
+          <div key={typed}>
+            <dt>
+              <code>{typed}</code>
+            </dt>
+            <dd>{finds}</dd>
+          </div>
+        ))}
+        {s.keys.map(([keys, does]) => (
+          <div key={keys}>
+            <dt>
+              <kbd>{keys}</kbd>
+            </dt>
+            <dd>{does}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

@@ -1,0 +1,98 @@
+import type { AgentLimits, Burn, LimitWindow, UsageReport, UsageRow } from "../api/types.ts";
+import { NOTHING, totalTokens } from "../session/spend.ts";
+import { roughlyNow } from "../state/clock.ts";
+import { words } from "../words/index.ts";
+import { compact, dollars, exact } from "../words/numbers.ts";
+import { moment } from "../words/phrases.ts";
+import { usageWords } from "../words/usage.ts";
+import { Bar } from "./Dearest.tsx";
+import { agentsOf, costOf, percent } from "./figures.ts";
+
+const NEARLY_USED_PERCENT = 80;
+
+export const orNothing = (value: number | null | undefined, write: (value: number) => string) =>
+  value == null ? NOTHING : write(value);
+
+export function Totals({ report: { totals, unpriced_models, prices_date } }: { report: UsageReport }) {
+  const [t, u] = [words(), usageWords()];
+  const { tokens, unpriced_tokens: unpriced } = totals;
+  const all = totalTokens(tokens);
+  const figures = [
+    [t.cost, orNothing(totals.cost_usd, dollars), u.listPrices(prices_date)],
+    [t.tokens, compact(all), u.inOut(compact(all - tokens.output), compact(tokens.output), exact(totals.replies))],
+    [u.cacheRate, percent(totals.cache_hit_rate), u.fromCache(compact(tokens.cache_read))],
+    [t.unpricedTokens, compact(unpriced), unpriced ? u.notInCost(unpriced_models.join(", ")) : u.allPriced],
+  ];
+  return (
+    <dl class="totals">
+      {figures.map(([name, figure, note]) => (
+        <div key={name} class="panel">
+          <dt class="label">{name}</dt>
+          <dd class="figure">{figure}</dd>
+          <dd class="aside">{note}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** The blocks that are under way, and the windows of the agents' own plans. Neither follows the chosen period. */
+export function Windows({ blocks, limits }: { blocks: UsageRow[]; limits: AgentLimits[] }) {
+  const active = blocks.filter(({ burn }) => burn?.active);
+  if (!active.length && !limits.length) return null;
+  return (
+    <section class="windows" aria-label={usageWords().now}>
+      {active.map((block) => block.burn && <Block key={block.key} block={block} burn={block.burn} />)}
+      {limits.flatMap(({ agent, label, windows }) =>
+        windows.map((window) => <Limit key={`${agent} ${window.name}`} label={label} window={window} />),
+      )}
+    </section>
+  );
+}
+
+function Block({ block, burn }: { block: UsageRow; burn: Burn }) {
+  const u = usageWords();
+  const facts = [
+    u.ends(moment(block.end)),
+    burn.tokens_per_minute !== null && u.perMinute(compact(burn.tokens_per_minute)),
+    burn.usd_per_hour !== null && u.perHour(dollars(burn.usd_per_hour)),
+    burn.projected_cost_usd !== null && u.headingFor(dollars(burn.projected_cost_usd)),
+  ];
+  return (
+    <div class="panel" data-tone="info">
+      <p class="row">
+        <span class="ellipsis">
+          {agentsOf(block)} · {u.currentBlock}
+        </span>
+        <span class="mono push">{costOf(block)}</span>
+      </p>
+      <Bar share={(roughlyNow.value - block.start) / (block.end - block.start)} />
+      <p class="aside">{facts.filter(Boolean).join(" · ")}</p>
+    </div>
+  );
+}
+
+function Limit({
+  label,
+  window: { name, used_percent, minutes, resets, seen },
+}: {
+  label: string;
+  window: LimitWindow;
+}) {
+  const u = usageWords();
+  const over = resets !== null && resets <= roughlyNow.value;
+  const used = `${Math.round(used_percent)}%`;
+  const when = resets !== null && (over ? u.wasReset(moment(resets), used) : u.resets(moment(resets)));
+  return (
+    <div class="panel limit" data-tone={over ? "plain" : used_percent >= NEARLY_USED_PERCENT ? "warn" : "good"}>
+      <p class="row">
+        <span class="ellipsis" title={name}>
+          {label} · {minutes ? u.limitOf(minutes) : name}
+        </span>
+        <span class="mono push">{over ? NOTHING : u.used(used)}</span>
+      </p>
+      <Bar share={over ? 0 : used_percent / 100} />
+      <p class="aside">{[when, u.asOf(moment(seen))].filter(Boolean).join(" · ")}</p>
+    </div>
+  );
+}
