@@ -54,7 +54,7 @@ export function Plot<C extends Column>({ label, height, columns, ticks, format, 
     room.current?.querySelectorAll("a")[next]?.focus();
   };
   return (
-    <div class="plot" ref={room} style={{ height }} onPointerLeave={() => pointAt(null)}>
+    <div class="plot" ref={room} style={{ height: `${height}px` }} onPointerLeave={() => pointAt(null)}>
       <svg width={width} height={height} aria-hidden="true">
         {ticks.map((value) => (
           <g key={value}>

@@ -100,7 +100,7 @@ export function SpendChart({ split, measure, ...axis }: Props & { split: Split; 
           </>
         )}
       />
-      <ul class="legend">
+      <ul class="series">
         {series.map((one) => (
           <li key={one.name} class="row">
             <span class="key" data-series={colour(one)} />
