@@ -3,7 +3,8 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { linkTo } from "../state/route.ts";
 
 const MARGIN = { top: 10, right: 6, bottom: 24, left: 50 };
-const LABEL_ROOM_PX = 76;
+const CHARACTER_PX = 7.5;
+const LABEL_GAP_PX = 24;
 
 export interface Column {
   key: string;
@@ -40,8 +41,9 @@ export function Plot<C extends Column>({ label, height, columns, ticks, format, 
   const floor = height - MARGIN.bottom;
   const x = (place: number) => MARGIN.left + (place + 0.5) * columnWidth;
   const y = (value: number) => floor - (value / (ticks.at(-1) || 1)) * (floor - MARGIN.top);
-  const labelEvery = Math.ceil(LABEL_ROOM_PX / columnWidth);
-  const labelled = (place: number) => place % labelEvery === 0 && (!place || x(place) < width - LABEL_ROOM_PX / 3);
+  const labelWidth = CHARACTER_PX * Math.max(...columns.map(({ tick }) => tick.length));
+  const labelEvery = Math.ceil((labelWidth + LABEL_GAP_PX) / columnWidth);
+  const labelled = (place: number) => place % labelEvery === 0 && (!place || x(place) < width + MARGIN.right - labelWidth / 2);
   const shown = columns.findIndex(({ key }) => key === (pointedAt ?? focused));
   const tipped = columns[shown];
   const stop = columns.find(({ key }) => key === focused) ?? columns.at(-1);

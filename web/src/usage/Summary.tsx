@@ -2,7 +2,7 @@ import type { AgentLimits, Burn, LimitWindow, UsageReport, UsageRow } from "../a
 import { NOTHING, totalTokens } from "../session/spend.ts";
 import { roughlyNow } from "../state/clock.ts";
 import { words } from "../words/index.ts";
-import { compact, dollars, exact } from "../words/numbers.ts";
+import { compact, dollars } from "../words/numbers.ts";
 import { moment } from "../words/phrases.ts";
 import { usageWords } from "../words/usage.ts";
 import { Bar } from "./Dearest.tsx";
@@ -19,7 +19,7 @@ export function Totals({ report: { totals, unpriced_models, prices_date } }: { r
   const all = totalTokens(tokens);
   const figures = [
     [t.cost, orNothing(totals.cost_usd, dollars), u.listPrices(prices_date)],
-    [t.tokens, compact(all), u.inOut(compact(all - tokens.output), compact(tokens.output), exact(totals.replies))],
+    [t.tokens, compact(all), u.inOut(compact(all - tokens.output), compact(tokens.output), totals.replies)],
     [u.cacheRate, percent(totals.cache_hit_rate), u.fromCache(compact(tokens.cache_read))],
     [t.unpricedTokens, compact(unpriced), unpriced ? u.notInCost(unpriced_models.join(", ")) : u.allPriced],
   ];
@@ -52,8 +52,9 @@ export function Windows({ blocks, limits }: { blocks: UsageRow[]; limits: AgentL
 
 function Block({ block, burn }: { block: UsageRow; burn: Burn }) {
   const u = usageWords();
+  const elapsed = Math.min(1, (roughlyNow.value - block.start) / (block.end - block.start));
   const facts = [
-    u.ends(moment(block.end)),
+    u.ends(moment(block.end), Math.round(elapsed * 100)),
     burn.tokens_per_minute !== null && u.perMinute(compact(burn.tokens_per_minute)),
     burn.usd_per_hour !== null && u.perHour(dollars(burn.usd_per_hour)),
     burn.projected_cost_usd !== null && u.headingFor(dollars(burn.projected_cost_usd)),
@@ -66,7 +67,7 @@ function Block({ block, burn }: { block: UsageRow; burn: Burn }) {
         </span>
         <span class="mono push">{costOf(block)}</span>
       </p>
-      <Bar share={(roughlyNow.value - block.start) / (block.end - block.start)} />
+      <Bar share={elapsed} />
       <p class="aside">{facts.filter(Boolean).join(" · ")}</p>
     </div>
   );

@@ -1,5 +1,6 @@
 import type { Grouping } from "../api/types.ts";
 import { language } from "../state/settings.ts";
+import { exact } from "./numbers.ts";
 
 /** A length of time in its largest whole unit. */
 function inUnits(minutes: number, [day, hour, minute]: [string, string, string]): string {
@@ -24,17 +25,17 @@ const en = {
   anyModel: "Any model",
   csv: "Download CSV",
   listPrices: (date: string) => `At API list prices of ${date}, not a bill`,
-  inOut: (input: string, output: string, replies: string) => `${input} in · ${output} out · replies: ${replies}`,
+  inOut: (input: string, output: string, replies: number) => `${input} in · ${output} out · ${exact(replies)} ${replies === 1 ? "reply" : "replies"}`,
   fromCache: (tokens: string) => `${tokens} prompt tokens read from the cache`,
   notInCost: (models: string) => `Not in the cost: ${models}`,
   allPriced: "Every token has a price",
   tokenCount: (tokens: string) => `${tokens} tokens`,
   now: "Now",
   currentBlock: "current 5-hour block",
-  ends: (time: string) => `Ends ${time}`,
-  perMinute: (tokens: string) => `${tokens} tokens a minute`,
-  perHour: (cost: string) => `${cost} an hour`,
-  headingFor: (cost: string) => `${cost} by its end at this pace`,
+  ends: (time: string, gone: number) => `${gone}% of its time gone, ends ${time}`,
+  perMinute: (tokens: string) => `${tokens} tokens/min`,
+  perHour: (cost: string) => `${cost}/hour`,
+  headingFor: (cost: string) => `projected ${cost}`,
   limitOf: (minutes: number) => `${inUnits(minutes, ["-day", "-hour", "-minute"])} limit`,
   used: (share: string) => `${share} used`,
   resets: (time: string) => `Resets ${time}`,
@@ -72,14 +73,14 @@ const zh: typeof en = {
   anyModel: "全部模型",
   csv: "下载 CSV",
   listPrices: (date) => `按 ${date} 的 API 标价估算，并非账单`,
-  inOut: (input, output, replies) => `输入 ${input} · 输出 ${output} · ${replies} 次回复`,
+  inOut: (input, output, replies) => `输入 ${input} · 输出 ${output} · ${exact(replies)} 次回复`,
   fromCache: (tokens) => `${tokens} 提示 token 读自缓存`,
   notInCost: (models) => `未计入费用：${models}`,
   allPriced: "所有 token 均有价格",
   tokenCount: (tokens) => `${tokens} token`,
   now: "当前",
   currentBlock: "当前 5 小时时段",
-  ends: (time) => `${time} 结束`,
+  ends: (time, gone) => `时间已过 ${gone}%，${time} 结束`,
   perMinute: (tokens) => `每分钟 ${tokens} token`,
   perHour: (cost) => `每小时 ${cost}`,
   headingFor: (cost) => `照此速度，结束时为 ${cost}`,
