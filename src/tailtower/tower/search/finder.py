@@ -1,0 +1,164 @@
+"""Answers searches from the index, and scans from the logs."""
+
+import asyncio
+import contextlib
+import sqlite3
+import time
+from collections.abc import AsyncGenerator, Collection, Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tailtower.model.errors import BadRequestError, TailtowerError
+from tailtower.model.events import Event, id_of
+from tailtower.model.search import INDEXED_KINDS, SCANNED_KINDS, Hit, Masker, ScanStep, SearchAnswer, SearchQuery
+from tailtower.model.session import Indexing
+from tailtower.store.texts import open_texts
+from tailtower.tower.index import Index
+from tailtower.tower.portrait import Portraits
+from tailtower.tower.search.hits import Found, Sieve
+from tailtower.tower.search.indexer import Indexer
+
+PAGE_EVENTS = 2000
+STEP_SECONDS = 0.2
+
+
+class Finder:
+    def __init__(self, index: Index, indexer: Indexer, portraits: Portraits, agents: Collection[str]) -> None:
+        self._index, self._indexer, self._portraits, self._agents = index, indexer, portraits, agents
+
+    async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
+        sieve, indexer = Sieve(query, INDEXED_KINDS, door), self._indexer
+        if sieve.kinds.intersection(SCANNED_KINDS):
+            raise BadRequestError("thinking and tool output are not indexed: scan for them")
+        if not indexer.enabled:
+            raise BadRequestError("the search index is switched off (search.index): scan the logs instead")
+        await indexer.catch_up()
+        indexing, logs = indexer.progress(), self._chosen(query, sieve)
+        # What the index holds of these may be out of date. `indexing` owns up to them, or else they are read here.
+        behind = {one for one in logs if one in indexer.behind or one in self._index.backlog}
+        indexed = await self._from_index(sieve, logs - behind)
+        if indexed is None:
+            behind = logs
+        found = [*(indexed or ()), *self._titles(sieve, logs)]
+        if not indexing or indexed is None:
+            async for _ in self._read(sieve, behind, found):
+                pass
+        found = sieve.newest(found)
+        return SearchAnswer(self._hits(found[: query.limit]), len(found) > query.limit, indexing)
+
+    def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        sieve = Sieve(query, INDEXED_KINDS + SCANNED_KINDS, door)
+        self._chosen(query, sieve)  # A bad query is refused before the first step.
+        return self._steps(query, sieve)
+
+    async def _steps(self, query: SearchQuery, sieve: Sieve) -> AsyncGenerator[ScanStep, None]:
+        while waiting := self._index.backlog.progress:
+            yield ScanStep([], replace(waiting, logs_done=0, bytes_done=0))
+            await asyncio.sleep(STEP_SECONDS)
+        logs = self._chosen(query, sieve)
+        found, due, progress = sieve.newest(self._titles(sieve, logs)), 0.0, Indexing(0, 0, 0, 0)
+        async for progress in self._read(sieve, logs, found):
+            if time.monotonic() >= due:
+                yield ScanStep(self._hits(found[: query.limit]), progress, len(found) > query.limit)
+                due = time.monotonic() + STEP_SECONDS
+        progress = replace(progress, logs_done=progress.logs_total, bytes_done=progress.bytes_total)
+        yield ScanStep(self._hits(found[: query.limit]), progress, len(found) > query.limit, done=True)
+
+    def _chosen(self, query: SearchQuery, sieve: Sieve) -> set[str]:
+        agents = {agent.strip().lower() for agent in query.agents}
+        if unknown := agents.difference(self._agents):
+            raise BadRequestError(f"no agent is called {min(unknown)!r}: try {', '.join(sorted(self._agents))}")
+        if not sieve.since <= sieve.until:
+            raise BadRequestError("since must not be later than until")
+        logs = self._index.entries.keys() & self._index.logs.keys() - self._index.missing if sieve.terms else set()
+        if agents:
+            logs = {one for one in logs if one.partition(":")[0] in agents}
+        if query.project:
+            wanted, projects = query.project.rstrip("/\\").casefold(), {one: self._portraits.project(one) for one in logs}
+            # A name is compared as the asker sees it, or the filter would confirm a masked one.
+            shown = {project: sieve.door.show(project) for project in set(projects.values()) if project}
+            meant = {
+                project
+                for project, seen in shown.items()
+                if wanted in (seen.ref.casefold(), seen.name.casefold(), seen.root.casefold())
+            }
+            logs = {one for one in logs if projects[one] in meant}
+        return logs
+
+    async def _from_index(self, sieve: Sieve, logs: set[str]) -> list[Found] | None:
+        """None if the index cannot be read."""
+        if not self._indexer.usable:
+            return None
+        try:
+            narrow = len(logs) * 2 < len(self._index.entries)
+            return await asyncio.to_thread(_look_up, self._indexer.path, sieve, logs, narrow) if logs else []
+        except (sqlite3.Error, OSError) as error:
+            self._indexer.fail(error)
+            return None
+
+    def _titles(self, sieve: Sieve, logs: set[str]) -> Iterator[Found]:
+        for log_id in logs if "title" in sieve.kinds else ():
+            if (entry := self._index.entries.get(log_id)) and (names := self._portraits.names(log_id)):
+                summary = entry.summary
+                seq = max(0, min(summary.inherited_before, summary.next_seq - 1))
+                matches = (sieve.text(log_id, seq, "title", summary.updated or 0, name) for name in names)
+                yield from islice(filter(None, matches), 1)
+
+    async def _read(self, sieve: Sieve, logs: set[str], found: list[Found]) -> AsyncGenerator[Indexing, None]:
+        """Adds to `found`, page by page from the newest, until no log that is left can hold a newer hit."""
+        entries = {one: entry for one in logs if (entry := self._index.entries.get(one))}
+        updated = {one: entry.summary.updated or 0 for one, entry in entries.items()}
+        order = sorted((one for one in entries if updated[one] >= sieve.since), key=updated.__getitem__, reverse=True)
+        total, done = sum(entries[one].stamp.size for one in order), 0
+        for count, log_id in enumerate(order if sieve.kinds != {"title"} else ()):
+            if len(found) > sieve.limit and updated[log_id] < min(found).time:
+                break
+            summary, size = entries[log_id].summary, entries[log_id].stamp.size
+            end = summary.next_seq
+            for before in range(end, summary.inherited_before, -PAGE_EVENTS):
+                yield Indexing(count, len(order), done + size * (end - before) // end, total)
+                try:
+                    page = await self._index.page(log_id, min(PAGE_EVENTS, before - summary.inherited_before), before)
+                except TailtowerError:
+                    if log_id in self._index.missing or log_id not in self._index.entries:
+                        break
+                    raise
+                found[:] = sieve.newest(found + await asyncio.to_thread(_sift, sieve, log_id, page.events))
+            done += size
+
+    def _hits(self, found: list[Found]) -> list[Hit]:
+        present = {one.log_id for one in found} & self._index.entries.keys() & self._index.logs.keys()
+        sessions = {log_id: self._portraits.of(log_id) for log_id in present}
+        return [
+            Hit(
+                session=session.id,
+                event=id_of(one.seq),
+                snippet=one.snippet,
+                highlights=one.highlights,
+                seq=one.seq,
+                kind=one.kind,
+                time=one.time,
+                source=session.source,
+                source_label=session.source_label,
+                title=session.title,
+                project=session.project,
+                parent=session.parent,
+            )
+            for one in found
+            if (session := sessions.get(one.log_id))
+        ]
+
+
+def _look_up(path: Path, sieve: Sieve, logs: set[str], narrow: bool) -> list[Found]:
+    """SQLite is told of the logs only if they are few, since that takes a while."""
+    with open_texts(path) as texts:
+        rows = texts.candidates(sieve.terms.tokens, sieve.kinds, logs if narrow else None, sieve.since, sieve.until)
+        with contextlib.closing(rows):
+            return list(islice(filter(None, (sieve.text(*row) for row in rows if row[0] in logs)), sieve.limit + 1))
+
+
+def _sift(sieve: Sieve, log_id: str, events: list[Event]) -> list[Found]:
+    newest_first = sorted(events, key=lambda event: (event.time, event.seq), reverse=True)
+    return list(islice(sieve.events(log_id, newest_first), sieve.limit + 1))

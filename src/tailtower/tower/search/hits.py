@@ -1,0 +1,75 @@
+"""From a text that matches to a hit: masked first, then matched again, then cut."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tailtower.model.events import Event
+from tailtower.model.plain import plain
+from tailtower.model.search import Masker, SearchKind, SearchQuery
+from tailtower.tower.search.passages import texts_of
+from tailtower.tower.search.terms import Range, Terms
+from tailtower.tower.search.words import composed
+
+BEFORE, SNIPPET_LENGTH = 60, 240
+_BLANKS = re.compile(r"\s+")
+
+
+class Found(NamedTuple):
+    """Their order is that in time."""
+
+    time: float
+    log_id: str
+    seq: int
+    kind: SearchKind
+    snippet: str
+    highlights: list[Range]
+
+
+class Sieve:
+    """One query, for one asker. A text must match as it is and as that asker would see it."""
+
+    def __init__(self, query: SearchQuery, usual_kinds: Iterable[SearchKind], door: Masker) -> None:
+        self.terms, self.kinds, self.door = Terms(query.text), set(query.kinds or usual_kinds), door
+        self.since = float("-inf") if query.since is None else query.since
+        self.until = float("inf") if query.until is None else query.until
+        self.limit = query.limit
+
+    def text(self, log_id: str, seq: int, kind: SearchKind, time: float, text: str) -> Found | None:
+        """For a text whose surroundings have no bearing on its masking."""
+        if self._wants(kind, time, text):
+            return self._found(log_id, seq, kind, time, self.door.show(text, whole=True))
+        return None
+
+    def events(self, log_id: str, events: Iterable[Event]) -> Iterator[Found]:
+        """The door sees the whole event, since an output is masked by where it came from."""
+        for event in events:
+            for kind in [kind for kind, text in texts_of(event) if self._wants(kind, event.time, text)]:
+                shown = dict(texts_of(self.door.show(event, whole=True))).get(kind, "")
+                if found := self._found(log_id, event.seq, kind, event.time, shown):
+                    yield found
+
+    def newest(self, found: Iterable[Found]) -> list[Found]:
+        """One more than the limit, which tells whether there are more."""
+        return sorted(found, reverse=True)[: self.limit + 1]
+
+    def _wants(self, kind: SearchKind, time: float, text: str) -> bool:
+        return kind in self.kinds and self.since <= time <= self.until and self.terms.match(composed(text))
+
+    def _found(self, log_id: str, seq: int, kind: SearchKind, time: float, masked: str) -> Found | None:
+        masked = composed(masked)
+        if not self.terms.match(masked):
+            return None
+        line = _BLANKS.sub(" ", plain(masked)).strip()
+        return Found(time, log_id, seq, kind, *_cut(line, self.terms.ranges(line)))
+
+
+def _cut(line: str, ranges: list[Range]) -> tuple[str, list[Range]]:
+    first = ranges[0][0] if ranges else 0
+    start = max(0, first - BEFORE)
+    if start and (space := line.find(" ", start, first)) >= 0:
+        start = space + 1
+    end, lead = start + SNIPPET_LENGTH, "…" * (start > 0)
+    shift = len(lead) - start
+    inside = [(begin + shift, min(stop, end) + shift) for begin, stop in ranges if begin < end]
+    return lead + line[start:end] + "…" * (end < len(line)), inside
