@@ -19,16 +19,16 @@ RECORDINGS = ROOT / "tests/recordings"
 class Opened:
     """`with Opened() as tower:` is one run of tailtower. `look` finds what changed, as a sweep does."""
 
-    def __init__(self):
+    def __init__(self, searching=False):
         self._runner = asyncio.Runner()
         try:
-            self.tower = self._runner.run(self._open())
+            self.tower = self._runner.run(self._open(searching))
         except BaseException:
             self._runner.close()
             raise
 
-    async def _open(self):
-        tower = Tower(load_config())
+    async def _open(self, searching):
+        tower = Tower(load_config(), searching=searching)
         await tower.settle()
         return tower
 

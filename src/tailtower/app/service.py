@@ -51,7 +51,7 @@ def run(
                 write_past(stage)
                 make_gate = partial(DemoGate, stage)
                 cleanup.callback(tasks.create_task(play(stage)).cancel)
-            tower = Tower(config.current, sandbox)
+            tower = Tower(config.current, sandbox, searching=True)
             cleanup.push_async_callback(tower.close)
             cleanup.callback(tasks.create_task(Lookout(tower, config).run()).cancel)
             gate = make_gate(tower, lambda: config.current, bool(access.control_token))

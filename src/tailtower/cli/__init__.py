@@ -19,6 +19,7 @@ COMMANDS = {
     "tail": "conversation:tail",
     "usage": "usage:usage",
     "forget": "forget:forget",
+    "search": "search:search",
     "digest": "digest:digest",
     "export": "export:export",
     **{name: f"steer:{name}" for name in ("send", "run", "takeover", "resume", "stop", "end", "ask")},

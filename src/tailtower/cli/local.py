@@ -16,10 +16,12 @@ PROGRESS_SECONDS = 0.3
 
 
 @contextlib.asynccontextmanager
-async def local_tower(level: PrivacyLevel, config: Config | None = None) -> AsyncIterator[tuple[Tower, Door]]:
+async def local_tower(
+    level: PrivacyLevel, config: Config | None = None, searching: bool = False
+) -> AsyncIterator[tuple[Tower, Door]]:
     """With every log read."""
     config = config or load_config()
-    tower = Tower(config)
+    tower = Tower(config, searching=searching)
     try:
         await _read_with_progress(tower)
         yield tower, Door(level, config.privacy, secret_values(config))
@@ -30,7 +32,7 @@ async def local_tower(level: PrivacyLevel, config: Config | None = None) -> Asyn
 async def _read_with_progress(tower: Tower) -> None:
     reading, shown = asyncio.create_task(tower.settle()), ""
     while not (await asyncio.wait([reading], timeout=PROGRESS_SECONDS))[0]:
-        if sys.stderr.isatty() and (progress := tower.index.backlog.progress):
+        if sys.stderr.isatty() and (progress := tower.indexer.progress()):
             shown = f"Reading logs: {progress.logs_done} of {progress.logs_total}"
             print(shown, end="\r", file=sys.stderr, flush=True)
         await tower.records.save()

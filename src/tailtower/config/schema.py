@@ -57,6 +57,10 @@ class Watch(Table, frozen=True):
     notifications: bool = True
 
 
+class SearchSettings(Table, frozen=True):
+    index: bool = True
+
+
 class BoardSettings(Table, frozen=True):
     hide_after: HideAfter = "7d"
 
@@ -193,6 +197,7 @@ class Config(Table, frozen=True):
     server: Server = field(default_factory=Server)
     privacy: Privacy = field(default_factory=Privacy)
     watch: Watch = field(default_factory=Watch)
+    search: SearchSettings = field(default_factory=SearchSettings)
     board: BoardSettings = field(default_factory=BoardSettings)
     files: FileSettings = field(default_factory=FileSettings)
     ask: AskSettings = field(default_factory=AskSettings)

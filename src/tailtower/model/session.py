@@ -169,7 +169,7 @@ def short_id(native_id: str) -> str:
 
 
 class Indexing(Struct):
-    """How far the reading of logs has come. Totals are partial until it is over."""
+    """How far the reading of logs has come. Totals and search are partial until it is over."""
 
     logs_done: int
     logs_total: int

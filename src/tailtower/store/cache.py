@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from tailtower.store.database import connect_shared, transaction
@@ -36,10 +36,12 @@ class Cache:
             return row
         return None
 
-    def save(self, rows: Iterable[tuple[str, bytes, bytes]], gone: Iterable[str]) -> None:
+    def save(self, rows: Iterable[tuple[str, bytes, bytes]], gone: Collection[str]) -> None:
         with transaction(self._writer):
             self._writer.executemany("DELETE FROM logs WHERE id = ?", ((log_id,) for log_id in gone))
             self._writer.executemany("INSERT OR REPLACE INTO logs VALUES (?, ?, ?)", rows)
+        if gone:  # The journal would keep a deleted log's title and last prompt.
+            self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def restore_if_deleted(self) -> None:
         """The open connections still reach the deleted file. Not while a save is under way."""
@@ -59,6 +61,7 @@ class Cache:
         for _ in range(2):
             self._connections.append(connect_shared(self._path))
         self._reader, self._writer = self._connections
+        self._writer.execute("PRAGMA secure_delete = ON")
         self._writer.execute(_SCHEMA)
         self._inode = self._path.stat().st_ino
 

@@ -115,7 +115,7 @@ class Texts:
             f"""SELECT id, seq, kind, time, text
             FROM {"words CROSS JOIN passages ON passages.key = words.rowid" if tokens else "passages"}
             CROSS JOIN logs ON logs.key = log
-            WHERE {"words.tokens MATCH ?1 AND" if tokens else ""} {key} >= ?2 AND {key} < ?3 AND time BETWEEN ?4 AND ?5
+            WHERE {"words.words MATCH ?1 AND" if tokens else ""} {key} >= ?2 AND {key} < ?3 AND time BETWEEN ?4 AND ?5
             AND kind IN (SELECT value FROM json_each(?6))
             AND (?7 IS NULL OR +log IN (SELECT key FROM logs WHERE id IN (SELECT value FROM json_each(?7))))
             ORDER BY {key} DESC""",

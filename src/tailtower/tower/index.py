@@ -5,6 +5,7 @@ import contextlib
 import logging
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Protocol
 
 from tailtower.config.schema import Price
@@ -18,7 +19,7 @@ from tailtower.state.summary import Summary
 from tailtower.tower.backlog import Backlog
 from tailtower.tower.catalog import describe_failure, preferred
 from tailtower.tower.readers import reader_for
-from tailtower.tower.readers.base import NotReadyError, Reader, Stamp
+from tailtower.tower.readers.base import Cursor, NotReadyError, Reader, Stamp
 from tailtower.tower.reading import (
     ENTRY,
     PROGRESS,
@@ -54,6 +55,8 @@ class Index:
         self.missing: set[str] = set()
         """Logs that are not where they were. They may have moved, so only a scan forgets them."""
         self.failures: dict[str, str] = {}
+        self.texts: Path | None = None
+        """The search index, while a whole read should fill it too."""
         self.refs = Refs(records.identity)
         self.backlog = Backlog(self._prepare, self._finish)
         self._sources, self._records, self._listener = sources, records, listener
@@ -129,6 +132,30 @@ class Index:
         self._complete(page.events, reading.summary)
         return page
 
+    def job_from(self, log_id: str, saved: tuple[bytes, bytes] | None) -> Job | None:
+        """A read that goes on from `saved`, or from the start if that no longer holds."""
+        log = self.logs.get(log_id)
+        if log is None:
+            return None
+        try:
+            stamp, reading = self._reader(log).stamp(log), self._saved_reading(log, saved)
+            if stamp is None:
+                self.missing.add(log_id)
+                return None
+            holds = reading and self._continues(log, reading)
+        except NotReadyError:
+            return None
+        except Exception as error:
+            self._fail(log, Stamp(), describe_failure(error))
+            return None
+        return Job(log, stamp, self._methods[log.source], saved if holds else None, [])
+
+    def unread(self, log_id: str, saved: tuple[bytes, bytes] | None) -> int:
+        """About how many bytes that read has before it."""
+        job = self.job_from(log_id, saved) if saved else None
+        cursor = PROGRESS.decode(job.saved[1]).cursor if job and job.saved else Cursor()
+        return max(0, self._reader(self.logs[log_id]).unread(self.entries[log_id].stamp, cursor))
+
     def close_idle(self) -> None:
         oldest = time.monotonic() - KEEP_OPEN_SECONDS
         self._open = {log_id: kept for log_id, kept in self._open.items() if kept[1] > oldest}
@@ -193,21 +220,11 @@ class Index:
         return events if in_step and not rewritten else None
 
     def _prepare(self, log_id: str) -> Job | None:
-        log = self.logs.get(log_id)
-        if log is None:
-            return None
         self._open.pop(log_id, None)
-        try:
-            stamp, saved = self._reader(log).stamp(log), self._records.load(log_id) if log_id in self.entries else None
-            reading = self._saved_reading(log, saved)
-            if stamp and reading and self._continues(log, reading):
-                return Job(log, stamp, self._methods[log.source], saved, self._records.reply_rows(log))
-        except NotReadyError:
-            return None
-        except Exception as error:
-            self._fail(log, Stamp(), describe_failure(error))
-            return None
-        return Job(log, stamp, self._methods[log.source], None, []) if stamp else None
+        job = self.job_from(log_id, self._records.load(log_id) if log_id in self.entries else None)
+        if job and job.saved:
+            return job._replace(replies=self._records.reply_rows(job.log))
+        return job and job._replace(texts=self.texts)
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         log = self.logs.get(job.log.id)

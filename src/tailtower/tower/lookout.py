@@ -77,10 +77,10 @@ class Lookout:
 
     def _announce_indexing(self) -> None:
         """The count shows a scan that began and ended between two ticks, whose end must be told too."""
-        backlog = self._tower.index.backlog
-        if self._indexing != (now := (backlog.progress, backlog.logs_read)):
+        progress = self._tower.indexer.progress()
+        if self._indexing != (now := (progress, self._tower.index.backlog.logs_read)):
             self._indexing = now
-            self._tower.hub.publish(IndexingChanged(backlog.progress))
+            self._tower.hub.publish(IndexingChanged(progress))
 
     def _seek_logs_of_live_processes(self) -> None:
         signals, logs = self._tower.signals.by_id, self._tower.index.logs

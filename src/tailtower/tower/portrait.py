@@ -127,6 +127,15 @@ class Portraits:
                 return known
         return None
 
+    def project(self, log_id: str) -> Project | None:
+        cwd = self.workspace(log_id) or self._summary(log_id).facts.cwd
+        return self._projects.of(cwd) if cwd else None
+
+    def names(self, log_id: str) -> list[str]:
+        """Its nickname and its agent's title, where it has them."""
+        title = self._notes.get(log_id, _NO_NOTES).title or self._summary(log_id).facts.title
+        return [name for name in (self._marks.nicknames.get(log_id), title) if name]
+
     def _summary(self, log_id: str) -> Summary:
         return self._index.entries[log_id].summary
 

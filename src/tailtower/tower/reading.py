@@ -64,6 +64,11 @@ ENTRY = msgspec.json.Decoder(Entry)
 PROGRESS = msgspec.json.Decoder(Progress)
 
 
+def version_of(method: str, stamp: Stamp) -> str:
+    """Equal for two reads that found the same."""
+    return f"{method} {stamp.size} {stamp.modified} {stamp.changed} {stamp.inode} {stamp.companions}"
+
+
 def read_on(
     source: Source,
     log: Log,
@@ -71,6 +76,7 @@ def read_on(
     prices: PriceTable,
     earlier_replies: Callable[[], list[Row] | None],
     events: list[Event] | None = None,
+    onlooker: Callable[[list[Event]], None] | None = None,
 ) -> LedgerChanges:
     """Takes `reading` to the end of the log. Given a list, it decodes in detail and collects the new events."""
     summary, progress = reading.summary, reading.progress
@@ -93,6 +99,8 @@ def read_on(
                 usages += [event for event in decoder.events if isinstance(event, Usage | Inherited)]
                 if events is not None:
                     events += decoder.events
+                if onlooker:
+                    onlooker(decoder.events)
                 decoder.events.clear()
             progress.cursor = cursor
         progress.seal = opened.seal(progress.cursor)

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
@@ -21,6 +21,7 @@ from tailtower.model.session import Attention, EventPage, JobOutput, Place, Sess
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.model.usage import UsageQuery, UsageReport
 from tailtower.sources.source import Surroundings
+from tailtower.store import texts
 from tailtower.store.endings import Endings
 from tailtower.store.marks import Marks
 from tailtower.tower.announcer import Announcer
@@ -33,9 +34,13 @@ from tailtower.tower.index import Index
 from tailtower.tower.names import resolve
 from tailtower.tower.portrait import Portraits
 from tailtower.tower.records import Records
+from tailtower.tower.search.indexer import Indexer
 from tailtower.tower.signals import Signals
 from tailtower.tower.workspaces import Workspaces
 from tailtower.workspace.projects import Projects
+
+if TYPE_CHECKING:
+    from tailtower.tower.search.finder import Finder
 
 # A scan of more logs than this is announced as progress, not session by session.
 ANNOUNCED_SCAN = 20
@@ -45,15 +50,19 @@ T = TypeVar("T")
 
 
 class Tower:
-    """It reads when asked to, and `Lookout` keeps it current. Given a `sandbox`, it reads and writes there alone."""
+    """It reads when asked to, and `Lookout` keeps it current. Given a `sandbox`, it reads and writes there alone.
 
-    def __init__(self, config: Config, sandbox: Path | None = None) -> None:
+    Only a `searching` tower indexes text.
+    """
+
+    def __init__(self, config: Config, sandbox: Path | None = None, searching: bool = False) -> None:
         surroundings = Surroundings(sandbox, {}) if sandbox else Surroundings.real()
         self._sandboxed = sandbox is not None
         self.catalog = Catalog(surroundings, {} if sandbox else config.sources, {} if sandbox else config.agents)
         self._sources = self.catalog.sources
         self.records = Records(sandbox or cache_dir(), sandbox or data_dir())
         self.index = Index(self._sources, self.records, config.prices, self)
+        self.indexer = Indexer(self.index, (sandbox or cache_dir()) / texts.FILE_NAME, searching)
         self.children = Children(sandbox or data_dir())
         self.signals, self.hub = Signals(self.catalog, self.index, self.children), Hub()
         self.endings = Endings(self.records.durable)
@@ -66,6 +75,7 @@ class Tower:
         self._announcer = Announcer(self.hub, self.board, self.portraits)
         self.workspaces = Workspaces(self.catalog, self.index, self.portraits, config.files)
         self.index.reconcile(self.catalog.scan())
+        self.indexer.switch(config.search.index)
         for log_id in self.index.entries:
             self.board.place(log_id)
         self.signals.read(self.index.entries, every_source=True)
@@ -74,6 +84,7 @@ class Tower:
 
     def configure(self, config: Config) -> None:
         self.workspaces.settings = config.files
+        self.indexer.switch(config.search.index)
         if config.prices != self.index.backlog.overrides:
             self.index.set_prices(config.prices)
         self.catalog.configure({} if self._sandboxed else config.sources)
@@ -81,12 +92,14 @@ class Tower:
     async def settle(self) -> None:
         """Returns once every log has been read."""
         await self.index.backlog.wait_for_all()
+        await self.indexer.catch_up(patient=True)
         self._announcer.announce(self._collisions.update(time.time()))
 
     async def close(self) -> None:
         self._announcer.close()
         self.hub.close()
         await self.index.backlog.close()
+        await self.indexer.close()
         await self.records.save()
         self.records.close()
 
@@ -119,6 +132,7 @@ class Tower:
         self._announcer.announce(self._marks.reload())
 
     def log_changed(self, log_id: str, events: list[Event] | None) -> None:
+        self.indexer.log_changed(log_id)
         if events is None or len(events) > LONGEST_BURST or (events and not self.hub.is_wanted(log_id)):
             self.hub.publish(Reset(log_id), only_for=log_id)
         else:
@@ -137,6 +151,7 @@ class Tower:
         self._announcer.announce(changed)
 
     def log_gone(self, log_id: str) -> None:
+        self.indexer.log_gone(log_id)
         if log_id in self.board.verdicts:
             relatives = self.board.remove(log_id)
             self.hub.publish(SessionGone(log_id))
@@ -146,7 +161,7 @@ class Tower:
         found = [log_id for log_id in self.board.verdicts if self._matches(log_id, query)]
         last = len(found) if query.limit is None else query.offset + query.limit
         shown = heapq.nsmallest(last, found, key=self.board.order)[query.offset :]
-        return SessionList(list(map(self.portraits.of, shown)), len(found), self.index.backlog.progress)
+        return SessionList(list(map(self.portraits.of, shown)), len(found), self.indexer.progress())
 
     async def get(self, ref: str) -> Session:
         return self.portraits.of(await self._read(ref))
@@ -164,10 +179,10 @@ class Tower:
         return await self.index.page(self._resolve(ref), limit, before)
 
     async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
-        raise NotFoundError("nothing is indexed yet")
+        return await self._finder().search(query, door)
 
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
-        raise NotFoundError("nothing is indexed yet")
+        return self._finder().scan(query, door)
 
     async def usage(self, query: UsageQuery) -> UsageReport:
         from tailtower.tower.usage.report import Setting, report_from
@@ -228,6 +243,11 @@ class Tower:
         if log_id not in self.board.verdicts:
             raise NotFoundError(f"the log of {log_id} is gone")
         return log_id
+
+    def _finder(self) -> "Finder":
+        from tailtower.tower.search.finder import Finder
+
+        return Finder(self.index, self.indexer, self.portraits, self._sources)
 
     def _awaited(self, ref: str) -> bool:
         return ref.partition(":")[0] in self._sources and not any(known.startswith(ref) for known in self.index.logs)

@@ -3,10 +3,12 @@
 import gc
 import os
 import signal
+import sqlite3
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -16,27 +18,33 @@ from tailtower.pricing.table import PriceTable
 from tailtower.sources.registry import source_type
 from tailtower.sources.source import Log, Source, Surroundings
 from tailtower.store.ledger import LedgerChanges, Row
+from tailtower.store.texts import TextChange, open_texts
 from tailtower.tower.catalog import describe_failure
 from tailtower.tower.readers.base import NotReadyError, Stamp
-from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, read_on
+from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, read_on, version_of
 
 MOST_WORKERS = 8
 
 
 class Job(NamedTuple):
-    """`saved` is the entry and progress to go on from, and `replies` their usage so far."""
+    """`saved` is the entry and progress to go on from, and `replies` their usage so far.
+
+    Given the search index's file as `texts`, the same read brings that up to date.
+    """
 
     log: Log
     stamp: Stamp
     method: str
     saved: tuple[bytes, bytes] | None
     replies: list[Row] | None
+    texts: Path | None = None
 
 
 class Done(NamedTuple):
     entry: bytes
     progress: bytes
     changes: LedgerChanges
+    text_error: Exception | None = None
 
 
 Outcome = Done | str | None
@@ -46,13 +54,20 @@ Outcome = Done | str | None
 def read_logs(jobs: Sequence[Job], overrides: Mapping[str, Price]) -> list[Outcome]:
     prices = PriceTable(overrides)
     outcomes: list[Outcome] = []
+    texts: list[TextChange] = []
     for job in jobs:
         try:
-            outcomes.append(_read(job, prices))
+            outcomes.append(_read(job, prices, texts))
         except NotReadyError:
             outcomes.append(None)
         except Exception as error:
             outcomes.append(describe_failure(error))
+    if path := next((job.texts for job in jobs if job.texts), None):
+        try:
+            with open_texts(path) as index:
+                index.write(texts)
+        except (sqlite3.Error, OSError) as error:
+            return [one._replace(text_error=error) if isinstance(one, Done) else one for one in outcomes]
     return outcomes
 
 
@@ -74,11 +89,20 @@ def source_named(name: str) -> Source:
     return source_type(name)(Surroundings.real())
 
 
-def _read(job: Job, prices: PriceTable) -> Done:
+def _read(job: Job, prices: PriceTable, texts: list[TextChange]) -> Done:
     reading = Reading(ENTRY.decode(job.saved[0]).summary, PROGRESS.decode(job.saved[1])) if job.saved else Reading()
-    changes = read_on(source_named(job.log.source), job.log, reading, prices, lambda: job.replies)
+    collector = None
+    if job.texts:
+        from tailtower.tower.search.passages import Collector
+
+        collector = Collector(reading.progress.next_seq)
+    source, take = source_named(job.log.source), collector.take if collector else None
+    changes = read_on(source, job.log, reading, prices, lambda: job.replies, onlooker=take)
     entry = Entry(job.method, job.stamp, reading.summary)
-    return Done(msgspec.json.encode(entry), msgspec.json.encode(reading.progress), changes)
+    saved = msgspec.json.encode(entry), msgspec.json.encode(reading.progress)
+    if collector:
+        texts.append(collector.fill(TextChange(job.log.id, version_of(job.method, job.stamp), job.saved, saved)))
+    return Done(*saved, changes)
 
 
 def _become_worker(polite: bool) -> None:

@@ -76,7 +76,10 @@ class Finder:
         if agents:
             logs = {one for one in logs if one.partition(":")[0] in agents}
         if query.project:
-            wanted, projects = query.project.rstrip("/\\").casefold(), {one: self._portraits.project(one) for one in logs}
+            wanted, projects = (
+                query.project.rstrip("/\\").casefold(),
+                {one: self._portraits.project(one) for one in logs},
+            )
             # A name is compared as the asker sees it, or the filter would confirm a masked one.
             shown = {project: sieve.door.show(project) for project in set(projects.values()) if project}
             meant = {

@@ -39,7 +39,7 @@ class Indexer:
         self._versions: dict[str, str] = {}
         self._gone: set[str] = set()
         self._removing: asyncio.Task[None] | None = None
-        self._retry_at = self._scrub_at = 0.0
+        self._retry_at = self._scrub_at = self._sound_until = 0.0
         self._warned = False
 
     @property
@@ -86,10 +86,13 @@ class Indexer:
         self.advance()
 
     def fail(self, error: Exception) -> None:
-        """A damaged index is made anew. After any other fault, such as a full disk, writing pauses."""
+        """A damaged index is made anew. If it fails again at once, or the disk is full, work pauses."""
         if is_damage(error):
             self._drop(remove=True)
-            return
+            if time.monotonic() >= self._sound_until:
+                logger.warning("the search index is damaged, and is made anew: %s", error)
+                self._sound_until = time.monotonic() + RETRY_SECONDS
+                return
         if not self._warned:
             logger.warning("cannot keep the search index, so searches will read the logs: %s", error)
         self._warned, self._retry_at = True, time.monotonic() + RETRY_SECONDS
@@ -146,9 +149,9 @@ class Indexer:
             elif entry.summary.unreadable and not entry.summary.next_seq:
                 self.behind.discard(log_id)
                 self._gone.add(log_id)
-            elif log := index.logs.get(log_id):
+            elif log_id in index.logs:
                 saved = self._texts.saved(log_id) if version and self._texts else None
-                self.backlog.add(log_id, index.unread(log, saved), entry.stamp.modified)
+                self.backlog.add(log_id, index.unread(log_id, saved), entry.stamp.modified)
 
     def _prepare(self, log_id: str) -> Job | None:
         try:

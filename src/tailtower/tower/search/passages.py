@@ -54,9 +54,9 @@ class Collector:
                 self._replaced.add(seq)
             passages.pop(seq, None)
             if isinstance(event, _WITH_TEXT):
-                for kind, text in texts_of(event):
-                    if text and kind in INDEXED_KINDS:
-                        text = composed(text)
+                for kind, written in texts_of(event):
+                    if written and kind in INDEXED_KINDS:
+                        text = composed(written)
                         passages[seq] = Passage(seq, kind, event.time, text, index_words(text))
 
     def fill(self, change: TextChange) -> TextChange:
