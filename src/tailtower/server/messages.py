@@ -27,6 +27,7 @@ class Info(Struct, kw_only=True):
     places: list[Place]
     config_problem: str | None
     hide_after: HideAfter
+    search_index: bool
     lock: Lock | None
 
 

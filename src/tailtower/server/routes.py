@@ -93,6 +93,7 @@ async def info(asked: Asked) -> Info:
         places=list(await context.sessions.places()),
         config_problem=context.config_problem(),
         hide_after=context.settings.board.hide_after,
+        search_index=context.settings.search.index,
         lock=Lock(locked, UNLOCK) if locked else None,
     )
 

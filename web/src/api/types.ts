@@ -1105,6 +1105,7 @@ export interface Info {
   places: Place[];
   config_problem: string | null;
   hide_after: HideAfter;
+  search_index: boolean;
   lock: Lock | null;
 }
 

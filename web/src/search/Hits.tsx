@@ -6,32 +6,32 @@ import { moment } from "../words/phrases.ts";
 import { searchWords } from "../words/search.ts";
 import { HIT_ICONS, hitKey, hitPath, Snippet } from "./Snippet.tsx";
 
-/** Hits stay newest first. Those that follow each other in one session share its heading. */
-function runsOf(hits: Hit[]): [Hit, ...Hit[]][] {
-  const runs: [Hit, ...Hit[]][] = [];
+/** Each session with its hits, in the order of their newest. */
+function bySession(hits: Hit[]): [Hit, ...Hit[]][] {
+  const groups = new Map<string, [Hit, ...Hit[]]>();
   for (const hit of hits) {
-    const run = runs.at(-1);
-    if (run?.[0].session === hit.session) run.push(hit);
-    else runs.push([hit]);
+    const own = groups.get(hit.session);
+    if (own) own.push(hit);
+    else groups.set(hit.session, [hit]);
   }
-  return runs;
+  return [...groups.values()];
 }
 
 export function Hits({ hits, stale }: { hits: Hit[]; stale: boolean }) {
   const [t, s] = [words(), searchWords()];
   return (
     <ol class="hits" aria-label={s.hits} aria-busy={stale}>
-      {runsOf(hits).map((run) => {
-        const { title, project, source_label, parent } = run[0];
+      {bySession(hits).map((own) => {
+        const { title, project, source_label, parent } = own[0];
         return (
-          <li key={hitKey(run[0])}>
+          <li key={own[0].session}>
             <div class="row">
               <h2 class="ellipsis">{title ?? t.untitled}</h2>
               <span class="aside ellipsis push">
                 {[parent && t.subagent, project?.name, source_label].filter(Boolean).join(" · ")}
               </span>
             </div>
-            {run.map((hit) => (
+            {own.map((hit) => (
               <a key={hitKey(hit)} class="hit" data-kind={hit.kind} {...linkTo(hitPath(hit))}>
                 <span class="kind row aside">
                   <Icon name={HIT_ICONS[hit.kind]} />

@@ -18,6 +18,7 @@ import { useScan } from "./useScan.ts";
 import "./search.css";
 
 const LIMITS = [40, 200, 1000];
+const WHILE_INDEXING_MS = 2000;
 const FILTERS = ["agent", "project", "kind", "since", "until"];
 const SCANNED: (string | null)[] = ["thinking", "output"] satisfies SearchKind[];
 
@@ -32,13 +33,14 @@ export function Search() {
   const fault = faultOf(period);
   const filters = { agent: query.get("agent"), project: query.get("project"), kind, ...period };
   const question = q && !fault ? asQuery({ q, limit, ...filters }) : "";
-  const needsScan = SCANNED.includes(kind);
+  const indexOff = catalog.info.value?.search_index === false;
+  const needsScan = indexOff || SCANNED.includes(kind);
   const indexed = useAnswer(
     question,
     async (stop) => (question && !needsScan ? api.search(question, stop) : undefined),
     {
       pauseMs: TYPING_PAUSE_MS,
-      round: catalog.indexing.value && Math.floor(Date.now() / 2000),
+      round: indexOff || (catalog.indexing.value && Math.floor(Date.now() / WHILE_INDEXING_MS)),
     },
   );
   const [scan, stopScan] = useScan(query.has("scan") ? question : null);
@@ -94,9 +96,14 @@ export function Search() {
       </div>
       <div class="standing row" hidden={!question}>
         <output class="aside">{found && (settled || found.hits[0]) && s.count(found.hits.length, found.more)}</output>
-        <ScanBar scan={scan} start={startScan} stop={stopScan} leave={() => amend({})} />
+        <ScanBar scan={scan} indexOff={indexOff} start={startScan} stop={stopScan} leave={() => amend({})} />
       </div>
-      {!scan && catalog.indexing.value && (
+      {indexOff && (
+        <p class="callout" data-tone="info">
+          {s.indexOff}
+        </p>
+      )}
+      {!scan && !indexOff && catalog.indexing.value && (
         <div class="callout" data-tone="info">
           <p>{s.stillIndexing}</p>
           <IndexingProgress />

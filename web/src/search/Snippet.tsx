@@ -1,6 +1,7 @@
 import type { Hit } from "../api/types.ts";
 import { sessionPath, withQuery } from "../state/route.ts";
 import { inOrder } from "../ui/inOrder.ts";
+import { relativeTo } from "../words/phrases.ts";
 
 export const TYPING_PAUSE_MS = 70;
 export const HIT_ICONS = {
@@ -19,22 +20,32 @@ export const hitKey = ({ session, event, kind }: Hit) => `${session} ${event} ${
 export const hitPath = ({ session, event, kind }: Hit) =>
   withQuery(sessionPath(session), { event: kind === "title" ? null : event });
 
-/** `lead` is the most characters to show before the first match, where there is one line for it. */
-export function Snippet({ hit: { snippet, highlights }, lead }: { hit: Hit; lead?: number }) {
+/** A path starts at its project, unless the match lies before that. `lead` limits what shows before the first match. */
+export function Snippet({
+  hit: { snippet, highlights, kind, project },
+  lead = Number.POSITIVE_INFINITY,
+}: {
+  hit: Hit;
+  lead?: number;
+}) {
   // The server counts code points, and a string's own indexes do not.
   const characters = [...snippet];
   const part = (from: number, to?: number) => inOrder(characters.slice(from, to).join(""));
-  const start = lead === undefined ? 0 : Math.max(0, (highlights[0]?.[0] ?? 0) - lead);
+  const first = highlights[0]?.[0] ?? 0;
+  const shortened = kind === "path" ? relativeTo(project?.root ?? null, snippet) : snippet;
+  const root = characters.length - [...shortened].length;
+  const natural = first < root ? 0 : root;
+  const start = Math.max(natural, first - lead);
   return (
     <>
-      {start > 0 && "…"}
+      {start > natural && "…"}
       {highlights.map(([from, to], place) => (
         <>
           {part(highlights[place - 1]?.[1] ?? start, from)}
           <mark class="match">{part(from, to)}</mark>
         </>
       ))}
-      {part(highlights.at(-1)?.[1] ?? 0)}
+      {part(highlights.at(-1)?.[1] ?? start)}
     </>
   );
 }

@@ -124,9 +124,14 @@ export function Jump({ close }: { close: () => void }) {
   };
   const composing = useSignal(false);
   const q = composing.value ? "" : query.value.trim();
-  const answer = useAnswer(q, async (stop) => (q ? api.search(asQuery({ q, limit: SHOWN_HITS }), stop) : undefined), {
-    pauseMs: TYPING_PAUSE_MS,
-  });
+  const answer = useAnswer(
+    q,
+    async (stop) =>
+      q && catalog.info.peek()?.search_index ? api.search(asQuery({ q, limit: SHOWN_HITS }), stop) : undefined,
+    {
+      pauseMs: TYPING_PAUSE_MS,
+    },
+  );
   const list = () => {
     const groups = findTargets(query.value);
     const text = query.value.trim();
@@ -208,8 +213,8 @@ export function Jump({ close }: { close: () => void }) {
           </div>
         ))}
       </div>
-      {targets.length === 1 && current?.id === EVERYTHING && q && !answer.stale && (
-        <p class="nothing">{answer.problem ?? t.nothingMatches}</p>
+      {targets.length === 1 && current?.id === EVERYTHING && answer.value && !answer.stale && (
+        <p class="nothing">{t.nothingMatches}</p>
       )}
       <nav class="jump-views row" aria-label={t.view}>
         {(Object.keys(MORE_VIEWS) as (keyof typeof MORE_VIEWS)[]).map((view) => (

@@ -43,7 +43,8 @@ export function Plot<C extends Column>({ label, height, columns, ticks, format, 
   const y = (value: number) => floor - (value / (ticks.at(-1) || 1)) * (floor - MARGIN.top);
   const labelWidth = CHARACTER_PX * Math.max(...columns.map(({ tick }) => tick.length));
   const labelEvery = Math.ceil((labelWidth + LABEL_GAP_PX) / columnWidth);
-  const labelled = (place: number) => place % labelEvery === 0 && (!place || x(place) < width + MARGIN.right - labelWidth / 2);
+  const labelled = (place: number) =>
+    place % labelEvery === 0 && (!place || x(place) < width + MARGIN.right - labelWidth / 2);
   const shown = columns.findIndex(({ key }) => key === (pointedAt ?? focused));
   const tipped = columns[shown];
   const stop = columns.find(({ key }) => key === focused) ?? columns.at(-1);

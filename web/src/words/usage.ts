@@ -25,7 +25,8 @@ const en = {
   anyModel: "Any model",
   csv: "Download CSV",
   listPrices: (date: string) => `At API list prices of ${date}, not a bill`,
-  inOut: (input: string, output: string, replies: number) => `${input} in · ${output} out · ${exact(replies)} ${replies === 1 ? "reply" : "replies"}`,
+  inOut: (input: string, output: string, replies: number) =>
+    `${input} in · ${output} out · ${exact(replies)} ${replies === 1 ? "reply" : "replies"}`,
   fromCache: (tokens: string) => `${tokens} prompt tokens read from the cache`,
   notInCost: (models: string) => `Not in the cost: ${models}`,
   allPriced: "Every token has a price",
