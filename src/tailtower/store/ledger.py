@@ -15,7 +15,7 @@ from tailtower.model.usage import LimitWindow
 from tailtower.store.database import transaction
 from tailtower.store.sums import renew_sums
 
-Row = tuple[str, float, str | None, str | None, int, int, int, int, int, int, bool, str | None, bool]
+Row = tuple[str, float, str | None, str | None, int, int, int, int, int, int, int, str | None, int]
 _COLUMNS = (
     "reply, time, model, provider, input, output, cache_read, cache_write,"
     " cache_write_1h, web_searches, fast, region, metered"
@@ -38,11 +38,12 @@ class LedgerChanges(Struct):
 
 
 def row_of(usage: Usage) -> Row:
+    """Flags are ints, which sqlite3 binds faster than bools."""
     tokens = usage.tokens
     return (
         usage.reply, usage.time, usage.model, usage.provider,
         tokens.input, tokens.output, tokens.cache_read, tokens.cache_write,
-        usage.cache_write_1h, usage.web_searches, usage.fast, usage.region, usage.metered,
+        usage.cache_write_1h, usage.web_searches, int(usage.fast), usage.region, int(usage.metered),
     )  # fmt: skip
 
 
@@ -111,7 +112,7 @@ def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
     copies = ((key, reply) for reply in changes.disowned)
     database.executemany("DELETE FROM ledger WHERE session = ? AND reply = ?", copies)
     insert = f"INSERT OR REPLACE INTO ledger (session, in_log, {_COLUMNS}) VALUES ({key}, 1{', ?' * 13})"
-    database.executemany(insert, changes.rows.values())
+    database.executemany(insert, sorted(changes.rows.values()))
     _trim(database, key, f"{source}:{changes.native_id}")
     for window in changes.limits:
         database.execute(

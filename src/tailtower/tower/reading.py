@@ -120,7 +120,7 @@ def read_on(
 
 
 def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
-    """Like `read_on`, for usage alone. Only this function can go on from where it leaves `reading`."""
+    """Like `read_on`, for usage alone. It spoils `reading`, and starts over if that no longer holds."""
     facts, progress = reading.summary.facts, reading.progress
     changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
     limits, facts.parent = facts.limits, facts.parent or log.parent
@@ -129,9 +129,11 @@ def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
     decoder.counting, feed, reader = True, decoder.feed, reader_for(source, log.format)
     latest: dict[str, Usage] = {}
     with reader.open(log) as opened:
+        if progress.seal and progress.seal != opened.seal(progress.cursor):
+            return count_on(source, log, Reading())
         reader.read_facts(opened, facts)
         decoder.state.cwd = decoder.state.cwd or facts.cwd
-        for records, progress.cursor in opened.records(progress.cursor):  # noqa: B020
+        for records, _ in opened.records(progress.cursor):
             for record in records:
                 feed(record)
             for event in decoder.events:
@@ -139,13 +141,10 @@ def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
                     latest[event.reply] = event
                 elif type(event) is Inherited:
                     if not changes.whole:  # Which replies came before is not known here.
-                        reading.summary, reading.progress = Summary(), Progress()
-                        return count_on(source, log, reading)
+                        return count_on(source, log, Reading())
                     changes.disowned.update(latest)
                     latest.clear()
             decoder.events.clear()
-        progress.seal = opened.seal(progress.cursor)
-    progress.state, progress.spans = _saved(decoder), []
     changes.rows = {reply: row_of(usage) for reply, usage in latest.items()}
     _describe(changes, facts, limits)
     return changes

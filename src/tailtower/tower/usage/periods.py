@@ -8,8 +8,8 @@ from tailtower.model.usage import Burn, Spent
 
 HOUR = 3600
 BLOCK_SECONDS = 5 * HOUR
-# A log can hold any time, and a calendar cannot.
-EARLIEST, LATEST = 0, 32_000_000_000
+# A log can hold any time, and a calendar cannot. On Windows it cannot reach back to the first day of 1970.
+EARLIEST, LATEST = 40 * 86400, 32_000_000_000
 
 
 class Period(NamedTuple):

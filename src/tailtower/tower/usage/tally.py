@@ -7,7 +7,7 @@ import contextlib
 import logging
 import sqlite3
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 
@@ -29,6 +29,7 @@ from tailtower.tower.usage.report import Setting, report
 from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 
+# Stamps alone: a decoder's state can hold text, which must go when its log does.
 COUNTED_FILE = "counted-1.db"
 RETRY_PAUSES = (0.02, 0.1, 0.5, 0)
 Progress = Callable[[int, int], None]
@@ -104,39 +105,41 @@ class Tally:
         return found.stamp if f"{parts[0]}/{parts[-1]}" == self._method(log) else None
 
     def _count(self, stale: dict[str, tuple[Log, Stamp]], caches: Mapping[str, Cache], progress: Progress) -> None:
-        from tailtower.tower.usage.counting import count_all, resumable
-        from tailtower.tower.workers import Done, Job
+        """Takes each log that it has dealt with out of `stale`."""
+        from tailtower.tower.usage.counting import Job, count_all
 
-        with contextlib.ExitStack() as held:
-            may_write = False
-            with contextlib.suppress(OSError, sqlite3.Error):
-                lock = held.enter_context(contextlib.closing(IndexLock(data_dir() / "index.lock")))
-                may_write = self.on_disk and lock.take()
-            jobs = []
-            for log, stamp in stale.values():
-                found = (cache.load(log.id) for cache in caches.values())
-                usable = [saved for saved in found if saved and self._stamp_in(saved[0], log)]
-                saved, offset = resumable(self._catalog.sources[log.source], log, usable)
-                jobs.append((Job(log, stamp, self._method(log), saved, []), max(0, stamp.size - offset)))
+        jobs = []
+        for log, stamp in stale.values():
+            saved = caches[FILE_NAME].load(log.id) if FILE_NAME in caches else None
+            jobs.append(Job(log, stamp.size, saved if saved and self._stamp_in(saved[0], log) else None))
+        with self._index_lock() as may_write:
             for batch in count_all(jobs):
-                done = {job.log.id: outcome for job, outcome in batch if isinstance(outcome, Done)}
-                for job, outcome in batch:
+                changes, stamps = [], []
+                for log_id, outcome in batch.items():
+                    if outcome is None:
+                        continue
+                    log, stamp = stale.pop(log_id)
                     if isinstance(outcome, str):
-                        logger.warning("cannot read the log of %s: %s", job.log.id, outcome)
-                        self.unread.append(job.log.id)
-                    if outcome is not None:
-                        del stale[job.log.id]
-                changes = [one.changes for one in done.values()]
+                        logger.warning("cannot read the log of %s: %s", log_id, outcome)
+                        self.unread.append(log_id)
+                    else:
+                        changes.append(outcome)
+                        stamps.append((log_id, msgspec.json.encode(_Stamped(self._method(log), stamp)), b""))
                 if not (may_write and self._write(changes)):
                     self._unwritten += changes
-                elif counted := caches.get(COUNTED_FILE):
+                elif COUNTED_FILE in caches:
                     with contextlib.suppress(sqlite3.Error):
-                        rows = [(log_id, one.entry, one.progress) for log_id, one in done.items()]
-                        counted.save(rows, ())
+                        caches[COUNTED_FILE].save(stamps, ())
                 progress(len(jobs) - len(stale), len(jobs))
-            if may_write and (counted := caches.get(COUNTED_FILE)):
-                with contextlib.suppress(sqlite3.Error):
-                    counted.save((), [log_id for log_id, _ in counted.entries() if log_id not in self.logs])
+
+    @contextlib.contextmanager
+    def _index_lock(self) -> Iterator[bool]:
+        with contextlib.ExitStack() as opened:
+            held = False
+            with contextlib.suppress(OSError, sqlite3.Error):
+                lock = opened.enter_context(contextlib.closing(IndexLock(data_dir() / "index.lock")))
+                held = self.on_disk and lock.take()
+            yield held
 
     def _write(self, changes: list[LedgerChanges]) -> bool:
         try:
