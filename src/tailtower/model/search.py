@@ -23,7 +23,8 @@ class Masker(Protocol):
 class SearchQuery(Struct, kw_only=True):
     """`text` is as typed. `agents` are sources' names, and `project` is a project's ref, name or folder.
 
-    With no `kinds`, a search covers the indexed ones and a scan all. `since` and `until` are in Unix seconds.
+    With no `kinds`, a search covers the indexed ones and a scan all. `since` and `until` are in Unix seconds, and
+    `until` itself is left out.
     """
 
     text: str

@@ -8,6 +8,7 @@ import msgspec
 from starlette.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
+from tailtower.model.errors import TailtowerError
 from tailtower.model.updates import Numbered
 from tailtower.privacy.door import Door, DoorShutError, shown_updates
 
@@ -38,7 +39,7 @@ class StepStream(StreamingResponse):
             await super().__call__(scope, receive, send)
 
     async def _messages(self) -> AsyncIterator[bytes]:
-        with contextlib.suppress(DoorShutError):
+        with contextlib.suppress(TailtowerError):  # The asker sees that the last step never came.
             async for step in self._steps:
                 yield b"data: %b\n\n" % msgspec.json.encode(self._door().show(step))
 

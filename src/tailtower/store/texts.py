@@ -26,6 +26,7 @@ CREATE TABLE IF NOT EXISTS passages (
     key INTEGER PRIMARY KEY, log INTEGER, seq INTEGER, kind TEXT, time REAL, text TEXT, words TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_event ON passages (log, seq);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(tokens, content='', detail=none, columnsize=0, tokenize=ascii);
+INSERT INTO words (words, rank) VALUES ('automerge', 12);
 CREATE TABLE IF NOT EXISTS counts AS SELECT 0 AS serial, 0 AS removals;
 COMMIT"""
 # The file is sound after these. Any other error means damage.
@@ -81,6 +82,7 @@ class Texts:
         self._run = self._database.execute
         try:
             self._run("PRAGMA secure_delete = ON")
+            self._run("PRAGMA wal_autocheckpoint = 4000")  # Each checkpoint waits for the disk.
             if not self._run("SELECT 1 FROM sqlite_master WHERE name = 'counts'").fetchall():
                 self._database.executescript(_SCHEMA)
         except sqlite3.Error:

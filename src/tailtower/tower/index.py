@@ -228,6 +228,8 @@ class Index:
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         log = self.logs.get(job.log.id)
+        if log is None:
+            self._listener.log_gone(job.log.id)  # The read may have indexed its text.
         if log is None or outcome is None:
             return
         if isinstance(outcome, str):

@@ -16,6 +16,7 @@ from tailtower.model.errors import BadRequestError
 from tailtower.model.session import SessionQuery
 from tailtower.store import texts
 from tailtower.tower import workers
+from tailtower.tower.index import Index
 from tailtower.tower.search import indexer
 from tailtower.tower.tower import Tower
 from tests.support import journal
@@ -106,6 +107,19 @@ def test_text_that_left_its_log_leaves_the_files(home, fate):
             assert len(tower.found("kept")) == (fate != "deleted")
     assert b"uixotic" not in cached_bytes()
     assert "秘密".encode() not in cached_bytes()
+
+
+def test_a_log_deleted_during_its_first_read_leaves_no_text(home, monkeypatch):
+    def finish_too_late(index, job, outcome, finish=Index._finish):
+        claude_path(home).unlink()
+        index.reconcile({})
+        finish(index, job, outcome)
+
+    say(home, "zebra")
+    monkeypatch.setattr(Index, "_finish", finish_too_late)
+    with Searching():
+        pass
+    assert stored() == []
 
 
 def test_two_towers_lose_and_double_nothing(home):

@@ -29,6 +29,7 @@ CASES = [
     ("ファイルを検索する", ["検索", "ファイル", "する"], ["索検"]),
     ("Ärger in der Straße, ПРИВЕТ cafe\u0301", ["ärger", "STRASSE", "привет", "CAFÉ"], ["rger"]),
     ("use c++ --force => now", ["c++", "--force", "=>", '"c++ --force"'], ["c#", "<="]),
+    ("\x1b[31mfailed\x1b[0m twice", ['"failed twice"'], ["31m"]),
     ("averyveryverylongwordindeed", ["averyveryverylongwordin"], ["averyveryverylongwordout"]),
 ]
 
@@ -179,6 +180,12 @@ def test_a_secret_can_be_neither_confirmed_nor_cut_out_of_its_mask(home):
         (snippet,) = tower.found("needle")
         assert snippet.endswith("▓…")
         assert "Zq8" not in snippet
+
+
+def test_text_is_masked_as_it_was_written(home):
+    write_prompts(home, ["needle cafe\u0301"])
+    with Searching("secrets", literals=("cafe\u0301",)) as tower:
+        assert (tower.found("café"), tower.found("needle")) == ([], ["needle ▓▓▓▓▓"])
 
 
 def test_a_scan_reports_progress_and_reads_no_further_than_it_must(home, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tailtower.model.errors import BadRequestError, TailtowerError
+from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, id_of
 from tailtower.model.search import INDEXED_KINDS, SCANNED_KINDS, Hit, Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Indexing
@@ -37,7 +37,7 @@ class Finder:
         await indexer.catch_up()
         indexing, logs = indexer.progress(), self._chosen(query, sieve)
         # What the index holds of these may be out of date. `indexing` owns up to them, or else they are read here.
-        behind = {one for one in logs if one in indexer.behind or one in self._index.backlog}
+        behind = logs & indexer.outdated()
         indexed = await self._from_index(sieve, logs - behind)
         if indexed is None:
             behind = logs
@@ -124,10 +124,8 @@ class Finder:
                 yield Indexing(count, len(order), done + size * (end - before) // end, total)
                 try:
                     page = await self._index.page(log_id, min(PAGE_EVENTS, before - summary.inherited_before), before)
-                except TailtowerError:
-                    if log_id in self._index.missing or log_id not in self._index.entries:
-                        break
-                    raise
+                except NotFoundError:
+                    break
                 found[:] = sieve.newest(found + await asyncio.to_thread(_sift, sieve, log_id, page.events))
             done += size
 

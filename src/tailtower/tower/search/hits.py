@@ -54,7 +54,7 @@ class Sieve:
         return sorted(found, reverse=True)[: self.limit + 1]
 
     def _wants(self, kind: SearchKind, time: float, text: str) -> bool:
-        return kind in self.kinds and self.since <= time <= self.until and self.terms.match(composed(text))
+        return kind in self.kinds and self.since <= time < self.until and self.terms.match(composed(text))
 
     def _found(self, log_id: str, seq: int, kind: SearchKind, time: float, masked: str) -> Found | None:
         masked = composed(masked)

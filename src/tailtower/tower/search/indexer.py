@@ -31,8 +31,7 @@ class Indexer:
     def __init__(self, index: Index, path: Path, active: bool) -> None:
         self.path, self.enabled = path, False
         self.backlog = Backlog(self._prepare, self._finish)
-        self.behind: set[str] = set()
-        """Logs that may have changed since they were indexed."""
+        self._behind: set[str] = set()
         self._index, self._active = index, active
         self._texts: Texts | None = None
         self._inode, self._commits = 0, -1
@@ -54,7 +53,8 @@ class Indexer:
             self._open()
 
     def log_changed(self, log_id: str) -> None:
-        self.behind.add(log_id)
+        self._behind.add(log_id)
+        self._gone.discard(log_id)
 
     def log_gone(self, log_id: str) -> None:
         self._gone.add(log_id)
@@ -63,6 +63,11 @@ class Indexer:
         """None once totals and search are complete. A search waits for what little may be left then."""
         self.advance()
         return self._index.backlog.progress or self._long_work()
+
+    def outdated(self) -> set[str]:
+        """After `catch_up`: the logs of which the index may lack more than their last moment."""
+        unread = {one for one in self._index.logs if one in self._index.backlog}
+        return unread | self._behind if time.monotonic() < self._retry_at or self._long_work() else unread
 
     def advance(self) -> None:
         """Starts whatever work is due."""
@@ -110,7 +115,7 @@ class Indexer:
         return progress if progress and progress.bytes_total > INLINE_BYTES else None
 
     def _open(self) -> None:
-        self.behind.update(self._index.entries)
+        self._behind.update(self._index.entries)
         try:
             self._texts = Texts(self.path)
             self._inode, self._commits = self.path.stat().st_ino, self._texts.commits()
@@ -118,7 +123,7 @@ class Indexer:
         except (sqlite3.Error, OSError) as error:
             self._drop(remove=False)
             self.fail(error)
-        self._gone |= self._versions.keys() - self._index.entries.keys()
+        self._gone |= self._versions.keys() - self._index.logs.keys()
         self._index.texts = self.path if self._texts else None
 
     def _drop(self, remove: bool) -> None:
@@ -137,17 +142,17 @@ class Indexer:
             self._open()
         if self._texts and self._commits != (commits := self._texts.commits()):
             versions = self._texts.versions()
-            self.behind.update(log_id for log_id, _ in versions.items() ^ self._versions.items())
+            self._behind.update(log_id for log_id, _ in versions.items() ^ self._versions.items())
             self._versions, self._commits = versions, commits
 
     def _queue(self) -> None:
         index = self._index
-        for log_id in [one for one in self.behind if one not in index.backlog and one not in self.backlog]:
+        for log_id in [one for one in self._behind if one not in index.backlog and one not in self.backlog]:
             entry, version = index.entries.get(log_id), self._versions.get(log_id)
             if not entry or version == version_of(entry.method, entry.stamp):
-                self.behind.discard(log_id)
+                self._behind.discard(log_id)
             elif entry.summary.unreadable and not entry.summary.next_seq:
-                self.behind.discard(log_id)
+                self._behind.discard(log_id)
                 self._gone.add(log_id)
             elif log_id in index.logs:
                 saved = self._texts.saved(log_id) if version and self._texts else None
@@ -164,27 +169,23 @@ class Indexer:
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         if isinstance(outcome, str):
-            self.behind.discard(job.log.id)
+            self._behind.discard(job.log.id)
         elif outcome and outcome.text_error:
             self.fail(outcome.text_error)
         elif log := self._index.logs.get(job.log.id):
             self._index.refresh(log)  # Text may now be ahead of the totals.
 
-    def _unwanted(self) -> list[str]:
-        entries = self._index.entries
-        return [one for one in self._gone if one not in entries or not entries[one].summary.next_seq]
-
     def _start_removing(self, texts: Texts) -> None:
         if self._removing and not self._removing.done():
             return
-        gone = [one for one in self._unwanted() if one in self._versions]
+        gone = not self._gone.isdisjoint(self._versions)
         if gone or (time.monotonic() >= self._scrub_at and not self.backlog.progress and texts.removals()):
             self._removing = asyncio.create_task(self._remove())
 
     async def _remove(self) -> None:
         self._scrub_at = time.monotonic() + SCRUB_SECONDS
         try:
-            await asyncio.to_thread(_remove_texts, self.path, self._unwanted())
+            await asyncio.to_thread(_remove_texts, self.path, list(self._gone))
         except (sqlite3.Error, OSError) as error:
             self.fail(error)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from tailtower.model.events import Call, CallAction, Event, Inherited, Notice, Prompt, Reply, Result, Thinking
 from tailtower.model.search import INDEXED_KINDS, SearchKind
 from tailtower.store.texts import Passage, TextChange
-from tailtower.tower.search.words import composed, index_words
+from tailtower.tower.search.words import index_words
 
 _TARGET_KINDS: Mapping[CallAction, SearchKind] = {
     "read": "path",
@@ -56,7 +56,7 @@ class Collector:
             if isinstance(event, _WITH_TEXT):
                 for kind, written in texts_of(event):
                     if written and kind in INDEXED_KINDS:
-                        text = composed(written)
+                        text = written if written.isascii() else written.encode(errors="replace").decode()
                         passages[seq] = Passage(seq, kind, event.time, text, index_words(text))
 
     def fill(self, change: TextChange) -> TextChange:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from tailtower.model.plain import plain
+
 # Scripts in which a word may start at any character: Thai, Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -21,8 +23,8 @@ TOKEN_LENGTH = 16
 
 
 def composed(text: str) -> str:
-    """One spelling for each accented letter, and nothing that UTF-8 cannot hold."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    """As it is matched: with one spelling for each accented letter, and no colour codes."""
+    return unicodedata.normalize("NFC", plain(text) if "\x1b" in text else text)
 
 
 def folded(text: str) -> str:
@@ -45,9 +47,10 @@ def tokens(text: str) -> list[str]:
     return found
 
 
-def index_words(text: str) -> str | None:
+def index_words(written: str) -> str | None:
     """What SQLite's `ascii` tokenizer must see so that each edge starts a token. None if the text itself will do."""
+    text = composed(written)
     parts = [tokens(text[part.start() : part.start() + TOKEN_LENGTH])[0] for part in _PART_START.finditer(text)]
     if text.isascii():
-        return " ".join([text, *parts]) if parts else None
+        return " ".join([text, *parts]) if parts or text != written else None
     return " ".join([*tokens(text), *parts])
