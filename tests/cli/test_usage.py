@@ -103,6 +103,14 @@ def test_a_table_fits_80_columns_and_holds_no_escapes(home, by, capsys, monkeypa
     assert all(word in shown for word in ("Total", "Unpriced", "$"))
 
 
+@pytest.mark.parametrize("by", ["daily", "monthly", "model", "blocks"])
+def test_a_reply_of_any_time_is_counted(home, by, capsys):
+    for moment in ("0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z", "never"):
+        append(claude_path(home, moment[:4]), claude_reply("m", 1, timestamp=moment))
+    usage(by, csv=True)
+    assert sum(int(row["output"]) for row in csv.DictReader(io.StringIO(capsys.readouterr().out))) == 3
+
+
 @pytest.mark.parametrize("words", [["weekly"], ["--help"], ["daily", "model"], ["--since"]])
 def test_a_mistake_is_left_to_the_real_parser(words):
     assert quick(words) is None

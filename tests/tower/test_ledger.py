@@ -74,9 +74,10 @@ def test_a_stop_between_the_ledger_and_the_cursor_doubles_nothing(home, monkeypa
     append(claude_path(home), claude_reply("a", 1))
     output()
     append(claude_path(home), claude_reply("b", 10))
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+    with monkeypatch.context() as patch:
         patch.setattr(Cache, "save", lambda *_: sys.exit())
-        output()
+        with pytest.raises(SystemExit):
+            output()
     assert (len(ledger()), output()) == (2, 11)
 
 
@@ -99,8 +100,7 @@ def test_a_report_is_whole_though_no_file_can_grow(home, room):
     limited = (
         f"import resource as r; r.setrlimit(r.RLIMIT_FSIZE, ({room}, {room})); import tailtower.cli as c; c.main()"
     )
-    done = subprocess.run([sys.executable, "-B", "-c", limited, "usage", "--json"], capture_output=True, text=True)
-    assert '"output": 7000' in done.stdout, done.stderr
+    assert b'"output": 7000' in subprocess.check_output([sys.executable, "-B", "-c", limited, "usage", "--json"])
     assert (len(ledger()), output()) == (1, 7000)
 
 
@@ -146,7 +146,7 @@ def test_nothing_is_forgotten_unasked_or_by_halves(home, monkeypatch):
     def full(_):
         raise sqlite3.OperationalError("database or disk is full")
 
-    with monkeypatch.context() as patch, pytest.raises(TailtowerError, match="nothing was forgotten"):
-        patch.setattr("tailtower.store.ledger.renew_sums", full)
+    monkeypatch.setattr("tailtower.store.ledger.renew_sums", full)
+    with pytest.raises(TailtowerError, match="nothing was forgotten"):
         forget("s1", yes=True)
     assert output() == 1

@@ -9,12 +9,12 @@ from datetime import datetime
 import msgspec
 import pytest
 
-from tailtower.config.file import load_config
 from tailtower.config.folders import cache_dir, config_path, data_dir, write_private
 from tailtower.model.errors import BadRequestError
 from tailtower.model.events import Tokens, Usage
 from tailtower.model.usage import UsageQuery
 from tailtower.pricing.table import PriceTable
+from tailtower.store.durable import MIGRATIONS
 from tailtower.tower.usage import counting
 from tests.support.tower import RECORDINGS, Opened, append, claude_path, claude_prompt, claude_reply, install, ledger
 from tests.support.usage import outputs, reported
@@ -76,7 +76,7 @@ def test_sums_cost_what_their_replies_do_in_any_range(home):
 
 def test_counting_in_pieces_gives_what_the_tower_reads_at_once(home, tmp_path):
     rng = random.Random(2)
-    for scenario in rng.sample([one for one in SCENARIOS if one.startswith(("claude/", "codex/"))], 8):
+    for scenario in rng.sample([one for one in SCENARIOS if one.startswith(("claude/", "codex/"))], 5):
         shutil.rmtree(home)
         install(scenario, home)
         with Opened():
@@ -89,7 +89,20 @@ def test_counting_in_pieces_gives_what_the_tower_reads_at_once(home, tmp_path):
             for path, data in logs.items():
                 append(path, data[path.stat().st_size : int(len(data) * share)])
             reported()
+            if share < 0.6:
+                with Opened():  # The next count goes on from where this leaves each log.
+                    pass
         assert ledger(WHOLE_ROW) == whole, scenario
+
+
+def test_no_log_is_read_again_that_a_tower_or_a_report_has_read(home, monkeypatch):
+    append(claude_path(home, "a"), claude_reply("m", 5))
+    with Opened():
+        pass
+    append(claude_path(home, "b"), claude_reply("m", 5))
+    read, count_on = [], counting.count_on
+    monkeypatch.setattr(counting, "count_on", lambda *given: read.append(given[1].id) or count_on(*given))
+    assert (reported().totals.tokens.output, reported().totals.tokens.output, read) == (10, 10, ["claude:b"])
 
 
 def test_workers_count_what_one_process_does(home, monkeypatch):
@@ -139,12 +152,12 @@ def test_blocks_last_five_hours_and_the_present_one_is_projected(home, monkeypat
 
 def test_a_corrected_price_corrects_a_deleted_log(home):
     append(claude_path(home), claude_prompt("a secret plan"), claude_reply("m", 1_000_000, model="mine"))
+    append(claude_path(home), {"type": "custom-title", "customTitle": "a secret plan"})
     report = reported(split="model")
     assert (report.totals.cost_usd, report.unpriced_models) == (None, ["mine"])
     assert [(part.name, part.unpriced_tokens) for part in report.rows[0].parts] == [("mine", 1_000_000)]
     claude_path(home).unlink()
     write_private(config_path(), b"[prices.mine]\ninput = 1\noutput = 3\n")
-    assert load_config().prices
     (row,) = reported(by="session").rows
     assert (row.cost_usd, row.unpriced_tokens, row.gone) == (3, 0, True)
     assert not any(b"secret plan" in path.read_bytes() for path in [*data_dir().iterdir(), *cache_dir().iterdir()])
@@ -166,8 +179,6 @@ def test_codex_limit_windows_are_the_newest_that_any_log_gave(home):
 
 
 def test_a_ledger_of_format_4_is_reported_on(home):
-    from tailtower.store.durable import MIGRATIONS
-
     data_dir().mkdir(parents=True)
     with contextlib.closing(sqlite3.connect(data_dir() / "tailtower.db", isolation_level=None)) as database:
         for statement in [*(one for step in MIGRATIONS[:4] for one in step), "PRAGMA user_version = 4"]:

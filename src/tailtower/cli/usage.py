@@ -1,5 +1,6 @@
 """The usage report. It loads neither the parser nor a tower unless it must."""
 
+import atexit
 import contextlib
 import gc
 import getopt
@@ -67,7 +68,7 @@ def usage(
     titles = _titles(config) if by == "session" else {}
     with current_tally(config) as tally:
         report = tally.report(query, titles)
-    if redact != "off":
+    if redact != "off" or titles:  # The door also clips a title.
         from tailtower.config.secrets import secret_values
         from tailtower.privacy.door import Door
 
@@ -97,7 +98,8 @@ def quick(words: list[str]) -> Callable[[], None] | None:
     given: dict[str, Any] = {flag[2:]: flag in ("--json", "--csv") or value for flag, value in flags}
     if len(by) > 1 or len(given) < len(flags) or not set(by) <= set(get_args(Grouping)):
         return None
-    gc.disable()  # The process is about to end.
+    gc.disable()  # The process is about to end, and collecting would take a tenth of its time.
+    atexit.register(gc.freeze)
     log_to_stderr()
     return partial(usage, *by, **given)  # type: ignore[arg-type]
 

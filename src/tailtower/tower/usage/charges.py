@@ -8,7 +8,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from tailtower.model.errors import BadRequestError, NotFoundError
+from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
 from tailtower.model.events import Tokens, Usage
 from tailtower.model.session import Project
 from tailtower.model.usage import Spent, UsageQuery
@@ -53,7 +53,10 @@ class Charges:
                     return True
             return one.first < since <= one.last or one.first < until <= one.last
 
-        books = read_books(database, unwritten, is_mixed)
+        try:
+            books = read_books(database, unwritten, is_mixed)
+        except sqlite3.Error as error:
+            raise TailtowerError(f"cannot read the ledger: {error}") from error
         self.accounts = {account.id: account for account in books.accounts.values()}
         self.limits, self.prices_date = books.limits, prices.date
         owners = {}

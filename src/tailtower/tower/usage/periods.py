@@ -57,8 +57,12 @@ def burn_of(block: Period, spent: Spent, first: float, last: float, now: float) 
     return burn
 
 
+def in_calendar(time: float) -> float:
+    return min(max(time, EARLIEST), LATEST)
+
+
 def _local(time: float, zone: tzinfo | None) -> datetime:
-    return datetime.fromtimestamp(min(max(time, EARLIEST), LATEST), zone)
+    return datetime.fromtimestamp(in_calendar(time), zone)
 
 
 def _midnight(time: float, zone: tzinfo | None) -> datetime:

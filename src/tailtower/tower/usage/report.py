@@ -19,7 +19,7 @@ from tailtower.store.durable import open_durable
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import SLOT_SECONDS
 from tailtower.tower.usage.charges import Charge, Charges, spent
-from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, month_of
+from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, in_calendar, month_of
 from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 
@@ -54,6 +54,8 @@ def report(charges: Charges, query: UsageQuery, setting: Setting) -> UsageReport
         rows = rows if query.limit is None else rows[max(0, len(rows) - query.limit) :]
     else:
         rows = sorted(_named_rows(chosen, query, setting), key=_dearest)[: query.limit]
+    for row in rows:
+        row.start, row.end = in_calendar(row.start), in_calendar(row.end)
     return UsageReport(
         by=query.by,
         rows=rows,
