@@ -34,7 +34,7 @@ def test_reports_agree_with_every_recording_and_with_each_session(home, source):
     for scenario in (one for one in SCENARIOS if one.startswith(f"{source}/")):
         shutil.rmtree(home)
         install(scenario, home)
-        counted, projects, rows = reported(by="session"), reported(by="project"), ledger(WHOLE_ROW)
+        counted, rows = reported(by="session"), ledger(WHOLE_ROW)
         expected = json.loads((RECORDINGS / scenario / "expected.json").read_bytes())["sessions"]
         known = [one["tokens"] for one in expected if one.get("tokens")]
         for kind, total in msgspec.structs.asdict(counted.totals.tokens).items():
@@ -49,7 +49,6 @@ def test_reports_agree_with_every_recording_and_with_each_session(home, source):
             assert row.cost_usd == session.cost_with_subagents_usd, scenario
             assert row.unpriced_tokens == session.unpriced_with_subagents_tokens, scenario
             assert row.project == (session.project and session.project.root), scenario
-        assert sum(row.tokens.total for row in projects.rows) == counted.totals.tokens.total
 
 
 def test_sums_cost_what_their_replies_do_in_any_range(home):

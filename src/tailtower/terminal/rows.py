@@ -11,7 +11,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tailtower.model.plain import plain_line
-from tailtower.terminal.table import fit
+from tailtower.terminal.cells import fit
 
 Piece = tuple[str, str]
 """Text, which is never read as markup, and its style."""

@@ -4,7 +4,7 @@ import shutil
 import time
 from collections.abc import Sequence
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
@@ -12,6 +12,7 @@ from rich.style import Style
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State
+from tailtower.terminal.cells import fit
 
 HEADINGS = ("ID", "SOURCE", "STATE", "TIER", "PROJECT", "AGE", "EST. COST", "TITLE")
 WIDEST_CELL = 24
@@ -66,10 +67,6 @@ def cost_words(usd: float | None, unpriced_tokens: int) -> str:
     if usd is None:
         return "unpriced" if unpriced_tokens else "no data"
     return ("<$0.01" if 0 < usd < 0.005 else f"${usd:.2f}") + " + unpriced" * bool(unpriced_tokens)
-
-
-def fit(text: str, width: int) -> str:
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
 
 
 def age(seconds: float) -> str:

@@ -9,7 +9,7 @@ from rich.cells import cell_len, chop_cells
 from tailtower.model.plain import plain_line
 from tailtower.model.session import short_id
 from tailtower.model.usage import LimitWindow, Spent, UsageReport, UsageRow
-from tailtower.terminal.table import fit
+from tailtower.terminal.cells import fit
 
 _FIRST = {"daily": "Day", "monthly": "Month", "blocks": "Block"}
 NARROWEST_NAME = 12

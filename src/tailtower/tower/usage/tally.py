@@ -32,6 +32,7 @@ from tailtower.workspace.refs import Refs
 # Stamps alone: a decoder's state can hold text, which must go when its log does.
 COUNTED_FILE = "counted-1.db"
 RETRY_PAUSES = (0.02, 0.1, 0.5, 0)
+Stale = dict[str, tuple[Log, Stamp]]
 Progress = Callable[[int, int], None]
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,8 @@ class Tally:
         self._identity = identity(self.database)
         self._refs = Refs(self._identity)
         self._unwritten: list[LedgerChanges] = []
+        self._counted: Cache | None = None
+        self._towers: Cache | None = None
         self.logs = self._catalog.scan()
         self.unread: list[str] = []
         self.nicknames = Marks(self.database).nicknames
@@ -64,24 +67,20 @@ class Tally:
         self._opened.close()
 
     def catch_up(self, progress: Progress) -> None:
-        stale: dict[str, tuple[Log, Stamp]] = {}
+        stale: Stale = {}
         for log in self.logs.values():
             self.unread.append(log.id)
             with self._catalog.guarded(log.source, f"read {log.path}"):
                 if stamp := reader_for(self._catalog.sources[log.source], log.format).stamp(log):
                     stale[log.id] = log, stamp
                 self.unread.pop()
-        caches: dict[str, Cache] = {}
-        for name in (COUNTED_FILE, FILE_NAME):
-            with contextlib.suppress(OSError, sqlite3.Error):
-                if stale:
-                    cache = caches[name] = self._opened.enter_context(contextlib.closing(Cache(cache_dir(), name)))
-                    for log_id, entry in cache.entries():
-                        if log_id in stale and self._stamp_in(entry, stale[log_id][0]) == stale[log_id][1]:
-                            del stale[log_id]
+        self._counted, _ = self._strike_off(stale, COUNTED_FILE)
+        if stale:
+            self._towers, done = self._strike_off(stale, FILE_NAME)
+            self._note(done)  # A tower's entries take longer to load.
         for pause in RETRY_PAUSES:  # A log may be locked or half written.
             if stale:
-                self._count(stale, caches, progress)
+                self._count(stale, progress)
             time.sleep(pause if stale else 0)
         self.unread += stale
 
@@ -104,13 +103,28 @@ class Tally:
         parts = found.method.split("/")
         return found.stamp if f"{parts[0]}/{parts[-1]}" == self._method(log) else None
 
-    def _count(self, stale: dict[str, tuple[Log, Stamp]], caches: Mapping[str, Cache], progress: Progress) -> None:
+    def _strike_off(self, stale: Stale, name: str) -> tuple[Cache | None, list[tuple[Log, Stamp]]]:
+        """Opens a cache, and takes the logs out of `stale` that it shows the ledger to hold whole."""
+        try:
+            cache = self._opened.enter_context(contextlib.closing(Cache(cache_dir(), name)))
+            entries = [(stale[log_id], entry) for log_id, entry in cache.entries() if log_id in stale]
+        except (OSError, sqlite3.Error):
+            return None, []
+        return cache, [stale.pop(log.id) for (log, stamp), entry in entries if self._stamp_in(entry, log) == stamp]
+
+    def _note(self, counted: list[tuple[Log, Stamp]]) -> None:
+        rows = [(log.id, msgspec.json.encode(_Stamped(self._method(log), stamp)), b"") for log, stamp in counted]
+        if rows and self._counted:
+            with contextlib.suppress(sqlite3.Error):
+                self._counted.save(rows, ())
+
+    def _count(self, stale: Stale, progress: Progress) -> None:
         """Takes each log that it has dealt with out of `stale`."""
         from tailtower.tower.usage.counting import Job, count_all
 
         jobs = []
         for log, stamp in stale.values():
-            saved = caches[FILE_NAME].load(log.id) if FILE_NAME in caches else None
+            saved = self._towers.load(log.id) if self._towers else None
             jobs.append(Job(log, stamp.size, saved if saved and self._stamp_in(saved[0], log) else None))
         with self._index_lock() as may_write:
             for batch in count_all(jobs):
@@ -124,12 +138,11 @@ class Tally:
                         self.unread.append(log_id)
                     else:
                         changes.append(outcome)
-                        stamps.append((log_id, msgspec.json.encode(_Stamped(self._method(log), stamp)), b""))
-                if not (may_write and self._write(changes)):
+                        stamps.append((log, stamp))
+                if may_write and self._write(changes):
+                    self._note(stamps)
+                else:
                     self._unwritten += changes
-                elif COUNTED_FILE in caches:
-                    with contextlib.suppress(sqlite3.Error):
-                        caches[COUNTED_FILE].save(stamps, ())
                 progress(len(jobs) - len(stale), len(jobs))
 
     @contextlib.contextmanager
