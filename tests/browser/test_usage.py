@@ -80,10 +80,12 @@ def test_usage_is_charted_in_the_browsers_zone_and_every_part_leads_somewhere(ho
     expect(page.locator(".windows")).to_contain_text("Claude Code · current 5-hour block")
     expect(page.locator(".limit")).to_contain_text(re.compile("Codex.* 7-day limit.*42% used"))
     page.get_by_role("radio", name="All", exact=True).click()
-    for grouping, rows in (("Month", 2), ("Project", 2), ("Model", 3), ("5-hour block", 4)):
+    for grouping, rows in (("Month", 2), ("Project", 2), ("5-hour block", 4), ("Model", 3)):
         page.get_by_role("radio", name=grouping, exact=True).click()
         expect(page.get_by_role("columnheader").first).to_have_text(grouping)
         expect(page.locator("tbody tr")).to_have_count(rows)
+    page.get_by_role("link", name="home-made", exact=True).click()
+    expect(page.locator("tbody a")).to_have_text(["Try a local model"])
     choose(page, "language", "zh")
     choose(page, "theme", "paper")
     assert page.evaluate(VIOLATIONS) == []

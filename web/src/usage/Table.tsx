@@ -61,7 +61,7 @@ export function Table({ report, most }: { report: UsageReport; most: number }) {
             <tr key={row.key}>
               <th scope="row">
                 <span class="row" title={row.project ?? undefined}>
-                  {row.gone || !row.key ? (
+                  {row.gone || (by === "project" && !row.project) ? (
                     <span class="ellipsis">{nameOf(row)}</span>
                   ) : (
                     <a class="ellipsis" {...linkTo(closerLook(by, row))}>

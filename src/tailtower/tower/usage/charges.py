@@ -18,6 +18,9 @@ from tailtower.store.books import Account, read_books
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import Sum
 from tailtower.workspace.projects import Projects
+from tailtower.workspace.refs import Refs
+
+UNKNOWN = "(unknown)"
 
 
 class Charge(Struct, gc=False):
@@ -38,14 +41,15 @@ class Charges:
         database: sqlite3.Connection,
         unwritten: Sequence[LedgerChanges],
         prices: PriceTable,
-        projects: Projects,
+        refs: Refs,
         query: UsageQuery,
     ) -> None:
         since = self._since = -math.inf if query.since is None else query.since
         until = self._until = math.inf if query.until is None else query.until
         if since >= until:
             raise BadRequestError("since must be earlier than until")
-        self._query, thresholds, project_of = query, cache(prices.thresholds), cache(projects.of)
+        self._query, self._refs = query, refs
+        thresholds, project_of = cache(prices.thresholds), cache(Projects(refs).of)
 
         def is_mixed(one: Sum) -> bool:
             for length in thresholds(one.provider, one.model, one.metered):
@@ -72,7 +76,9 @@ class Charges:
         if query.agent is not None:
             found = [charge for charge in found if charge.account.source == query.agent.lower()]
         if query.model is not None:
-            found = [charge for charge in found if (charge.used.model or "").lower() == query.model.lower()]
+            models = {charge.used.model or UNKNOWN for charge in found}
+            meant = {model for model in models if query.model.lower() in (model.lower(), self._refs.of(model))}
+            found = [charge for charge in found if (charge.used.model or UNKNOWN) in meant]
         if query.project is not None:
             ref = self._project_named(query.project)
             found = [charge for charge in found if charge.project and charge.project.ref == ref]

@@ -18,12 +18,10 @@ from tailtower.sources.source import Source
 from tailtower.store.durable import open_durable
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import SLOT_SECONDS
-from tailtower.tower.usage.charges import Charge, Charges, spent
+from tailtower.tower.usage.charges import UNKNOWN, Charge, Charges, spent
 from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, in_calendar, month_of
-from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 
-UNKNOWN = "(unknown)"
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -42,7 +40,7 @@ def report_from(
 ) -> UsageReport:
     """With a connection of its own, so that any thread may run it."""
     with contextlib.closing(open_durable(folder)) as database:
-        return report(Charges(database, unwritten, prices, Projects(setting.refs), query), query, setting)
+        return report(Charges(database, unwritten, prices, setting.refs, query), query, setting)
 
 
 def report(charges: Charges, query: UsageQuery, setting: Setting) -> UsageReport:

@@ -26,7 +26,6 @@ from tailtower.tower.readers import reader_for
 from tailtower.tower.readers.base import Stamp
 from tailtower.tower.usage.charges import Charges
 from tailtower.tower.usage.report import Setting, report
-from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 
 # Stamps alone: a decoder's state can hold text, which must go when its log does.
@@ -85,7 +84,7 @@ class Tally:
         self.unread += stale
 
     def charges(self, query: UsageQuery) -> Charges:
-        return Charges(self.database, self._unwritten, self._prices, Projects(self._refs), query)
+        return Charges(self.database, self._unwritten, self._prices, self._refs, query)
 
     def report(self, query: UsageQuery, titles: Mapping[str, str | None]) -> UsageReport:
         setting = Setting(self._catalog.sources, self.logs, {**titles, **self.nicknames}, self._refs, bool(self.unread))
