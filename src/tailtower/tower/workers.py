@@ -97,7 +97,7 @@ def _read(job: Job, prices: PriceTable, texts: list[TextChange]) -> Done:
 
         collector = Collector(reading.progress.next_seq)
     source, take = source_named(job.log.source), collector.take if collector else None
-    changes = read_on(source, job.log, reading, prices, lambda: job.replies, onlooker=take)
+    changes = read_on(source, job.log, reading, prices, lambda: job.replies, None, take)
     entry = Entry(job.method, job.stamp, reading.summary)
     saved = msgspec.json.encode(entry), msgspec.json.encode(reading.progress)
     if collector:
