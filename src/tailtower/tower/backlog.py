@@ -130,4 +130,6 @@ class Backlog:
 
             for worker in multiprocessing.active_children():
                 worker.kill()
+            # A worker that dies amid a message leaves the pool waiting for the rest while this end is open.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
         pool.shutdown(wait=at_once, cancel_futures=True)
