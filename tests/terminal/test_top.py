@@ -32,7 +32,9 @@ def test_without_a_terminal_it_says_so():
 
 def test_with_no_server_it_lists_reorders_follows_and_filters(rig):
     log, call = working(rig.home, "结账页在手机上打不开，帮我查一下这个问题", HOSTILE)
-    pane = open_pane(rig, *COMMAND, "top", COLORTERM="truecolor")
+    # A shell tells the exit status: tmux sometimes leaves a pane's process unreaped, and then never does.
+    telling = ("sh", "-c", '"$@"; echo "Exit status $?."; read line', "sh")
+    pane = open_pane(rig, *telling, *COMMAND, "top", COLORTERM="truecolor")
     until(rig, pane, r"❯ ● shop +结账页.*… +Run: abc�2J\[bold\]d\[/\] +0:\d\d")
     waiting(rig.home, "Migrate")
     until(rig, pane, r"  ! shop +Migrate.*\n❯ ● shop +结账页")
@@ -65,7 +67,7 @@ def test_with_no_server_it_lists_reorders_follows_and_filters(rig):
     pane.press("Escape")
     pane.see("1/2")
     pane.press("q")
-    until(rig, pane, r"Pane is dead \(status 0")
+    pane.see("Exit status 0.")
 
 
 def test_it_carries_on_without_its_server_and_returns_to_one(rig):
