@@ -19,6 +19,7 @@ def page(name):
     return (ROOT / "docs" / name).read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_command_and_its_flags_are_documented(command):
     flags = set(re.findall(r"--[a-z-]+", run(command, "--help").stdout))

@@ -7,6 +7,7 @@ import pytest
 from tests.support.server import run
 from tests.support.tower import RECORDINGS, install
 
+pytestmark = pytest.mark.slow
 SCENARIOS = sorted(path.parent.relative_to(RECORDINGS).as_posix() for path in RECORDINGS.glob("*/*/expected.json"))
 
 

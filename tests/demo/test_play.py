@@ -9,6 +9,8 @@ import pytest
 from tailtower.demo.play import open_stage, play
 from tests.support.server import run
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists the locks that are held")
 def test_the_opening_shows_every_kind_of_session(home):

@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from tailtower.demo.claude_log import ClaudeLog
 from tests.support.search import cached_bytes, index_path
 from tests.support.server import Served, run, wait_until
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_api_and_the_command_find_new_text_and_lose_deleted_text(home):

@@ -7,6 +7,7 @@ from tailtower.control.pictures import LARGEST_PICTURE, read_picture
 from tailtower.model.errors import TailtowerError
 from tests.chat.messenger.scripted import call
 
+pytestmark = pytest.mark.slow
 # One pixel each.
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
