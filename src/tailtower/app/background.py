@@ -9,10 +9,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from tailtower.app.running import Running, all_running
-from tailtower.config.folders import config_dir, data_dir, private_dir
+from tailtower.config.folders import config_dir, data_dir
+from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
 
 START_SECONDS = 30
@@ -21,7 +22,7 @@ START_SECONDS = 30
 def ensure_server(variables: Mapping[str, str] = {}) -> Running:
     """The server that watches this user's agents. If there is none, one is started with the saved settings."""
     try:
-        with FileLock(private_dir(data_dir() / "run") / "start.lock", timeout=START_SECONDS, mode=0o600):
+        with run_lock("start").acquire(timeout=START_SECONDS):
             return watching_server() or _start(variables)
     except Timeout:
         raise TailtowerError("another start of tailtower has not finished") from None

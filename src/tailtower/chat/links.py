@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgainError
-from tailtower.config.folders import data_dir, private_dir
+from tailtower.config.locks import run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
 
@@ -145,7 +145,7 @@ class Links:
 @contextlib.asynccontextmanager
 async def sole_use(name: str, waiting: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
     """Waits until no other tailtower of this user has it."""
-    lock = FileLock(private_dir(data_dir() / "run") / f"{name}.lock", mode=0o600)
+    lock = run_lock(name)
     while not _take(lock):
         waiting()
         await asyncio.sleep(TAKE_OVER_SECONDS)

@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from tailtower.app.background import ensure_server
 from tailtower.app.running import find_running
-from tailtower.config.folders import data_dir, private_dir
 from tailtower.config.live import LiveConfig
+from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ HANDOVER_SECONDS = 10
 
 def launch(port: int | None, with_parent: bool) -> None:
     config = LiveConfig()
-    lock = FileLock(private_dir(data_dir() / "run") / "hud.lock", mode=0o600)
+    lock = run_lock("hud")
     try:
         held = lock.acquire(timeout=HANDOVER_SECONDS * with_parent)
     except Timeout:
