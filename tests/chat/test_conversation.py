@@ -8,8 +8,8 @@ import pytest
 
 from tailtower.config.file import ConfigError, parse_config
 from tailtower.demo.claude_log import ClaudeLog
-from tests.support.fakes import Fake
-from tests.support.server import run, wait_until
+from tests.support.fakes import CONTROL, Fake
+from tests.support.server import Served, run, wait_until
 
 pytestmark = pytest.mark.server
 KEY = "ghp" + "_" + "Zq7" * 12
@@ -186,3 +186,12 @@ def test_a_voice_message_is_told_that_only_text_is_read(serve, phone):
     assert phone.ask("", voice={"file_id": "a"}).text == "⚠️ Only text can be read here."
     phone.ask("list", "No sessions")
     assert len(phone.sent) == 2
+
+
+def test_one_server_holds_a_bot_and_another_takes_over(serve, phone):
+    first = serve(more=SILENT)
+    with Served(*CONTROL) as second:
+        wait_until(lambda: [link["state"] for link in second.get("/api/chat")["links"]] == ["elsewhere"])
+        first.stop()
+        wait_until(lambda: [link["state"] for link in second.get("/api/chat")["links"]] == ["up"])
+        phone.ask("list", "No sessions")
