@@ -1,0 +1,28 @@
+import { type Game, type Input, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
+import { seeded } from "./random.ts";
+
+/** One game from its start to its end. */
+export class Match<State extends Standing = Standing> {
+  readonly game: Game<State>;
+  readonly state: State;
+  ticks = 0;
+  readonly #random: Random;
+
+  constructor(game: Game<State>, seed: number) {
+    this.game = game;
+    this.#random = seeded(seed);
+    this.state = game.start(this.#random);
+  }
+
+  /** With no input, Tail plays. */
+  tick(input?: Input): void {
+    if (this.state.over) return;
+    this.game.step(this.state, input ?? this.game.pilot(this.state), this.#random);
+    this.ticks += 1;
+  }
+
+  run(seconds: number, input?: Input): State {
+    for (let left = Math.round(seconds * TICKS_PER_SECOND); left > 0 && !this.state.over; left--) this.tick(input);
+    return this.state;
+  }
+}
