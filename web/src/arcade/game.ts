@@ -65,11 +65,14 @@ export interface Standing {
 /** From 0 up to, and not including, 1. */
 export type Random = () => number;
 
+export type Player = "tail" | "person";
+
 /** A state is plain data, so that a seed and the inputs decide a whole game. */
 export interface Game<State extends Standing = Standing> {
   /** It takes letters, so N is one of them while a person plays. */
   takesText?: boolean;
-  start(random: Random): State;
+  /** Most games are the same for either player. Chess is a replay unless a person plays. */
+  start(random: Random, player?: Player): State;
   /** One tick. It changes `state` and nothing else, and is not called once the game is over. */
   step(state: State, input: Input, random: Random): void;
   /** The keys that Tail presses now. It sees what a player sees, and changes nothing. */

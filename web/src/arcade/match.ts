@@ -1,4 +1,4 @@
-import { type Game, type Input, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
+import { type Game, type Input, type Player, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
 import { seeded } from "./random.ts";
 
 /** One game from its start to its end. */
@@ -8,10 +8,10 @@ export class Match<State extends Standing = Standing> {
   ticks = 0;
   readonly #random: Random;
 
-  constructor(game: Game<State>, seed: number) {
+  constructor(game: Game<State>, seed: number, player: Player = "tail") {
     this.game = game;
     this.#random = seeded(seed);
-    this.state = game.start(this.#random);
+    this.state = game.start(this.#random, player);
   }
 
   /** With no input, Tail plays. */
