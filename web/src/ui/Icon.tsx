@@ -14,6 +14,7 @@ const OUTLINES = {
   pause: "M6 4v8m4-8v8",
   replay: "M2.5 2.5V6H6M2.9 6a5.5 5.5 0 1 1 0 4",
   play: "M5 3v10l8-5-8-5Z",
+  next: "M3.5 3.5v9L10 8 3.5 3.5Zm9 0v9",
   command: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",
   read: "M9 2H4v12h8.5V5.5L9 2v3.5h3.5",
   edit: "m10.5 2.5 3 3-7.5 7.5-3.5.5.5-3.5 7.5-7.5Z",

@@ -1,0 +1,11 @@
+import type { Shelf } from "./cabinet.ts";
+import type { Game } from "./game.ts";
+import { bestOf } from "./scores.ts";
+
+// A game's file is one word in lower case. Its tests and data have a dot or a capital in their names.
+const files = import.meta.glob<Game>(["./games/*.ts", "!./games/*.*.ts", "!./games/*[A-Z]*.ts"], { import: "default" });
+
+export const shelf: Shelf = Object.entries(files).map(([path, load]) => {
+  const name = path.slice("./games/".length, -".ts".length);
+  return { name, load, best: bestOf(name) };
+});
