@@ -1,5 +1,5 @@
 import { batch, type Signal, signal } from "@preact/signals";
-import { type Game, type Key, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
+import { type Game, type Key, type Player, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
 import { Keys } from "./keys.ts";
 import { Match } from "./match.ts";
 import { seeded, shuffled } from "./random.ts";
@@ -24,7 +24,7 @@ export class Cabinet {
   readonly match = signal<Match | null>(null);
   readonly failed = signal(false);
   /** `paused` is the person's game too, while the keys are the page's. */
-  readonly player = signal<"tail" | "person" | "paused">("tail");
+  readonly player = signal<Player | "paused">("tail");
   readonly score = signal(0);
   readonly level = signal(1);
   readonly lives = signal<number | undefined>(undefined);
@@ -61,15 +61,13 @@ export class Cabinet {
 
   /** A fresh match, so that none of Tail's points are the person's. */
   handOver(): void {
-    this.#begin(this.match.value?.game ?? null);
     this.player.value = "person";
+    this.#begin(this.match.value?.game ?? null);
   }
 
-  /** Tail plays on from where the person stopped. */
   handBack(): void {
-    this.#tailTicks = 0;
-    this.ready.value = false;
     this.player.value = "tail";
+    this.#begin(this.match.value?.game ?? null);
   }
 
   pause(): void {
@@ -112,7 +110,8 @@ export class Cabinet {
   }
 
   #begin(game: Game | null): void {
-    const match = game && new Match(game, this.#random() * 2 ** 32);
+    const player = this.player.value === "tail" ? "tail" : "person";
+    const match = game && new Match(game, this.#random() * 2 ** 32, player);
     this.#tailTicks = this.#ticksOver = 0;
     this.keys.release();
     batch(() => {
