@@ -77,11 +77,12 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
   useLayoutEffect(() => (onScreen ? () => cabinet.pause() : undefined), [onScreen]);
 
   function onEscape(event: KeyboardEvent) {
+    const mine = cabinet.player.value !== "tail";
     // Held down, it is still the first Esc.
-    if (event.key !== "Escape" || event.isComposing || isChord(event) || !(theirs || event.repeat)) return;
+    if (event.key !== "Escape" || event.isComposing || isChord(event) || !(mine || event.repeat)) return;
     event.preventDefault();
     event.stopPropagation();
-    if (theirs) handBack();
+    if (mine) handBack();
   }
 
   return (
