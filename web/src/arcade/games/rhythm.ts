@@ -29,11 +29,12 @@ const REACH = 5;
 const LEDGE_GRACE = 5;
 const SPIKE = 10;
 export const STAIR = 16;
-/** A jump is one beat long. */
 export const BEAT = 64;
+/** A little under a beat, so that one late jump does not make the next ones late. */
+const JUMP = 60;
 const JUMP_HEIGHT = 34;
-const TAKE_OFF = (4 * JUMP_HEIGHT) / BEAT;
-const GRAVITY = (2 * TAKE_OFF) / BEAT;
+const TAKE_OFF = (4 * JUMP_HEIGHT) / JUMP;
+const GRAVITY = (2 * TAKE_OFF) / JUMP;
 const THRUST = 0.022;
 const STEEPEST = 0.7;
 const BUFFER_TICKS = 5;
@@ -101,10 +102,10 @@ function layCubeBeat(state: Rhythm, random: Random): void {
     if (height > 0) spikes(3, 27, 0);
     put(state, "block", 42, BEAT, 0, laid.height);
   } else if (figure === "pad" && height <= STAIR) {
-    put(state, "pad", -2, 10, height);
+    put(state, "pad", 0, 16, height);
     put(state, "block", 0, 2 * BEAT, 0, height);
-    put(state, "block", 36, 56, height, height + 2 * STAIR);
-    spikes(2, 46, height + 2 * STAIR);
+    put(state, "block", 38, 58, height, height + 2 * STAIR);
+    spikes(2, 48, height + 2 * STAIR);
     laid.beat += 1;
   } else {
     put(state, "block", 0, BEAT, 0, height);
@@ -113,7 +114,7 @@ function layCubeBeat(state: Rhythm, random: Random): void {
       put(state, "block", 22, 42, height + 30 + SPIKE, ROOF);
     } else if (figure !== "rest") {
       put(state, "cue", 0, 0, height);
-      spikes(1 + Math.floor(random() * Math.min(3, 1.5 + level / 3)), BEAT / 2, height);
+      spikes(1 + Math.floor(random() * Math.min(3, 1.5 + level / 3)), JUMP / 2, height);
     }
   }
 }
@@ -194,8 +195,9 @@ function drawBeat(pen: Pen, { distance, level }: Rhythm, pulse: number): void {
   const beat = Math.floor(distance / BEAT);
   for (let bar = 0; bar < 20; bar++) {
     const height = 14 + 26 * grain(bar) + 46 * grain(20 * beat + bar) * Math.sin(Math.PI * Math.sqrt(1 - pulse));
-    pen.rect(2 + bar * 16, FLOOR - height, 12, height, ink, { alpha: 0.06 });
+    pen.rect(2 + bar * 16, FLOOR - height, 12, height, ink, { alpha: 0.08 });
   }
+  for (let y = FLOOR - 5; y > FLOOR - 90; y -= 5) pen.rect(0, y, WIDTH, 1.5, "sunken");
   for (const y of [FLOOR, FLOOR - ROOF - 1]) pen.rect(0, y, WIDTH, 1, ink, { alpha: 0.55 + 0.45 * pulse });
   pen.rect(0, FLOOR, WIDTH, HEIGHT - FLOOR, ink, { alpha: 0.07 });
   pen.rect(0, 0, WIDTH, FLOOR - ROOF, ink, { alpha: 0.07 });
@@ -223,8 +225,8 @@ function drawPiece(pen: Pen, { kind, from, to, bottom, top }: Piece, left: numbe
   } else if (kind === "cue") {
     pen.path("M-3 0l3-3l3 3", x, y - 3 - 2 * pulse, "text", { stroke: 1.3, alpha: 0.6 });
   } else if (kind === "pad") {
-    pen.path("M0 0q8-8 16 0Z", x - 2, y, "warn");
-    pen.path("M2 0q6-5 12 0", x - 2, y - 12 + 7 * pulse, "warn", { stroke: 1.2, alpha: pulse });
+    pen.path("M0 0q8-8 16 0Z", x, y, "warn");
+    pen.path("M2 0q6-5 12 0", x, y - 12 + 7 * pulse, "warn", { stroke: 1.2, alpha: pulse });
   } else {
     const [base, tip] = kind === "spikes" ? [y + SPIKE, y - 1] : [y, y + SPIKE + 1];
     const teeth = Array.from(
@@ -283,7 +285,7 @@ const rhythm: Game<Rhythm> = {
     const ship = flies(state.distance);
     const square = Math.round(state.turn / (Math.PI / 2)) * (Math.PI / 2);
     if (ship) state.turn = -0.8 * Math.atan(state.slope);
-    else state.turn += state.grounded ? (square - state.turn) / 2 : (Math.PI * speed) / BEAT;
+    else state.turn += state.grounded ? (square - state.turn) / 2 : (Math.PI * speed) / JUMP;
     state.sparks = drift(state.sparks, -speed);
     if (state.ticks % 3 === 0) burst(state.sparks, CUBE_X - 7, FLOOR - state.height - 4, "tail", 1, 0.15);
     if (ship !== flies(distance)) burst(state.sparks, CUBE_X, FLOOR - state.height - SIZE / 2, "warn", 14, 2.4);

@@ -124,9 +124,8 @@ export function keysFor(state: Runner, late: number): Input {
 }
 
 function drawCity(pen: Pen, distance: number): void {
-  pen.circle(236, 66, 36, "warn", { alpha: 0.05 });
-  pen.circle(236, 66, 26, "warn", { alpha: 0.2 });
-  for (const y of [70, 77, 83, 88]) pen.rect(198, y, 76, (y - 62) / 10, "sunken");
+  pen.circle(236, 62, 30, "warn", { alpha: 0.2 });
+  for (const y of [66, 73, 79, 85]) pen.rect(198, y, 76, (y - 58) / 10, "sunken");
   for (const { x, index } of inView(distance * 0.08, 22)) {
     const height = 26 + 46 * grain(index);
     pen.rect(x, GROUND - height, 20, height, "sunken");
