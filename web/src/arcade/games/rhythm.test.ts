@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { hold, NO_INPUT, TICKS_PER_SECOND, tap } from "../game.ts";
 import { Match } from "../match.ts";
+import { seeded } from "../random.ts";
 import rhythm, { BEAT, flies, keysFor, type Piece, ROOF, STAGE_BEATS, STAIR, TOP_LEVEL } from "./rhythm.ts";
 
 const piece = (kind: Piece["kind"], from: number, to: number, bottom: number, top: number) => ({
@@ -102,10 +103,13 @@ test("every course can be passed up to the top tempo, three ticks off the beat a
   assert.deepEqual([...met].sort(), ["block", "cue", "fangs", "pad", "spikes"]);
 });
 
-test("Tail plays for minutes, and loses in the end", () => {
+test("Tail plays for minutes and loses in the end, where random presses last seconds", () => {
   for (const seed of [1, 2, 3]) {
     const match = new Match(rhythm, seed);
     assert.equal(match.run(120).over, false);
     assert.equal(match.run(600).over, "lost");
+    const [blind, random] = [new Match(rhythm, seed), seeded(seed)];
+    while (!blind.state.over) blind.tick(random() < 0.04 ? tap("space") : NO_INPUT);
+    assert.ok(blind.state.score < match.state.score / 10);
   }
 });

@@ -1,4 +1,4 @@
-/** A cube that jumps on the beat, and a ship between portals. Motion goes by distance, so every tempo has one arc. */
+/** A cube that jumps on the beat, and a ship between portals. The cube goes by distance: one arc at any tempo. */
 import { drawTail } from "../figures.ts";
 import {
   type Game,
@@ -35,8 +35,9 @@ const JUMP = 60;
 const JUMP_HEIGHT = 34;
 const TAKE_OFF = (4 * JUMP_HEIGHT) / JUMP;
 const GRAVITY = (2 * TAKE_OFF) / JUMP;
-const THRUST = 0.022;
-const STEEPEST = 0.7;
+/** The ship goes by ticks instead, so that it handles alike at every tempo. */
+const THRUST = 0.13;
+const FASTEST_CLIMB = 1.7;
 const BUFFER_TICKS = 5;
 const CUBE_BEATS = 28;
 export const STAGE_BEATS = 44;
@@ -126,9 +127,9 @@ function layShipBeat(state: Rhythm, random: Random): void {
   if (beat === CUBE_BEATS) laid.height = 40;
   else if (beat === STAGE_BEATS - 1) laid.height = 0;
   else if (beat % 2 === 1 && beat > CUBE_BEATS + 1) {
-    const half = 35 - 1.25 * Math.min(levelAt(laid.beat), TOP_LEVEL);
+    const half = 36 - Math.min(levelAt(laid.beat), TOP_LEVEL);
     const margin = half + 6;
-    laid.height = between(random, Math.max(margin, laid.height - 40), Math.min(ROOF - margin, laid.height + 40));
+    laid.height = between(random, Math.max(margin, laid.height - 30), Math.min(ROOF - margin, laid.height + 30));
     put(state, "block", -10, 10, 0, laid.height - half);
     put(state, "block", -10, 10, laid.height + half, ROOF);
   }
@@ -143,9 +144,8 @@ function move(state: Rhythm, input: Input, speed: number): void {
     state.buffered = 0;
   }
   const before = state.slope;
-  state.slope = ship
-    ? clamp(before + (pushed ? THRUST : -THRUST) * speed, -STEEPEST, STEEPEST)
-    : before - GRAVITY * speed;
+  const climb = clamp(before * speed + (pushed ? THRUST : -THRUST), -FASTEST_CLIMB, FASTEST_CLIMB);
+  state.slope = ship ? climb / speed : before - GRAVITY * speed;
   state.height += ((before + state.slope) / 2) * speed;
   state.distance += speed;
 }
@@ -184,7 +184,7 @@ export function keysFor(state: Rhythm, late: number): Input {
   }
   const [low, high] = pieces.filter(({ kind, to }) => kind === "block" && to + REACH > distance);
   const middle = low && high && flies(low.from) ? (low.top + high.bottom) / 2 : 40;
-  return height + SIZE / 2 + 20 * slope < middle - late ? hold("space") : NO_INPUT;
+  return height + SIZE / 2 + 14 * slope * speedAt(state.level) < middle - late ? hold("space") : NO_INPUT;
 }
 
 const STAGE_INKS = ["cyan", "magenta", "info"] as const;
