@@ -1,11 +1,8 @@
 /** For a piece that slides from side to side. */
 import type { Input, Key } from "./game.ts";
 
-/** A tap that was over before the tick counts too. */
-export const isDown = (input: Input, key: Key) => input.held.includes(key) || input.pressed.includes(key);
-
 /** -1 for left, 1 for right, 0 for both or neither. */
-export const sideways = (input: Input) => Number(isDown(input, "right")) - Number(isDown(input, "left"));
+export const sideways = ({ held }: Input) => Number(held.includes("right")) - Number(held.includes("left"));
 
 /** The arrow that leads to `goal`, or none within `slack` of it. */
 export const towards = (from: number, goal: number, slack: number): Key[] =>

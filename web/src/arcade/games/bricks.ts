@@ -4,7 +4,7 @@ import { type Game, HEIGHT, hold, type Input, type Pen, type Random, type Standi
 import { type Box, clamp, overlap } from "../geometry.ts";
 import { between, pick } from "../random.ts";
 import { burst, drawSparks, drift, type Spark } from "../sparks.ts";
-import { isDown, rebounded, sideways, towards } from "../steering.ts";
+import { rebounded, sideways, towards } from "../steering.ts";
 
 /** `dx` and `dy` are a direction, of length 1: all balls share one speed. */
 type Ball = { x: number; y: number; dx: number; dy: number };
@@ -128,7 +128,7 @@ function step(state: State, input: Input, random: Random): void {
   state.x = clamp(state.x + state.slide, halfPaddle(state), WIDTH - halfPaddle(state));
   if (timers.serve) {
     state.balls = serving(state.x).balls;
-    if (isDown(input, "space")) timers.serve = 0;
+    if (input.held.includes("space")) timers.serve = 0;
     return;
   }
   for (const ball of state.balls) fly(state, ball, random);
@@ -176,7 +176,7 @@ function station(state: State): number {
 function draw(state: State, pen: Pen): void {
   for (const brick of state.bricks) {
     const { x, y, width, height, hitsLeft } = brick;
-    pen.rect(x, y, width, height, inkOf(brick), { radius: 2, alpha: hitsLeft > 1 ? 1 : 0.28 });
+    pen.rect(x, y, width, height, inkOf(brick), { radius: 2, alpha: hitsLeft > 1 ? 1 : 0.42 });
     pen.rect(x + 0.5, y + 0.5, width - 1, height - 1, inkOf(brick), { radius: 1.6, stroke: 1 });
     for (let rivet = 0; hitsLeft > 1 && rivet < hitsLeft; rivet++) {
       pen.circle(x + width / 2 + 5 * (rivet - (hitsLeft - 1) / 2), y + height / 2, 1.2, "sunken");

@@ -4,7 +4,7 @@ import { type Game, hold, type Input, type Pen, type Random, type Standing, WIDT
 import { clamp } from "../geometry.ts";
 import { between, pick } from "../random.ts";
 import { burst, drawSparks, drift, type Spark } from "../sparks.ts";
-import { isDown, rebounded, sideways, towards } from "../steering.ts";
+import { rebounded, sideways, towards } from "../steering.ts";
 
 type Spot = { x: number; y: number };
 type Bug = Spot & { kind: 0 | 1 | 2 };
@@ -16,7 +16,7 @@ export interface State extends Standing {
   bugs: Bug[];
   heading: number;
   shields: Spot[];
-  bombs: Spot[];
+  bombs: (Spot & { speed: number })[];
   shot: Spot | null;
   bonus: { x: number; heading: number } | null;
   prize: { x: number; points: number; until: number } | null;
@@ -33,6 +33,7 @@ export interface State extends Standing {
 
 export const SHIP_Y = 164;
 export const BONUS_Y = 10;
+const SHIELD_Y = 138;
 const GROUND = 174;
 const EDGE = 12;
 const SHIP_SPEED = 1.8;
@@ -68,9 +69,11 @@ const KINDS = [
 
 const near = (a: Spot, b: Spot, across: number, down: number) =>
   Math.abs(a.x - b.x) < across && Math.abs(a.y - b.y) < down;
-const bombSpeed = ({ level }: State) => Math.min(3, 0.9 + 0.11 * level);
+/** A bomb from close overhead falls slowly enough to be dodged. */
+export const bombSpeed = (level: number, from: number) => Math.min(0.9 + 0.11 * level, (SHIP_Y - 13 - from) / 28);
 export const marchSpeed = ({ level, bugs }: State) =>
   (0.2 + 0.035 * level) * (1 + 3.5 * (1 - bugs.length / (COLUMNS * ROWS.length)) ** 3);
+const covered = (state: State, x: number) => state.shields.some((crumb) => Math.abs(crumb.x - x) < 2);
 /** The lowest bug of each column. */
 const front = (bugs: Bug[]) => bugs.filter((bug) => !bugs.some(({ x, y }) => y > bug.y && Math.abs(x - bug.x) < 1));
 
@@ -81,7 +84,9 @@ function wave(level: number, ticks: number) {
   );
   const shields = [52, 124, 196, 268].flatMap((middle) =>
     SHIELD.flatMap((line, row) =>
-      [...line].flatMap((mark, at) => (mark === "#" ? [{ x: middle + (at - 4) * CRUMB, y: 138 + row * CRUMB }] : [])),
+      [...line].flatMap((mark, at) =>
+        mark === "#" ? [{ x: middle + (at - 4) * CRUMB, y: SHIELD_Y + row * CRUMB }] : [],
+      ),
     ),
   );
   return { level, bugs, shields, heading: level % 2 ? 1 : -1, bombs: [], shot: null, calmUntil: ticks + 75 };
@@ -100,7 +105,7 @@ function crumble(state: State, missile: Spot, direction: number): boolean {
 
 function shoot(state: State, input: Input, random: Random): void {
   if (input.pressed.includes("space")) state.triggerUntil = state.ticks + 12;
-  const wanted = isDown(input, "space") || state.ticks < state.triggerUntil;
+  const wanted = input.held.includes("space") || state.ticks < state.triggerUntil;
   if (wanted && !state.shot && state.ticks >= state.reloaded) {
     Object.assign(state, { shot: { x: state.x, y: SHIP_Y - 6 }, reloaded: state.ticks + 22, triggerUntil: 0 });
   }
@@ -128,22 +133,20 @@ function march(state: State): void {
   for (const bug of state.bugs) {
     if (turning) bug.y += DESCENT;
     else bug.x += stride;
-    if (bug.y > 130) state.shields = state.shields.filter((crumb) => !near(crumb, bug, 8, 7));
+    if (bug.y > SHIELD_Y - 8) state.shields = state.shields.filter((crumb) => !near(crumb, bug, 8, 7));
     if (bug.y > SHIP_Y - 8) Object.assign(state, { lives: 0, over: "lost" });
   }
 }
 
 function bombard(state: State, random: Random): void {
-  // A bomb from just overhead could not be dodged.
-  const highEnough = (bug: Bug) => SHIP_Y - bug.y > 16 + 20 * bombSpeed(state);
   if (state.ticks >= state.nextBomb) {
-    const bombers = front(state.bugs).filter(highEnough);
+    const bombers = front(state.bugs).filter(({ y }) => y < SHIELD_Y - 6);
     bombers.sort((a, b) => Math.abs(a.x - state.x) - Math.abs(b.x - state.x));
     const bomber = random() < 0.35 ? bombers[0] : pick(random, bombers);
-    if (bomber) state.bombs.push({ x: bomber.x, y: bomber.y + 6 });
+    if (bomber) state.bombs.push({ x: bomber.x, y: bomber.y + 6, speed: bombSpeed(state.level, bomber.y) });
     state.nextBomb = state.ticks + between(random, 0.6, 1.4) * Math.max(18, 75 - 6 * state.level);
   }
-  for (const bomb of state.bombs) bomb.y += bombSpeed(state);
+  for (const bomb of state.bombs) bomb.y += bomb.speed;
   state.bombs = state.bombs.filter((bomb) => bomb.y < GROUND - 2 && !crumble(state, bomb, 1));
   if (!state.bombs.some((bomb) => near(bomb, { x: state.x, y: SHIP_Y }, 7, 7))) return;
   burst(state.sparks, state.x, SHIP_Y, "tail", 22, 2.2);
@@ -179,16 +182,14 @@ function targets(state: State): number[] {
   return aims.sort((a, b) => a.cost - b.cost).map(({ aim }) => aim);
 }
 
-const covered = (state: State, x: number) => state.shields.some((crumb) => Math.abs(crumb.x - x) < 2);
-
 function pilot(state: State): Input {
   const aims = targets(state);
   const wish = aims[0] ?? WIDTH / 2;
-  const threats = state.bombs.filter(({ x, y }) => y > 105 && (y > 140 || !covered(state, x)));
+  const threats = state.bombs.filter(({ x, y }) => y > 105 && (y > SHIELD_Y || !covered(state, x)));
   const struckOnWayTo = (goal: number) =>
-    threats.some(({ x, y }) =>
+    threats.some(({ x, y, speed }) =>
       [-7, 0, 7].some((depth) => {
-        const reach = (SHIP_SPEED * (SHIP_Y + depth - y)) / bombSpeed(state);
+        const reach = (SHIP_SPEED * (SHIP_Y + depth - y)) / speed;
         return reach >= 0 && Math.abs(clamp(goal, state.x - reach, state.x + reach) - x) < 10;
       }),
     );

@@ -78,6 +78,7 @@ function press(state: State, letter: string): void {
 function step(state: State, input: Input, random: Random): void {
   state.ticks += 1;
   state.sparks = drift(state.sparks);
+  // An arrow lets go of a command locked on to by mistake.
   if (input.pressed.some((key) => key !== "space")) for (const command of state.falling) command.done = 0;
   for (const letter of input.typed.toLowerCase()) press(state, letter);
   for (const command of state.falling) command.y += 0.12 + 0.018 * state.level;
@@ -94,7 +95,7 @@ function step(state: State, input: Input, random: Random): void {
   if (!newest || (state.ticks >= state.nextAt && newest.y >= LINE)) release(state, 0, random);
 }
 
-/** About 85 words a minute, unevenly, with a pause to read each command and another after a slip. */
+/** About seven keys a second, unevenly, with a pause to read each command and another after a slip. */
 function pilot(state: State): Input {
   const command = locked(state) ?? state.falling.find(({ y }) => y > 70);
   const whim = seeded(state.lastKey.at);
@@ -111,10 +112,10 @@ function drawCommand(pen: Pen, { text, x, y, done }: Command, slipped: boolean):
   pen.rect(...box, "raised", { radius: 4, alpha });
   pen.rect(...box, done ? (slipped ? "danger" : "tail") : "line-strong", { radius: 4, stroke: 0.8, alpha });
   if (done) {
-    pen.text(text.slice(0, done), x, y, "tail", { size: SIZE, alpha: 0.55 });
+    pen.text(text.slice(0, done), x, y + 0.7, "tail", { size: SIZE, alpha: 0.7 });
     pen.rect(x + done * LETTER, y - 6, LETTER, 12, slipped ? "danger" : "tail", { radius: 1.5, alpha: 0.3 });
   }
-  pen.text(text.slice(done), x + done * LETTER, y, ink, { size: SIZE, alpha });
+  pen.text(text.slice(done), x + done * LETTER, y + 0.7, ink, { size: SIZE, alpha });
 }
 
 function draw(state: State, pen: Pen): void {
