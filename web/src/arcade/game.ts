@@ -22,6 +22,7 @@ export const hold = (...held: Key[]): Input => ({ held, pressed: [], typed: "" }
 export const INKS = [
   "tail",
   "sunken",
+  "shade",
   "raised",
   "line-strong",
   "faint",

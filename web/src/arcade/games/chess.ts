@@ -2,7 +2,7 @@
 import { Chess, type Color, DEFAULT_POSITION, type Square } from "chess.js";
 import { type Game, type Input, type Key, NO_INPUT, type Player, type Random, type Standing, tap } from "../game.ts";
 import { clamp, STEPS } from "../geometry.ts";
-import { shuffled } from "../random.ts";
+import { pick } from "../random.ts";
 import { burst, drift, type Spark } from "../sparks.ts";
 import { draw, middleOf, SLIDE_TICKS } from "./chess/draw.ts";
 import { FAMOUS, type Famous } from "./chess/famous.ts";
@@ -14,13 +14,12 @@ export const RESULT_TICKS = 180;
 const THOUGHTS_A_TICK = 4;
 const REPEAT_DELAY = 16;
 const CURSOR_PACE = 6;
-const PILOT_PAUSE = 45;
 
 type Step = { from: Square; to: Square };
 
 export interface ChessGame extends Standing {
-  /** The game on the board and those still to come. Empty when a person plays. */
-  replays: Famous[];
+  /** The game replayed, unless a person plays. */
+  famous: Famous | null;
   fen: string;
   men: Man[];
   turn: Color;
@@ -64,28 +63,28 @@ function facing(fen: string, nextMove?: string) {
   };
 }
 
-export function setUp(fen: string, famous?: Famous) {
+export function setUp(fen: string, famous?: Famous | null) {
   return { ...facing(fen, famous?.moves[0]), moves: [], seen: [positionOf(fen)], taken: [], last: null, result: null };
 }
 
 function start(random: Random, player?: Player): ChessGame {
-  const replays = player === "person" ? [] : shuffled(random, FAMOUS);
+  const famous = player === "person" ? null : pick(random, FAMOUS);
   return {
     score: 0,
     level: 1,
     over: false,
-    replays,
+    famous,
     cursor: "e2",
     sinceKey: 0,
     sparks: [],
-    ...setUp(DEFAULT_POSITION, replays[0]),
+    ...setUp(DEFAULT_POSITION, famous),
   };
 }
 
 export function play(state: ChessGame, move: string | (Step & { promotion?: string })): void {
   const board = new Chess(state.fen);
   const { from, to, san, after, captured, color } = board.move(move);
-  const [famous] = state.replays;
+  const { famous } = state;
   const scores = famous || color === "w";
   state.moves.push(san);
   state.seen.push(positionOf(after));
@@ -129,13 +128,10 @@ function press(state: ChessGame, key: Key): void {
 }
 
 function nextBoard(state: ChessGame): void {
-  const replaying = state.replays.length > 0;
-  if (!replaying && state.result !== "1–0") state.over = state.result === "0–1" ? "lost" : "drawn";
-  else if (replaying ? state.replays.length === 1 : state.level === STRENGTHS.length) state.over = "won";
-  else {
-    state.replays.shift();
-    Object.assign(state, setUp(DEFAULT_POSITION, state.replays[0]), { level: state.level + 1 });
-  }
+  if (state.result === "½–½") state.over = "drawn";
+  else if (state.result === "0–1" && !state.famous) state.over = "lost";
+  else if (state.famous || state.level === STRENGTHS.length) state.over = "won";
+  else Object.assign(state, setUp(DEFAULT_POSITION), { level: state.level + 1 });
 }
 
 function step(state: ChessGame, { pressed, held }: Input, random: Random): void {
@@ -151,8 +147,10 @@ function step(state: ChessGame, { pressed, held }: Input, random: Random): void 
   }
 }
 
-function pilot({ cue, held, cursor, since }: ChessGame): Input {
-  if (!cue || since < PILOT_PAUSE || since % CURSOR_PACE) return NO_INPUT;
+function pilot({ famous, cue, held, cursor, since }: ChessGame): Input {
+  // A long game goes briskly, to reach its mate before Tail tires of chess.
+  const pace = famous && famous.moves.length > 50 ? 4 : CURSOR_PACE;
+  if (!cue || since < pace * pace || since % pace) return NO_INPUT;
   const [[x, y], [toX, toY]] = [placeOf(cursor), placeOf(held ? cue.to : cue.from)];
   if (x === toX && y === toY) return tap("space");
   if (Math.abs(toX - x) > Math.abs(toY - y)) return tap(toX < x ? "left" : "right");

@@ -9,8 +9,6 @@ const SIDE = 21;
 const [LEFT, TOP, PANEL] = [16, 3, 195];
 const MOVES_SHOWN = 6;
 
-/** Dark squares are hatched as in print: any plain tint would be the lighter one in a dark theme. */
-const HATCH = [1, 2, 3, 4, 5, 6].map((at) => `M0 ${at} ${at} 0${at < 6 ? `M${at} 6 6 ${at}` : ""}`).join("");
 const FOOT = "H5.5V8H-5.5V5.5";
 const PIECES: Record<PieceSymbol, string> = {
   p: "M-1.5-.6A3 3 0 1 1 1.5-.6Q1.6 3.5 4.5 5.8V8H-4.5V5.8Q-1.6 3.5-1.5-.6Z",
@@ -29,7 +27,7 @@ export function middleOf(square: Square): [number, number] {
 /** White is solid and Black is outlined, which tells them apart whatever Tail's colour. */
 function drawPiece(pen: Pen, type: PieceSymbol, color: Color, x: number, y: number, scale = 1): void {
   if (color === "b") pen.path(PIECES[type], x, y, "sunken", { scale });
-  pen.path(PIECES[type], x, y, color === "w" ? "tail" : "faint", { scale, alpha: color === "w" ? 1 : 0.45 });
+  pen.path(PIECES[type], x, y, color === "w" ? "tail" : "faint", { scale, alpha: color === "w" ? 1 : 0.3 });
   pen.path(PIECES[type], x, y, color === "w" ? "tail" : "text", { scale, stroke: 0.9 });
 }
 
@@ -40,12 +38,9 @@ function mark(pen: Pen, square: Square, ink: Ink, alpha: number): void {
 
 function drawBoard(pen: Pen, state: ChessGame): void {
   const { last, held } = state;
+  pen.rect(LEFT, TOP, 8 * SIDE, 8 * SIDE, "line-strong", { alpha: 0.6 });
   for (let y = 0; y < 8; y++) {
-    for (let x = 0; x < 8; x++) {
-      const [left, top] = [LEFT + x * SIDE, TOP + y * SIDE];
-      if ((x + y) % 2) pen.path(HATCH, left, top, "line-strong", { scale: SIDE / 6, stroke: 0.2 });
-      else pen.rect(left, top, SIDE, SIDE, "raised");
-    }
+    for (let x = (y + 1) % 2; x < 8; x += 2) pen.rect(LEFT + x * SIDE, TOP + y * SIDE, SIDE, SIDE, "shade");
     pen.text(String(8 - y), LEFT - 6, TOP + (y + 0.5) * SIDE, "faint", { size: 7, align: "center" });
     pen.text("abcdefgh".charAt(y), LEFT + (y + 0.5) * SIDE, TOP + 8 * SIDE + 4.5, "faint", {
       size: 7,
@@ -93,7 +88,7 @@ function drawSide(pen: Pen, state: ChessGame, color: Color, name: string, y: num
 export function draw(state: ChessGame, pen: Pen): void {
   drawBoard(pen, state);
   drawCursor(pen, state);
-  const [famous] = state.replays;
+  const { famous } = state;
   const dots = state.search ? ` ${".".repeat(Math.floor(state.since / 15) % 4)}` : "";
   drawSide(pen, state, "b", famous?.black ?? `Tail${dots}`, 11, 25);
   drawSide(pen, state, "w", famous?.white ?? "", 163, 149);
