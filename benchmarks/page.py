@@ -1,6 +1,6 @@
 """The session page under load: opening a long session, scrolling it, following a busy one, and standing idle.
 
-    uv run python -m benchmarks.page [open] [scroll] [follow] [idle]
+    uv run python -m benchmarks.page [open] [scroll] [follow] [idle] [tail]
 
 All of it runs in a scratch home. A session is open when its last reply is painted.
 That time is the browser's own, by the Element Timing API. The heap is read after a full collection.
@@ -20,11 +20,12 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served, wait_until
 
-PARTS = ("open", "scroll", "follow", "idle")
+PARTS = ("open", "scroll", "follow", "idle", "tail")
 STEPS_IN_A_TURN = 10
 OPENINGS = 10
 SCROLLED_FRAMES, PIXELS_A_FRAME = 900, 100
 FOLLOWED_TURNS, HEAP_READINGS = 300, 6
+REST_READINGS = 2
 SOURCE = "".join(f"value_{number} = {number}\n" for number in range(200))
 
 CLICK = """(link, text) => {
@@ -32,6 +33,11 @@ CLICK = """(link, text) => {
   const at = performance.timeOrigin + performance.now();
   link.click();
   return at;
+}"""
+# A headless browser hides no tab, so the page is only told that it is hidden.
+HIDE = """() => {
+  Object.defineProperty(document, "hidden", { value: true });
+  document.dispatchEvent(new Event("visibilitychange"));
 }"""
 SCROLL = """async (pane, [frames, pixels]) => {
   const times = [];
@@ -124,6 +130,22 @@ def following(page: Page, server: Served, log: ClaudeLog) -> None:
             print(f"Following, after {count_events(server, log):,} events: {held}", flush=True)
 
 
+def resting(page: Page, log: ClaudeLog) -> None:
+    """The least of several readings each. A new turn before each keeps Tail awake, and so blinking."""
+    for hidden in (False, True):
+        readings: dict[bool, list[float]] = {True: [], False: []}
+        for shown in (True, False) * REST_READINGS:
+            page.evaluate("(shown) => localStorage.setItem('tailtower.tail', shown)", shown)
+            write_turn(log, 0)
+            page.reload()
+            page.locator(".tail[data-pose=resting]" if shown else ".cm-content").wait_for()
+            if hidden:
+                page.evaluate(HIDE)
+            readings[shown].append(browser_cpu(page))
+        with_tail, without = min(readings[True]), min(readings[False])
+        print(f"At rest{', hidden' * hidden}: {with_tail:.2f}% of a core with Tail, {without:.2f}% without", flush=True)
+
+
 def long_session(home: Path, events: int, parts: list[str]) -> None:
     log = ClaudeLog(home, home / "shop", at=time.time() - 86_400, seed=1)
     last_reply = [write_turn(log, number) for number in range(events // 50)][-1]
@@ -152,6 +174,8 @@ def live_session(home: Path, parts: list[str]) -> None:
         if "idle" in parts:
             page.wait_for_timeout(5000)
             print(f"Idle, with the meters shown: {browser_cpu(page):.1f}% of a core")
+        if "tail" in parts:
+            resting(page, log)
 
 
 def new_home(folder: str, name: str) -> Path:
@@ -177,7 +201,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         if {"open", "scroll"} & set(parts):
             long_session(new_home(folder, "long"), arguments.events, parts)
-        if {"follow", "idle"} & set(parts):
+        if {"follow", "idle", "tail"} & set(parts):
             live_session(new_home(folder, "live"), parts)
 
 

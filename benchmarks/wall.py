@@ -1,8 +1,9 @@
-"""Frames a second on a wall of 16 busy agents, with effects off.
+"""Frames a second on a wall of 16 busy agents, with effects off unless asked for.
 
-    uv run python -m benchmarks.wall [--seconds 30] [--layout split]
+    uv run python -m benchmarks.wall [--seconds 30] [--layout split] [--effects] [--no-tail] [--thinking]
 
 Each agent writes a line at an even pace: it thinks, edits a real file, replies and runs a command, over and over.
+With --thinking they all fall silent instead, in a window large enough for their Tails to want a game.
 Frames are counted in the page. The main thread's CPU time is the browser's own figure, and other work hardly moves it.
 """
 
@@ -60,19 +61,22 @@ def work(log: ClaudeLog) -> Iterator[float]:
 def keep_busy(home: Path, moves_a_second: float, parent: Connection) -> None:
     agents = [work(ClaudeLog(home, home / f"project-{number}").attach()) for number in range(AGENTS)]
     for number, agent in enumerate(agents):
-        for _ in range(EARLIER_MOVES + number % 4):
+        for _ in range(EARLIER_MOVES + (number % 4 if moves_a_second else 1)):
             next(agent)
     parent.send("ready")
     started = time.monotonic()
-    for move, agent in enumerate(itertools.cycle(agents)):
+    for move, agent in enumerate(itertools.cycle(agents) if moves_a_second else ()):
         if parent.poll(max(0, started + move / AGENTS / moves_a_second - time.monotonic())):
             return
         next(agent)
+    parent.recv()
 
 
-def measure(page: Page, server: Served, seconds: float) -> None:
+def measure(page: Page, server: Served, seconds: float, thinking: bool) -> None:
     page.goto(f"{server.address}/wall#token={server.token}")
     page.locator(".agent-pane .cm-content").nth(AGENTS - 1).wait_for(state="attached", timeout=90_000)
+    if thinking:
+        page.locator(".arcade").first.wait_for(timeout=90_000)
     page.wait_for_timeout(WARM_UP_SECONDS * 1000)
     devtools = page.context.new_cdp_session(page)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -86,7 +90,9 @@ def measure(page: Page, server: Served, seconds: float) -> None:
     times = page.evaluate(COUNT_FRAMES, seconds)
     main_thread, whole = (after - earlier for after, earlier in zip(used(), before, strict=True))
     drawn = [after - earlier for after, earlier in zip(page.evaluate(COMMANDS_SHOWN), commands, strict=True)]
-    if len(drawn) != AGENTS or not min(drawn):
+    if thinking:
+        print(f"{page.locator('.tail-bubble').count()} bubbles, {page.locator('.arcade').count()} games")
+    elif len(drawn) != AGENTS or not min(drawn):
         raise SystemExit(f"Not every pane kept up. New commands in each: {drawn}")
     gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
     high = statistics.quantiles(gaps, n=20)[-1]
@@ -100,22 +106,30 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--pace", type=float, default=2, help="calls and results a second, for each agent")
     parser.add_argument("--layout", choices=("focus", "split"), default="focus")
+    parser.add_argument("--effects", action="store_true", help="typing, glows and Tail's moves")
+    parser.add_argument("--no-tail", action="store_true")
+    parser.add_argument("--thinking", action="store_true", help="implies --effects")
     parser.add_argument("--screenshot", type=Path)
     arguments = parser.parse_args()
+    pace, (width, height) = (0, (1920, 1900)) if arguments.thinking else (arguments.pace, (1920, 1200))
     with TemporaryDirectory() as home:
         search_path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(HOME=home, PATH=search_path)
         ours, theirs = multiprocessing.Pipe()
-        writer = multiprocessing.Process(target=keep_busy, args=(Path(home), arguments.pace, theirs), daemon=True)
+        writer = multiprocessing.Process(target=keep_busy, args=(Path(home), pace, theirs), daemon=True)
         writer.start()
         ours.recv()
         try:
-            with Served() as server, browser_context(viewport={"width": 1920, "height": 1200}) as context:
-                settings = {"tailtower.strength": "0", "tailtower.wallLayout": arguments.layout}
+            with Served() as server, browser_context(viewport={"width": width, "height": height}) as context:
+                settings = {
+                    "tailtower.strength": "60" if arguments.effects or arguments.thinking else "0",
+                    "tailtower.tail": "false" if arguments.no_tail else "true",
+                    "tailtower.wallLayout": arguments.layout,
+                }
                 context.add_init_script(f"Object.assign(localStorage, {settings})")
                 page = context.new_page()
-                measure(page, server, arguments.seconds)
+                measure(page, server, arguments.seconds, arguments.thinking)
                 if arguments.screenshot:
                     page.screenshot(path=arguments.screenshot)
         finally:

@@ -16,6 +16,8 @@ AnyLog = TypeVar("AnyLog", bound=AgentLog)
 # A demo that is left on slows down, to keep its logs small.
 FULL_SPEED_SECONDS = 900
 SLOWEST = 12
+# Seconds of thought in which Tail gets bored, and plays.
+LONG_THINK = 55
 
 
 class Wait(NamedTuple):

@@ -3,6 +3,7 @@ import { Console } from "../console/Console.tsx";
 import { Chat } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import type { Feed } from "../state/feed.ts";
+import { Corner } from "../tail/Corner.tsx";
 import { Tree } from "../tree/Tree.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
@@ -66,6 +67,7 @@ function Slot({ name, feed, stage }: { name: PaneName; feed: Feed; stage: Stage 
   return (
     <div ref={element} class={`pane pane-${name}`} data-active={active || undefined}>
       {open ? view : <Strip name={name} feed={feed} stage={stage} upright={upright} />}
+      {open && name === "editor" && <Corner feed={feed} />}
       {open && <Skeleton feed={feed} />}
       {open && active && roomForPanes.value && (
         <span class="active-mark active-tag row">

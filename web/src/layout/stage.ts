@@ -3,6 +3,7 @@ import { hasCommands } from "../console/Console.tsx";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { consoleOnStage } from "../state/settings.ts";
+import { companionOf } from "../tail/companion.ts";
 import { consoleEmpty, isOpen, openedAsTalk, tab } from "./arrangement.ts";
 import type { PaneName } from "./Pane.tsx";
 
@@ -55,6 +56,11 @@ export class Stage {
         this.stepBack();
       }),
       effect(() => {
+        if (companionOf(feed).game.value !== "asked") return;
+        tab.value = "editor";
+        this.stepBack();
+      }),
+      effect(() => {
         if (isOpen("chat")) this.unread.value = 0;
         if (isOpen("console")) this.failures.value = 0;
       }),
@@ -80,11 +86,11 @@ export class Stage {
     this.raised.value = false;
   }
 
-  /** Nothing moves by itself under someone who is reading. */
+  /** Nothing moves by itself under someone who is reading or playing. */
   private moveConsole(): (() => void) | undefined {
     const active = this.active.value;
     if (!consoleOnStage.value) this.stepBack();
-    else if (!focusOf(this.feed).following.value) return;
+    else if (!focusOf(this.feed).following.value || companionOf(this.feed).game.value) return;
     else if (active === "console") this.raised.value = true;
     else if (active === "editor") this.stepBack();
     else {

@@ -9,10 +9,23 @@ import { shellWords } from "../words/shell.ts";
 import "./settings.css";
 
 const LANGUAGES = { en: "English", zh: "中文" };
-const { followMode, consoleOnStage, showSystem, showHidden, boot, rain, glitch, cursor, heat, sparkline } = settings;
-const SWITCHES = { followMode, consoleOnStage, showSystem, showHidden, boot, rain, glitch, cursor, heat, sparkline };
+const { followMode, consoleOnStage, showSystem, showHidden } = settings;
+const { showTail, boot, rain, glitch, cursor, heat, sparkline } = settings;
+const SWITCHES = {
+  followMode,
+  consoleOnStage,
+  showSystem,
+  showHidden,
+  showTail,
+  boot,
+  rain,
+  glitch,
+  cursor,
+  heat,
+  sparkline,
+};
 const VIEW_SWITCHES = ["followMode", "consoleOnStage", "showSystem", "showHidden"] as const;
-const EFFECT_SWITCHES = ["boot", "rain", "glitch", "cursor", "heat", "sparkline"] as const;
+const EFFECT_SWITCHES = ["showTail", "boot", "rain", "glitch", "cursor", "heat", "sparkline"] as const;
 
 export function Settings({ close }: { close: () => void }) {
   const t = shellWords();

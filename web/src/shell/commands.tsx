@@ -5,8 +5,10 @@ import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { shownView } from "../state/landing.ts";
 import { navigate, toggleView, type ViewName } from "../state/route.ts";
-import { consoleOnStage, followMode, language } from "../state/settings.ts";
+import { consoleOnStage, followMode, language, showTail } from "../state/settings.ts";
 import { steer } from "../steering/entries.tsx";
+import { companionOf } from "../tail/companion.ts";
+import { firstInView } from "../tail/onlookers.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
 
@@ -20,6 +22,7 @@ interface Command {
   /** Modifiers, then the key's place on the keyboard. Control is also Command on a Mac. */
   keys?: string;
   needsSession?: true;
+  possible?: () => boolean;
   run: () => void;
 }
 
@@ -33,6 +36,8 @@ const go = (view: ViewName) => () => {
   dialog.value = null;
   toggleView(view);
 };
+
+const playmate = () => (showTail.value && openFeed.value ? companionOf(openFeed.value) : firstInView());
 
 export const COMMANDS: Record<CommandName, Command> = {
   jump: { keys: "Control+KeyK", run: show("jump") },
@@ -54,6 +59,8 @@ export const COMMANDS: Record<CommandName, Command> = {
   picker: { run: flip(pickerOpen) },
   follow: { run: flip(followMode) },
   stage: { run: flip(consoleOnStage) },
+  tail: { run: flip(showTail) },
+  game: { possible: () => playmate() !== undefined, run: () => playmate()?.askForGame() },
   zoomIn: { run: () => stepZoom(1) },
   zoomOut: { run: () => stepZoom(-1) },
   reset: { run: resetLayout },
@@ -65,7 +72,8 @@ export const COMMANDS: Record<CommandName, Command> = {
 };
 
 export const COMMAND_NAMES = Object.keys(COMMANDS) as CommandName[];
-export const canRun = (name: CommandName) => !COMMANDS[name].needsSession || openFeed.value !== null;
+export const canRun = (name: CommandName) =>
+  (!COMMANDS[name].needsSession || openFeed.value !== null) && (COMMANDS[name].possible?.() ?? true);
 
 const MAC = /^(Mac|iP)/.test(navigator.platform);
 const KEY_NAMES: Record<string, string> = MAC

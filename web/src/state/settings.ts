@@ -53,6 +53,7 @@ export const consoleOnStage = rememberedSwitch("consoleOnStage", true);
 export const REPLAY_SPEEDS = [0.5, 1, 2, 4, 8, 16, 32] as const;
 export const replaySpeed = rememberedNumber("replaySpeed", 4, 0.25, 64);
 
+export const showTail = rememberedSwitch("tail", true);
 export const heat = rememberedSwitch("heat", true);
 export const sparkline = rememberedSwitch("sparkline", true);
 export const cursor = rememberedSwitch("cursor", true);

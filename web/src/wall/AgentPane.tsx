@@ -4,6 +4,11 @@ import { Chat, Talk } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
 import { RequestCard } from "../requests/RequestCard.tsx";
 import { linkTo, sessionPath } from "../state/route.ts";
+import { showTail } from "../state/settings.ts";
+import { Bubble } from "../tail/Bubble.tsx";
+import { companionOf } from "../tail/companion.ts";
+import { Pastime } from "../tail/Pastime.tsx";
+import { Tail } from "../tail/Tail.tsx";
 import { agentColour } from "../ui/agentColour.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Owner } from "../ui/Scroller.tsx";
@@ -36,6 +41,7 @@ export function AgentPane({ agent }: { agent: Agent }) {
       class={needsYou ? "agent-pane wanted" : "agent-pane"}
       style={{ "--agent": agentColour(agent.id) }}
       data-asks={agent.asks.value || undefined}
+      data-tail={showTail.value || undefined}
       aria-label={agent.name.value}
       tabIndex={-1}
     >
@@ -119,34 +125,40 @@ function Stage({ agent }: { agent: Agent }) {
   const hold = () => agent.focus.pause();
   const covered = view === "console" || view === "chat";
   const replies = view === "chat" ? null : placement.value;
+  const tail = showTail.value && companionOf(feed);
   return (
     <>
-      <div
-        class="agent-stage"
-        onWheel={hold}
-        onPointerDown={hold}
-        onFocusIn={hold}
-        data-view={view}
-        data-replies={replies}
-      >
-        <div class="walled staged staged-editor" inert={covered}>
-          <Editor feed={feed} covered={covered} />
+      {tail && <Tail tail={tail} />}
+      {tail && <Bubble tail={tail} />}
+      <div class="agent-floor">
+        <div
+          class="agent-stage"
+          onWheel={hold}
+          onPointerDown={hold}
+          onFocusIn={hold}
+          data-view={view}
+          data-replies={replies}
+        >
+          <div class="walled staged staged-editor" inert={covered}>
+            <Editor feed={feed} covered={covered} />
+          </div>
+          {(view === "console" || view === "split") && (
+            <div class="walled staged staged-console">
+              <Console feed={feed} withReplies={replies === "console"} />
+            </div>
+          )}
+          {view === "chat" && (
+            <div class="walled staged staged-chat">
+              <Chat feed={feed} />
+            </div>
+          )}
+          {replies === "side" && (
+            <div class="walled staged staged-side chat-view">
+              <Talk feed={feed} wordsOnly />
+            </div>
+          )}
         </div>
-        {(view === "console" || view === "split") && (
-          <div class="walled staged staged-console">
-            <Console feed={feed} withReplies={replies === "console"} />
-          </div>
-        )}
-        {view === "chat" && (
-          <div class="walled staged staged-chat">
-            <Chat feed={feed} />
-          </div>
-        )}
-        {replies === "side" && (
-          <div class="walled staged staged-side chat-view">
-            <Talk feed={feed} wordsOnly />
-          </div>
-        )}
+        {tail && <Pastime tail={tail} colour={agentColour(agent.id)} pinned={pinned !== null} />}
       </div>
       {replies === "captions" && <Caption agent={agent} />}
     </>

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { Screen } from "../shell/screens.tsx";
 import { catalog } from "../state/catalog.ts";
-import { linkTo } from "../state/route.ts";
+import { linkTo, toggleView } from "../state/route.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Switch } from "../ui/Switch.tsx";
@@ -19,6 +19,10 @@ export function Wall() {
   const w = wallWords();
   const crew = useMemo(() => new Crew(), []);
   useLayoutEffect(() => crew.start(), [crew]);
+  useLayoutEffect(() => {
+    addEventListener("keydown", leaveOnEscape);
+    return () => removeEventListener("keydown", leaveOnEscape);
+  }, []);
   const agents = crew.agents.value;
   if (!agents.length) {
     return catalog.loaded.value ? (
@@ -40,6 +44,13 @@ export function Wall() {
       </div>
     </main>
   );
+}
+
+/** Unless the key has another job: in a game, a dialog, a request card, a text field or a popover. */
+function leaveOnEscape(event: KeyboardEvent): void {
+  if (event.key !== "Escape" || event.defaultPrevented || event.repeat || event.isComposing) return;
+  const busy = (event.target as Element).closest(".request, textarea, [aria-describedby]");
+  if (!busy && !document.querySelector("dialog[open]")) toggleView("wall");
 }
 
 function Toolbar({ crew }: { crew: Crew }) {

@@ -5,6 +5,7 @@ import { isLive } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import type { Entry } from "../state/events.ts";
 import { type Focus, focusOf } from "../state/focus.ts";
+import { companionOf } from "../tail/companion.ts";
 import { words } from "../words/index.ts";
 import { placement } from "./choices.ts";
 import { PacedFeed } from "./paced.ts";
@@ -44,6 +45,7 @@ export class Agent {
   readonly reading = computed(() => this.focus.pausedUntil.value !== null);
   readonly quiet = computed(() => {
     if (this.live.value || this.kept.value || this.pinned.value || this.reading.value) return false;
+    if (companionOf(this.feed).game.value) return false;
     return !hasAlert(this.session.value) && now.value - (this.session.value.updated ?? 0) > QUIET_SECONDS;
   });
   readonly view = computed((): View => {

@@ -4,6 +4,7 @@ import { ContextValue } from "../session/Facts.tsx";
 import { NOTHING } from "../session/spend.ts";
 import { now } from "../state/clock.ts";
 import type { Entry } from "../state/events.ts";
+import { SILENT_SECONDS, STALLED_SECONDS, waitsOnModel } from "../tail/mood.ts";
 import { Age, Elapsed, STATE_LOOKS, StateMark, TierChip } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
@@ -12,16 +13,13 @@ import { headline } from "../words/phrases.ts";
 import { wallWords } from "../words/wall.ts";
 import type { Agent } from "./agent.ts";
 
-/** The model takes this long between any two steps. */
-const SILENT_SECONDS = 2;
-const STALLED_SECONDS = 300;
 const CAPTION_CHARACTERS = 400;
 
 /** What the agent is doing, and for how long. A running command is not a wait on the model, however long it takes. */
 export function Doing({ agent }: { agent: Agent }) {
   const w = wallWords();
   const { status, state, cwd, updated, attention } = agent.session.value;
-  const onModel = state === "working" && (status.doing === "thinking" || status.doing === "replying");
+  const onModel = waitsOnModel(agent.session.value);
   const silence = onModel && updated ? now.value - updated : 0;
   const stalled = silence >= STALLED_SECONDS;
   const [what, target] = silence < SILENT_SECONDS ? headline(status, cwd) : [stalled ? w.stalled : w.waiting, ""];

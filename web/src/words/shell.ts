@@ -34,6 +34,8 @@ const en = {
     messenger: "Messenger and chat settings",
     keys: "Keyboard shortcuts",
     settings: "Settings",
+    tail: "Show or hide Tail, the mascot",
+    game: "Play a game with Tail",
     zoomIn: "Zoom in",
     zoomOut: "Zoom out",
     language: "切换到中文",
@@ -95,6 +97,7 @@ const en = {
     cursor: "Typing cursor",
     heat: "Edit heat",
     sparkline: "Sparkline",
+    showTail: "Tail, the mascot",
   },
 };
 
@@ -132,6 +135,8 @@ const zh: typeof en = {
     messenger: "信使与聊天设置",
     keys: "键盘快捷键",
     settings: "设置",
+    tail: "显示或隐藏吉祥物 Tail",
+    game: "和 Tail 玩一局游戏",
     zoomIn: "放大",
     zoomOut: "缩小",
     language: "Switch to English",
@@ -179,6 +184,7 @@ const zh: typeof en = {
     cursor: "打字光标",
     heat: "编辑热度",
     sparkline: "速率折线",
+    showTail: "吉祥物 Tail",
   },
 };
 

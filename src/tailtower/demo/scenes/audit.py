@@ -5,7 +5,7 @@ import itertools
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.colours import green, red
 from tailtower.demo.projects.others import MOBILE_APP
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import LONG_THINK, Desk, Scene, Stage
 
 # A screen, the button on it that has only an icon, and the label that it should have.
 SCREENS = (
@@ -32,7 +32,7 @@ def scene(stage: Stage) -> Scene:
         yield from _audit(Desk(stage.enter(auditor)), screen, path, button, report)
         stage.leave(auditor)
         log.result(call, report)
-        yield 3
+        yield LONG_THINK
         yield from desk.edit(path, button, f'{button} accessibilityLabel="{label}"')
         yield from desk.run(f"npm run test:a11y -- {screen}", "Check the screen again", green("✓ 0 violations"), 14)
         yield from desk.answer(f"Every control on {screen} has a name now. The `{icon}` button reads as “{label}”.")

@@ -5,7 +5,7 @@ import itertools
 from tailtower.demo.colours import bold, green, red
 from tailtower.demo.dsh_log import FULL_ACCESS, DshLog
 from tailtower.demo.projects.others import ORDER_SERVICE
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import LONG_THINK, Desk, Scene, Stage
 
 EXPORT = "internal/export/orders.go"
 LOAD_ALL = """\
@@ -77,6 +77,7 @@ def scene(stage: Stage) -> Scene:
         yield from _benchmark(desk, 14.2, 11_800, 2148)
         log.todos(TODOS, 1)
         yield from desk.think("峰值 2.1 GB，而容器上限是 2 GB。OFFSET 分页越往后越慢，应该用主键做游标。")
+        yield LONG_THINK
         yield from desk.edit(EXPORT, LOAD_ALL, STREAM)
         log.todos(TODOS, 2)
         failure = (
