@@ -70,11 +70,19 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
     return () => onPlaying(false);
   }, [theirs]);
   useLayoutEffect(() => {
-    if (!paused || !theirs) return;
+    if (!paused || cabinet.player.value === "tail") return;
     cabinet.pause();
     giveKeys();
   }, [paused]);
   useLayoutEffect(() => (onScreen ? () => cabinet.pause() : undefined), [onScreen]);
+
+  function onStageKey(event: KeyboardEvent) {
+    if (cabinet.player.value === "person") return keyDown(cabinet, event);
+    // Back from another window, the field has the focus again.
+    if (cabinet.player.value !== "paused" || event.key !== " " || event.repeat || isChord(event)) return;
+    event.preventDefault();
+    takeKeys();
+  }
 
   function onEscape(event: KeyboardEvent) {
     const mine = cabinet.player.value !== "tail";
@@ -123,7 +131,7 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
           role="application"
           aria-label={theirs ? t.youPlay(name, hint) : t.tailPlays(name)}
           tabIndex={-1}
-          onKeyDown={(event) => cabinet.player.value === "person" && keyDown(cabinet, event)}
+          onKeyDown={onStageKey}
           onKeyUp={(event) => keyUp(cabinet, event)}
           onFocusOut={(event) => event.currentTarget.contains(event.relatedTarget as Node | null) || cabinet.pause()}
         >

@@ -23,7 +23,7 @@ export function Touch({ cabinet }: { cabinet: Cabinet }) {
           onPointerLeave={() => cabinet.keys.up(key)}
           onContextMenu={(event) => event.preventDefault()}
         >
-          <Icon name={key === "space" ? "ring" : "down"} />
+          {key === "space" ? t.key.space : <Icon name="down" />}
         </button>
       ))}
     </div>

@@ -33,8 +33,10 @@ interface NoticeProps {
 
 /** Says over the field why nothing moves. Only a person's game is read out. */
 export function Notice(props: NoticeProps) {
+  const player = props.cabinet.player.value;
+  const ended = props.cabinet.over.value && !props.needed ? player : undefined;
   return (
-    <div class="arcade-notice" aria-live={props.cabinet.player.value === "tail" ? "off" : "polite"}>
+    <div class="arcade-notice" data-ended={ended} aria-live={player === "tail" ? "off" : "polite"}>
       <Reason {...props} />
     </div>
   );
