@@ -6,6 +6,7 @@ import { DIRECTIONS } from "../geometry.ts";
 import type { Match } from "../match.ts";
 import { pick, seeded } from "../random.ts";
 import { contest, staged } from "../trials.ts";
+import { SLIDE_TICKS } from "./chess/draw.ts";
 import { FAMOUS } from "./chess/famous.ts";
 import { searchFrom, think } from "./chess/search.ts";
 import chess, { type ChessGame, play, RESULT_TICKS, setUp } from "./chess.ts";
@@ -134,6 +135,6 @@ test("Tail sees more at higher levels", () => {
 test("the search is spread over ticks", () => {
   const match = at(DEFAULT_POSITION, 5);
   click(match, "e2", "e4");
-  const { search, moves } = match.run(0.3, NO_INPUT);
+  const { search, moves } = match.run((SLIDE_TICKS + 2) / 60, NO_INPUT);
   assert.ok(moves.length === 1 && search && search.root.replies.length > 0 && search.root.replies.length < 20);
 });

@@ -4,17 +4,9 @@ import { NO_INPUT, tap } from "../game.ts";
 import { DIRECTIONS, type Direction } from "../geometry.ts";
 import { pick } from "../random.ts";
 import { contest, staged } from "../trials.ts";
+import { PAUSE } from "./chomper/draw.ts";
 import { beside, cellAt, inDen, isCorridor, placeOf, START, stepsFrom, TILES } from "./chomper/maze.ts";
-import chomper, {
-  aimOf,
-  type Bug,
-  bugSpeed,
-  type Chomper,
-  frightTicks,
-  PAUSE,
-  scattering,
-  tailSpeed,
-} from "./chomper.ts";
+import chomper, { aimOf, type Bug, bugSpeed, type Chomper, frightTicks, scattering, tailSpeed } from "./chomper.ts";
 
 const walker = (x: number, y: number, heading: Direction) => ({ cell: cellAt(x, y), heading, along: 0 });
 const bug = (x: number, y: number, heading: Direction, mood: Bug["mood"] = "hunting"): Bug => ({

@@ -27,7 +27,7 @@ export function middleOf(square: Square): [number, number] {
 /** White is solid and Black is outlined, which tells them apart whatever Tail's colour. */
 function drawPiece(pen: Pen, type: PieceSymbol, color: Color, x: number, y: number, scale = 1): void {
   if (color === "b") pen.path(PIECES[type], x, y, "sunken", { scale });
-  pen.path(PIECES[type], x, y, color === "w" ? "tail" : "faint", { scale, alpha: color === "w" ? 1 : 0.3 });
+  pen.path(PIECES[type], x, y, color === "w" ? "tail" : "faint", { scale, alpha: color === "w" ? 1 : 0.55 });
   pen.path(PIECES[type], x, y, color === "w" ? "tail" : "text", { scale, stroke: 0.9 });
 }
 
@@ -70,7 +70,9 @@ function drawCursor(pen: Pen, { cursor, promotion, result }: ChessGame): void {
   if (result) return;
   let [x, y] = middleOf(cursor);
   if (promotion !== null) {
+    pen.rect(LEFT, TOP, 8 * SIDE, 8 * SIDE, "sunken", { alpha: 0.65 });
     pen.rect(x - SIDE / 2, TOP, SIDE, 4 * SIDE, "raised", { radius: 3 });
+    pen.rect(x - SIDE / 2, TOP, SIDE, 4 * SIDE, "tail", { radius: 3, stroke: 0.8 });
     for (const [index, type] of PROMOTIONS.entries()) drawPiece(pen, type, "w", x, y + index * SIDE);
     y += promotion * SIDE;
   }

@@ -1,3 +1,4 @@
+import type { Point } from "../../game.ts";
 import { DIRECTIONS, type Direction, STEPS } from "../../geometry.ts";
 
 /** The left half, mirrored about its last column: # wall, . pellet, o power pellet, - door, _ den. */
@@ -64,3 +65,15 @@ export const WALLS = TILES.flatMap((tile, cell) => {
     TILES[cell + COLUMNS] === "#" ? `M${x} ${y}v1` : "",
   ];
 }).join("");
+
+/** It is `along` the way from its cell to the next one. */
+export interface Walker {
+  cell: number;
+  heading: Direction;
+  along: number;
+}
+
+export function whereIs({ cell, heading, along }: Walker, ahead = 0): Point {
+  const [x, y] = placeOf(cell);
+  return [x + STEPS[heading][0] * (along + ahead), y + STEPS[heading][1] * (along + ahead)];
+}
