@@ -20,6 +20,10 @@ PICTURES = """async (canvas) => {
   }
   return seen.size;
 }"""
+SET_HIDDEN = """(value) => {
+  Object.defineProperty(document, "hidden", { value, configurable: true });
+  document.dispatchEvent(new Event("visibilitychange"));
+}"""
 CORNER = "(canvas) => canvas.getContext('2d').getImageData(0, 0, 1, 1).data.join()"
 
 
@@ -103,7 +107,8 @@ def test_it_holds_still_until_asked_and_keeps_a_best_score_in_every_theme(thinke
     expect(arcade).to_contain_text("This game did not load")
     turn_to(arcade, "runner")
     expect(best).to_have_text(re.compile(r"^[1-9]"))
-    arcade.get_by_role("application").blur()
+    page.evaluate(SET_HIDDEN, True)
+    page.evaluate(SET_HIDDEN, False)
     expect(arcade).to_have_attribute("data-player", "paused")
     assert field.evaluate(PICTURES) == 1
     assert page.evaluate("localStorage['tailtower.best.runner']") == best.inner_text()

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { matches, motion } from "../state/settings.ts";
+import { matches, motion, tabHidden } from "../state/settings.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { useOnScreen } from "../ui/useOnScreen.ts";
 import { arcadeWords, gameWords } from "../words/arcade.ts";
@@ -75,6 +75,8 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
     giveKeys();
   }, [paused]);
   useLayoutEffect(() => (onScreen ? () => cabinet.pause() : undefined), [onScreen]);
+  // A hidden tab draws nothing, so `onScreen` would never be seen to change.
+  useLayoutEffect(() => tabHidden.subscribe((hidden) => hidden && cabinet.pause()), []);
 
   function onStageKey(event: KeyboardEvent) {
     if (cabinet.player.value === "person") return keyDown(cabinet, event);

@@ -2,8 +2,8 @@ import type { Shelf } from "./cabinet.ts";
 import type { Game } from "./game.ts";
 import { bestOf } from "./scores.ts";
 
-// A game's file is one word in lower case. Its tests and data have a dot or a capital in their names.
-const files = import.meta.glob<Game>(["./games/*.ts", "!./games/*.*.ts", "!./games/*[A-Z]*.ts"], { import: "default" });
+// A game's file is one word in lower case. Its tests have a dot in their names, and its parts are in a folder.
+const files = import.meta.glob<Game>(["./games/*.ts", "!./games/*.*.ts"], { import: "default" });
 
 export const shelf: Shelf = Object.entries(files).map(([path, load]) => {
   const name = path.slice("./games/".length, -".ts".length);

@@ -26,23 +26,14 @@ const en = {
   key: { left: "Left", up: "Up", down: "Down", right: "Right", space: "Space" },
   games: {
     snake: ["Snake", "Arrows turn"],
-
     blocks: ["Blocks", "← → move · ↑ turn · ↓ lower · Space drop"],
-
     chess: ["Chess", "Arrows choose a square · Space picks and moves"],
-
     chomper: ["Chomper", "Arrows turn"],
-
     runner: ["Runner", "Space or ↑ jump · ↓ duck"],
-
     rhythm: ["Rhythm", "Space or ↑ jump · hold to fly the ship"],
-
     flap: ["Flap", "Space or ↑ flap"],
-
     invaders: ["Invaders", "← → move · Space fire"],
-
     bricks: ["Bricks", "← → move · Space serve"],
-
     typing: ["Typing", "Type the commands before they land"],
   } satisfies Record<string, NameAndKeys>,
 };
@@ -71,23 +62,14 @@ const zh: typeof en = {
   key: { left: "左", up: "上", down: "下", right: "右", space: "空格" },
   games: {
     snake: ["贪吃蛇", "方向键转向"],
-
     blocks: ["落方块", "← → 移动 · ↑ 旋转 · ↓ 下移 · 空格落底"],
-
     chess: ["国际象棋", "方向键选格 · 空格选子、落子"],
-
     chomper: ["迷宫吃豆", "方向键转向"],
-
     runner: ["跑酷", "空格或 ↑ 跳跃 · ↓ 下蹲"],
-
     rhythm: ["节奏跳跃", "空格或 ↑ 跳跃 · 按住让飞船上升"],
-
     flap: ["扑翼小鸟", "空格或 ↑ 振翅"],
-
     invaders: ["入侵者", "← → 移动 · 空格开火"],
-
     bricks: ["打砖块", "← → 移动 · 空格发球"],
-
     typing: ["打字", "在命令落地前把它敲出来"],
   },
 };
