@@ -1,6 +1,7 @@
 """Runs every test, after fetching the agents and tools that they need. Other arguments go to pytest."""
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import sys
 from fetch import WEB, fetch_all, run
 
 QUICK = "not agents and not browser and not install and not sdk and not server and not slow"
+# Every test in these has one of those markers, so collecting them would be wasted.
+NEVER_QUICK = ("tests/browser", "tests/live")
 # Tests of real agents spend much of their time waiting, so this keeps two cores busy.
 WORKERS = "3"
 
@@ -27,7 +30,9 @@ def main() -> int:
 
     if not options.quick:
         fetch_all()
-    selection = ["-m", QUICK] if options.quick else []
+    selection = ["-m", QUICK, *(f"--ignore={folder}" for folder in NEVER_QUICK)] if options.quick else []
+    # With it, each worker compiles every test and library anew. The tests' children write bytecode in any case.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # -raR prints the advice of each skipped test, and names each one that was tried again.
     pytest = [sys.executable, "-m", "pytest", "-n", WORKERS, "--dist", "worksteal", "-raR", *selection, *for_pytest]
     status = run(*own_process_list(), *pytest)

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -6,8 +7,21 @@ import pytest
 KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported and collected stays to the end, so the garbage collector need never walk it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_collection_modifyitems(items):
-    """Real agents, browsers and servers have races of their own, so CI gives those tests a second try."""
+    # The longest go first, so that no worker is left alone with one at the end.
+    items.sort(key=lambda item: not item.get_closest_marker("install"))
+    # Real agents, browsers and servers have races of their own, so CI gives those tests a second try.
     if os.environ.get("CI"):
         for item in items:
             if any(map(item.get_closest_marker, ("agents", "browser", "server"))):

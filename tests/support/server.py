@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import ssl
 import subprocess
 import sys
 import time
@@ -10,6 +11,8 @@ import time
 import httpx
 
 COMMAND = [sys.executable, "-m", "tailtower"]
+# The server speaks plain HTTP, so a client need not load every root certificate.
+NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def run(*arguments, check=True, **options):
@@ -43,7 +46,7 @@ class Served:
         assert self.token, "the server printed no address"
         self.port = int(self.address.rpartition(":")[2])
         headers = {"Authorization": f"Bearer {self.token}"}
-        self.client = httpx.Client(base_url=self.address, headers=headers, timeout=30, trust_env=False)
+        self.client = httpx.Client(base_url=self.address, headers=headers, timeout=30, trust_env=False, verify=NO_TLS)
 
     def __enter__(self):
         return self
