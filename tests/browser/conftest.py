@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tailtower.demo.claude_log import ClaudeLog
-from tests.browser.chromium import browser_context
+from tests.browser.chromium import chromium, new_context
+from tests.conftest import make_home
 from tests.support.server import Served
 
 expect.set_options(timeout=20_000)
@@ -40,10 +41,20 @@ def locale():
     return "en-US"
 
 
+@pytest.fixture(scope="package")
+def browser(tmp_path_factory):
+    """Not for the whole session: while Playwright runs, no other event loop can."""
+    with ExitStack() as running:
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            make_home(tmp_path_factory.mktemp("playwright") / "home", monkeypatch)
+            browser = running.enter_context(chromium())
+        yield browser
+
+
 @pytest.fixture
-def context(home, locale):
-    """A browser in which no page may throw, break its content security policy or ask anything of another host."""
-    with browser_context(locale=locale) as context:
+def context(home, browser, locale):
+    """A fresh profile in which no page may throw, break its content security policy or ask anything of another host."""
+    with new_context(browser, locale=locale) as context:
         errors, requests = [], []
         context.add_init_script(REPORT_VIOLATIONS)
         context.on("weberror", lambda event: errors.append(str(event.error)))

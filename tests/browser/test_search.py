@@ -26,6 +26,10 @@ def hold_next(page, pattern):
     return lambda: wait_until(lambda: page.evaluate("true") and routes)[0]
 
 
+def wait_until_indexed(server):
+    wait_until(lambda: len(server.get("/api/search", q="walrus")["hits"]) == 2)
+
+
 @pytest.fixture
 def old(home):
     """A session whose second turn lies far behind its end, and a newer one of another agent."""
@@ -42,7 +46,7 @@ def old(home):
 
 
 def test_typing_finds_filters_scans_and_opens_a_session_at_the_hit(old, server, page):
-    server.sessions()
+    wait_until_indexed(server)
     page.goto(f"{server.address}/search?q=walrus#token={server.token}")
     field, hits = page.get_by_role("searchbox"), page.locator(".hit")
     expect(hits.locator(".snippet")).to_have_text(["grep walrus src", HOSTILE])
@@ -95,10 +99,11 @@ def test_typing_finds_filters_scans_and_opens_a_session_at_the_hit(old, server, 
 
 
 def test_the_jump_list_a_composition_a_late_answer_and_an_index_that_is_off(home, old, server, page):
-    server.sessions()
+    wait_until_indexed(server)
     page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"{server.address}/board#token={server.token}")
     page.get_by_role("button", name="Search or jump").click()
+    expect(page.get_by_role("combobox")).to_be_focused()
     page.keyboard.type("sleeps")
     page.get_by_role("option", name="the walrus sleeps").click()
     expect(page.locator(".entry[aria-current]")).to_be_in_viewport(ratio=1)
