@@ -60,7 +60,8 @@ def skip(page, seconds):
 def command(page, name):
     page.keyboard.press("Control+k")
     page.get_by_role("combobox").fill(name)
-    page.get_by_role("option", name=name).first.click()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("combobox")).to_have_count(0)
 
 
 def test_tail_reacts_to_news_thinks_stalls_calls_and_dozes(home, page, server):
