@@ -36,6 +36,7 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
   const onScreen = useOnScreen(root);
   const player = cabinet.player.value;
   const match = cabinet.match.value;
+  const over = cabinet.over.value;
   const theirs = player !== "tail";
   const [name, hint] = gameWords(cabinet.entry.value.name);
   const wanted = theirs ? player === "person" && !cabinet.ready.value : motion.value;
@@ -113,7 +114,10 @@ export function Arcade({ colour, seed, paused, play, onPlaying, onClose }: Props
       }
     >
       <div class="arcade-bar row">
-        <b class="ellipsis">{name}</b>
+        <span class="ellipsis">
+          <b>{name}</b>
+          {!theirs && over && <span class="aside">{t.tailOver[over]}</span>}
+        </span>
         <button
           type="button"
           class="button push arcade-play"

@@ -34,7 +34,7 @@ interface NoticeProps {
 /** Says over the field why nothing moves. Only a person's game is read out. */
 export function Notice(props: NoticeProps) {
   const player = props.cabinet.player.value;
-  const ended = props.cabinet.over.value && !props.needed ? player : undefined;
+  const ended = (player === "person" && props.cabinet.over.value) || undefined;
   return (
     <div class="arcade-notice" data-ended={ended} aria-live={player === "tail" ? "off" : "polite"}>
       <Reason {...props} />
@@ -58,8 +58,7 @@ function Reason({ cabinet, needed, onResume }: NoticeProps) {
       </>
     );
   }
-  if (player === "tail") return over ? <b>{t.tailOver[over]}</b> : null;
-  if (!over && player === "person") return null;
+  if (player === "tail" || (!over && player === "person")) return null;
   const score = cabinet.score.value;
   const best = Math.floor(cabinet.entry.value.best.value);
   return (
