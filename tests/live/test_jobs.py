@@ -50,21 +50,16 @@ def test_a_job_that_the_agent_stops(rig, start):
 
 
 @every_agent
-def test_a_job_does_not_keep_a_dead_session_ready(rig, start):
-    agent = start(rig)
-    start_job(agent, rig.slow_command("serve"))
+def test_a_job_is_followed_and_does_not_keep_a_dead_session_ready(rig, start):
+    agent, serve = start(rig), rig.slow_command("serve")
+    job = start_job(agent, serve)
+    if start is Claude:
+        for line in ("listening", "第一个请求"):
+            serve.print(line)
+            agent.expect_job_output(job, Has(line))
 
     agent.kill()
     agent.expect(state="finished", status={"doing": "finished"})
-
-
-def test_a_jobs_output_is_followed(rig):
-    agent, serve = Claude(rig), rig.slow_command("serve")
-    job = start_job(agent, serve)
-
-    for line in ("listening", "第一个请求"):
-        serve.print(line)
-        agent.expect_job_output(job, Has(line))
 
 
 @pytest.mark.parametrize(("start", "limit"), [(Claude, "timeout"), (Dsh, "timeoutMs")])

@@ -102,7 +102,7 @@ def test_an_interrupt_ends_the_work(rig, start):
 
 
 @pytest.mark.parametrize(("start", "status"), [(Claude, 400), (Dsh, 402)])
-def test_no_credit_needs_you(rig, start, status):
+def test_no_credit_needs_you_and_a_killed_permission_wait_does_not(rig, start, status):
     agent = start(rig)
     agent.turn("Say hello", "Hello.")
     model = agent.session()["model"]
@@ -122,6 +122,12 @@ def test_no_credit_needs_you(rig, start, status):
     agent.turn("I have paid", "Thank you.")
     agent.expect(attention=None, turns=3)
 
+    agent.prompt("Remove the readme")
+    agent.reply(agent.tools.run_with_permission("rm README.md"))
+    agent.expect(state="needs_you", attention={"kind": "permission"})
+    agent.kill()
+    agent.expect(state="crashed", attention=None)
+
 
 @every_agent
 def test_a_kill_in_mid_turn_is_a_crash_and_can_be_resumed(rig, start):
@@ -139,17 +145,6 @@ def test_a_kill_in_mid_turn_is_a_crash_and_can_be_resumed(rig, start):
     agent.turn("Carry on", "It is migrated.")
     agent.expect(turns=2, tool_calls=1)
     agent.expect_events("reply", {"text": "It is migrated."})
-
-
-@every_agent
-def test_a_kill_during_a_permission_wait_needs_nobody(rig, start):
-    agent = start(rig)
-    agent.prompt("Remove the readme")
-    agent.reply(agent.tools.run_with_permission("rm README.md"))
-    agent.expect(state="needs_you")
-
-    agent.kill()
-    agent.expect(state="crashed", attention=None)
 
 
 @every_agent

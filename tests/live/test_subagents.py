@@ -40,7 +40,7 @@ def test_a_nested_subagents_wait_is_everyones_wait(rig):
 
 
 @pytest.mark.parametrize("start", [Claude, Dsh])
-def test_a_background_subagent_keeps_its_parent_working(rig, start):
+def test_a_background_subagent_keeps_its_parent_working_and_can_be_sent_more(rig, start):
     agent, survey = start(rig), rig.slow_command("survey")
     child = agent.subagent("Survey the shop")
     agent.prompt("Have someone look")
@@ -55,6 +55,18 @@ def test_a_background_subagent_keeps_its_parent_working(rig, start):
     agent.reply("They found two files.")
     agent.expect(state="ready", turns=1, subagents=[{"id": child.id}])
     child.expect(state="finished", turns=1, tool_calls=1)
+
+    agent.prompt("Ask for their names")
+    agent.reply(agent.tools.message(child, "What are they called?"))
+    agent.reply("I have asked.")
+    child.expect(state="working", turns=2)
+    agent.expect(reason="subagent_working")
+
+    child.reply("cart.py and README.md.")
+    agent.reply("Now we know.")
+    agent.expect(state="ready", turns=2)
+    child.expect(state="finished", turns=2)
+    child.expect_events("prompt", {"author": "agent"}, {"author": "agent", "text": Has("What are they called?")})
 
 
 def test_a_background_subagents_wait_is_its_parents_wait(rig):
@@ -104,31 +116,6 @@ def test_a_forked_subagent_leaves_out_its_parents_history(rig, start):
     agent.expect(state="ready", turns=2, files_edited=[])
     child.expect(turns=1, parent=agent.id, tool_calls=1, files_edited=[str(notes)])
     child.expect_events("prompt", {"author": "agent", "text": Has(child.task)})
-
-
-@pytest.mark.parametrize("start", [Claude, Dsh])
-def test_a_finished_subagent_that_is_sent_more_work(rig, start):
-    agent = start(rig)
-    child = agent.subagent("Survey the shop")
-    agent.prompt("Have someone look")
-    agent.reply(agent.tools.delegate(child, "Survey"))
-    agent.reply("Someone is on it.")
-    agent.expect(reason="subagent_working")
-    child.reply("Two files.")
-    agent.reply("They found two files.")
-    agent.expect(state="ready")
-
-    agent.prompt("Ask for their names")
-    agent.reply(agent.tools.message(child, "What are they called?"))
-    agent.reply("I have asked.")
-    child.expect(state="working", turns=2)
-    agent.expect(reason="subagent_working")
-
-    child.reply("cart.py and README.md.")
-    agent.reply("Now we know.")
-    agent.expect(state="ready", turns=2)
-    child.expect(state="finished", turns=2)
-    child.expect_events("prompt", {"author": "agent"}, {"author": "agent", "text": Has("What are they called?")})
 
 
 def test_a_background_subagent_that_its_parent_stops(rig):
