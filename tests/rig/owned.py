@@ -21,6 +21,7 @@ from tests.rig.dsh.driver import Dsh
 from tests.rig.gemini.driver import Gemini
 from tests.rig.opencode.driver import OpenCode
 from tests.rig.qwen.driver import Qwen
+from tests.rig.stage import NODE_CACHE
 
 DRIVERS = {"claude": Claude, "codex": Codex, "dsh": Dsh, "gemini": Gemini, "qwen": Qwen, "opencode": OpenCode}
 PROGRAMS = {
@@ -31,7 +32,13 @@ PROGRAMS = {
     "qwen": ("qwen", fetch.QWEN),
     "opencode": ("opencode", fetch.OPENCODE),
 }
-PASSED = {"codex": "RIG_KEY", "opencode": "npm_config_offline"}
+PASSED = {
+    "claude": [*NODE_CACHE],
+    "codex": [*NODE_CACHE, "RIG_KEY"],
+    "gemini": [*NODE_CACHE],
+    "qwen": [*NODE_CACHE],
+    "opencode": ["npm_config_offline"],
+}
 
 
 def install_agents(rig, *names):
@@ -47,7 +54,7 @@ def install_agents(rig, *names):
             (folder / program).symlink_to(rig.program(release))
             rig.environment.update(_prepare(rig, name))
             rig.model.asides.add(DRIVERS[name].aside)
-    return "".join(f"[agents.{name}]\npass_env = {json.dumps([PASSED[name]])}\n" for name in names if name in PASSED)
+    return "".join(f"[agents.{name}]\npass_env = {json.dumps(PASSED[name])}\n" for name in names if name in PASSED)
 
 
 def serve_agents(rig, *names, config="", **variables):

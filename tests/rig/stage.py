@@ -19,6 +19,8 @@ from tests.rig.tmux import Tmux
 from tests.support.server import Served, run
 
 PATIENCE_SECONDS = 45
+# Compiled code only, keyed by its source. Node writes it when it exits by itself.
+NODE_CACHE = {"NODE_COMPILE_CACHE": str(needs.TOOLS / "cache" / "node")}
 SHOP = {"cart.py": "def total(items):\n    return sum(item.price for item in items)\n", "README.md": "# shop\n"}
 
 
@@ -50,6 +52,7 @@ class Rig:
             **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), self.model.url),
             **dict.fromkeys(("NO_PROXY", "no_proxy"), "127.0.0.1"),
             "NODE_USE_ENV_PROXY": "1",
+            **NODE_CACHE,
         }
 
     def serve_control(self, config="", **variables):

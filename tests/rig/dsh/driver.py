@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 import re
 import subprocess
 import sys
@@ -43,10 +44,13 @@ class Dsh(Agent):
         self.folder = str(folder or rig.workspace)
         self.program = rig.program(release)
         self.patch = ["--patch", patch]
+        worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
         self.environment = {
             **rig.environment,
             "DSH_HOME": str(rig.home / ".dsh"),
             "DSH_TELEMETRY_MODE": "DISABLED",
+            # Or it unpacks 80 MB of its own program into each home.
+            "PKG_NATIVE_CACHE_PATH": str(needs.TOOLS / "cache" / release.folder.name / worker),
             "DEEPSEEK_BASE_URL": rig.model.url,
             "DEEPSEEK_API_KEY": "made-up-key-that-opens-nothing-at-all",
             **variables,
