@@ -111,7 +111,7 @@ def main() -> None:
     parser.add_argument("--thinking", action="store_true", help="implies --effects")
     parser.add_argument("--screenshot", type=Path)
     arguments = parser.parse_args()
-    pace, (width, height) = (0, (1920, 1900)) if arguments.thinking else (arguments.pace, (1920, 1200))
+    pace, (width, height) = (0, (1920, 2400)) if arguments.thinking else (arguments.pace, (1920, 1200))
     with TemporaryDirectory() as home:
         search_path = os.environ["PATH"]
         os.environ.clear()

@@ -17,8 +17,7 @@ const Arcade = lazy(async () => (await import("../arcade/Arcade.tsx")).Arcade);
 
 /** How many Tails may play by themselves at once. */
 const MOST_GAMES = 2;
-/** In rem. A game needs less to stay than to start, since its coming moves the bubble. */
-const ROOM = { width: 17, heightToStart: 16.5, heightToStay: 12.25 };
+const LEAST_REM = { width: 17, height: 12.75 };
 
 /** The bored Tails that have room, in the order in which they came. */
 const queue = signal<readonly Companion[]>([]);
@@ -123,7 +122,7 @@ function useRoom(room: RefObject<Element | null>): boolean {
     const observer = new ResizeObserver((changes) => {
       const { width = 0, height = 0 } = changes.at(-1)?.contentRect ?? {};
       const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
-      setFits((did) => width / rem >= ROOM.width && height / rem >= (did ? ROOM.heightToStay : ROOM.heightToStart));
+      setFits(width / rem >= LEAST_REM.width && height / rem >= LEAST_REM.height);
     });
     if (room.current) observer.observe(room.current);
     return () => observer.disconnect();
