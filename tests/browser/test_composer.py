@@ -65,7 +65,11 @@ def test_only_a_plain_enter_sends_and_a_command_needs_asking_for(server, start, 
 
     for text, asked in (("/first", False), ("!second", True), (" /third", False)):
         controls.box.fill(text)
-        page.get_by_role("switch", name="Run as a command").set_checked(asked)
+        # Not `set_checked`, which looks before the page has drawn its next frame.
+        switch = page.get_by_role("switch", name="Run as a command")
+        if switch.is_checked() != asked:
+            switch.click()
+        expect(switch).to_be_checked(checked=asked)
         controls.box.press("Enter")
         expect(controls.box).to_have_value("")
     assert [action["as_command"] for action in sent] == [False, False, True, False]
