@@ -13,7 +13,7 @@ def open_stage(home: Path, now: float) -> Stage:
     stage = Stage(home, now)
     stage.start(release.scene(stage), seconds_ago=3 * 3600)
     stage.start(outage.scene(stage), seconds_ago=11 * 60)
-    stage.start(migration.scene(stage), seconds_ago=150)
+    stage.start(migration.scene(stage), seconds_ago=75)
     stage.start(orders.scene(stage), seconds_ago=62)
     stage.start(audit.scene(stage), seconds_ago=24)
     stage.start(checkout.scene(stage), seconds_ago=80)

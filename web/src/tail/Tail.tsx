@@ -12,7 +12,7 @@ export function Tail({ tail }: { tail: Companion }) {
   const t = tailWords();
   const button = useRef<HTMLButtonElement>(null);
   const mood = tail.mood.value;
-  const reaction = mood === "calling" ? null : tail.reaction.value;
+  const reaction = tail.feed.state.value === "needs_you" ? null : tail.reaction.value;
   const pose = reaction?.kind ?? mood;
   const lively = motion.value && mood !== "dozing" && mood !== "stalled";
   const glance = useComputed(() => (tail.showsGame.value ? "game" : tail.feed.session.value?.activity)).value;
