@@ -151,6 +151,25 @@ def test_a_game_on_the_wall_is_handed_over_paused_and_handed_back(home, page, se
         expect(page.locator(".wall")).to_have_count(0)
 
 
+def test_a_game_in_a_narrow_pane_steps_aside_for_its_own_agents_request(home, page, server):
+    with thinker(home, "Cart", seconds=30) as log:
+        page.goto(f"{server.address}/wall#token={server.token}")
+        pane = page.get_by_role("article", name="Cart")
+        game, stage = pane.locator(".arcade"), pane.locator(".agent-stage")
+        game.get_by_role("button", name="Play", exact=True).click()
+        page.set_viewport_size({"width": 600, "height": 900})
+        expect(stage).to_be_hidden()
+
+        log.ask_permission(call := log.run("rm -r build"))
+        expect(stage.get_by_text("rm -r build").first).to_be_visible()
+        expect(game).to_be_hidden()
+        expect(pane).to_be_focused()
+        log.approve(call)
+        log.result(call)
+        expect(game).to_be_visible()
+        expect(game).to_have_attribute("data-player", "paused")
+
+
 def test_a_game_leaves_a_reader_alone_and_tail_holds_still_or_goes(home, page, server):
     with thinker(home, "Cart", seconds=30) as log:
         page.emulate_media(reduced_motion="reduce")

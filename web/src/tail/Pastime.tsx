@@ -76,7 +76,8 @@ function Game({ tail, colour, close }: Props & { close: () => void }) {
     asked ? [] : waiting.value.filter((session) => !isFresh(session, now.peek())).map(waitOf),
   );
   const own = tail.feed.present.value;
-  const waits = own?.state === "needs_you" ? [own, ...waiting.value] : waiting.value;
+  const ownWaits = own?.state === "needs_you";
+  const waits = ownWaits ? [own, ...waiting.value] : waiting.value;
   const needed = waits.find((session) => !known.includes(waitOf(session)));
   useLayoutEffect(() => {
     tail.showsGame.value = true;
@@ -85,13 +86,19 @@ function Game({ tail, colour, close }: Props & { close: () => void }) {
     };
   }, [tail]);
   const frame = useFocusHandedUp();
+  // A game that steps aside for its own agent's request leaves the focus to the pane.
+  useLayoutEffect(() => {
+    const game = frame.current;
+    if (!game?.contains(document.activeElement) || game.offsetHeight) return;
+    game.closest("article")?.focus({ preventScroll: true });
+  }, [ownWaits]);
   const onPlaying = (playing: boolean) => {
     if (playing) tail.game.value ??= "taken";
     else if (tail.game.peek() === "taken") tail.game.value = null;
     else tail.game.value &&= "kept";
   };
   return (
-    <div ref={frame} class="tail-game" data-held={tail.game.value ?? undefined}>
+    <div ref={frame} class="tail-game" data-held={tail.game.value ?? undefined} data-aside={ownWaits || undefined}>
       <div class="tail-cabinet">
         {needed && (
           <div class="tail-pause row" data-tone="warn">
