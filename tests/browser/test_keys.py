@@ -74,6 +74,11 @@ def test_jump_reaches_sessions_files_commands_and_themes(home, log, page, show):
 
     jump(".py", "ArrowDown")
     expect(page.locator(".pane-editor")).to_contain_text("first.py")
+    page.keyboard.press("Control+k")
+    page.get_by_role("combobox").fill("settings")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("switch", name="Tail, the mascot")).to_be_visible()
+    page.keyboard.press("Escape")
     jump("dracula")
     expect(page.locator("html")).to_have_attribute("data-theme", "dracula")
     jump("zoom in")

@@ -41,9 +41,13 @@ function findTargets(query: string) {
   const wanted = query.toLowerCase().split(/\s+/).filter(Boolean);
   const fits = (...texts: string[]) => wanted.every((word) => texts.join("\n").toLowerCase().includes(word));
   const most = wanted.length ? SHOWN_FOUND : SHOWN_UNASKED;
+  const isExact = (name: string | null) => name?.toLowerCase() === wanted.join(" ");
+  const exactFirst = (a: string | null, b: string | null) => Number(isExact(b)) - Number(isExact(a));
+  const byName = (a: Target, b: Target) => exactFirst(a.name, b.name);
   const feed = openFeed.value;
 
   const sessions = matching(catalog.sessions.value, query, words().state)
+    .toSorted((a, b) => exactFirst(a.title, b.title))
     .slice(0, most)
     .map(({ id, state, title, project, permission }) => ({
       id,
@@ -66,6 +70,7 @@ function findTargets(query: string) {
       go: () => feed && focusOf(feed).openFile(ref),
     }))
     .filter(({ name }) => fits(name))
+    .sort(byName)
     .slice(0, most);
   const commands = COMMAND_NAMES.filter((id) => id !== "jump" && canRun(id) && fits(t.command[id], id)).map((id) => ({
     id,
@@ -86,11 +91,12 @@ function findTargets(query: string) {
   const groups: [string, Target[]][] = [
     [t.jumpGroup.sessions, sessions],
     [t.jumpGroup.files, files],
-    [t.jumpGroup.commands, commands],
-    [t.jumpGroup.themes, themes],
+    [t.jumpGroup.commands, commands.sort(byName)],
+    [t.jumpGroup.themes, themes.sort(byName)],
   ];
-  // A session also matches by its folder, model and id. What is named as typed comes before that.
-  const named = ([, targets]: [string, Target[]]) => Number(targets.some(({ name }) => fits(name)));
+  // A session also matches by its folder, model and id. What is named as typed comes before that, the exact name first.
+  const named = ([, targets]: [string, Target[]]) =>
+    Math.max(...targets.map(({ name }) => Number(fits(name)) + Number(isExact(name))));
   return groups.filter(([, targets]) => targets.length).sort((a, b) => named(b) - named(a));
 }
 
