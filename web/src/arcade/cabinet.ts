@@ -1,5 +1,5 @@
 import { batch, type Signal, signal } from "@preact/signals";
-import { type Game, type Key, type Player, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
+import { type Game, type Key, OPENING, type Player, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
 import { Keys } from "./keys.ts";
 import { Match } from "./match.ts";
 import { seeded, shuffled } from "./random.ts";
@@ -117,7 +117,7 @@ export class Cabinet {
     batch(() => {
       this.match.value = match;
       this.beatBest.value = this.ready.value = false;
-      this.#show(match?.state ?? { score: 0, level: 1, over: false });
+      this.#show(match?.state ?? OPENING);
     });
   }
 

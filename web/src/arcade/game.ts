@@ -63,6 +63,8 @@ export interface Standing {
   over: false | "lost" | "won" | "drawn";
 }
 
+export const OPENING: Readonly<Standing> = { score: 0, level: 1, over: false };
+
 /** From 0 up to, and not including, 1. */
 export type Random = () => number;
 

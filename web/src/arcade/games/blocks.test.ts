@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contest, staged } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap } from "../game.ts";
 import { pick } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import blocks, {
   type Blocks,
   CLEAR_TICKS,

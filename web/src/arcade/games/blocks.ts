@@ -4,6 +4,7 @@ import {
   type Ink,
   type Input,
   NO_INPUT,
+  OPENING,
   type Pen,
   type Point,
   type Random,
@@ -115,9 +116,7 @@ function start(random: Random): Blocks {
   // The rows above the top give a piece room to turn.
   const well = Array.from({ length: ROWS + 4 }, emptyRow);
   return {
-    score: 0,
-    level: 1,
-    over: false,
+    ...OPENING,
     well,
     queue,
     lines: 0,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contest, staged } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap, WIDTH } from "../game.ts";
 import { Match } from "../match.ts";
 import { between, pick, seeded } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import bricks, { ballSpeed, halfPaddle, LAYOUTS, PADDLE_Y, type State, TOP_SPEED, wall } from "./bricks.ts";
 
 const brick = (x: number, y: number, hitsLeft = 1) => ({ x, y, width: 26, height: 9, row: 0, hitsLeft });

@@ -1,6 +1,6 @@
 /** A brick breaker. Where the ball meets the paddle decides where it goes. */
 import { drawTail } from "../figures.ts";
-import { type Game, HEIGHT, hold, type Input, type Pen, type Random, type Standing, WIDTH } from "../game.ts";
+import { type Game, HEIGHT, hold, type Input, OPENING, type Pen, type Random, type Standing, WIDTH } from "../game.ts";
 import { type Box, clamp, overlap } from "../geometry.ts";
 import { between, pick } from "../random.ts";
 import { burst, drawSparks, drift, type Spark } from "../sparks.ts";
@@ -207,7 +207,7 @@ function draw(state: State, pen: Pen): void {
 const bricks: Game<State> = {
   start: (random) => {
     const x = WIDTH / 2 + between(random, -20, 20);
-    return { score: 0, level: 1, lives: 3, over: false, x, slide: 0, bricks: wall(1), sparks: [], ...serving(x) };
+    return { ...OPENING, lives: 3, x, slide: 0, bricks: wall(1), sparks: [], ...serving(x) };
   },
   step,
   pilot(state) {

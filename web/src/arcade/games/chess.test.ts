@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DEFAULT_POSITION, type Square } from "chess.js";
+import { contest, staged } from "../../../tests/trials.ts";
 import { hold, type Key, NO_INPUT, tap } from "../game.ts";
 import { DIRECTIONS } from "../geometry.ts";
 import type { Match } from "../match.ts";
 import { pick, seeded } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import { SLIDE_TICKS } from "./chess/draw.ts";
 import { FAMOUS } from "./chess/famous.ts";
 import { searchFrom, think } from "./chess/search.ts";

@@ -1,6 +1,16 @@
 /** Left alone, Tail replays famous games. A person has White against it, for a game at each of its strengths. */
 import { Chess, type Color, DEFAULT_POSITION, type Square } from "chess.js";
-import { type Game, type Input, type Key, NO_INPUT, type Player, type Random, type Standing, tap } from "../game.ts";
+import {
+  type Game,
+  type Input,
+  type Key,
+  NO_INPUT,
+  OPENING,
+  type Player,
+  type Random,
+  type Standing,
+  tap,
+} from "../game.ts";
 import { clamp, STEPS } from "../geometry.ts";
 import { pick } from "../random.ts";
 import { burst, drift, type Spark } from "../sparks.ts";
@@ -70,9 +80,7 @@ export function setUp(fen: string, famous?: Famous | null) {
 function start(random: Random, player?: Player): ChessGame {
   const famous = player === "person" ? null : pick(random, FAMOUS);
   return {
-    score: 0,
-    level: 1,
-    over: false,
+    ...OPENING,
     famous,
     cursor: "e2",
     sinceKey: 0,

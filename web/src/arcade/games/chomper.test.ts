@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contest, staged } from "../../../tests/trials.ts";
 import { NO_INPUT, tap } from "../game.ts";
 import { DIRECTIONS, type Direction } from "../geometry.ts";
 import { pick } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import { PAUSE } from "./chomper/draw.ts";
 import { beside, cellAt, inDen, isCorridor, placeOf, START, stepsFrom, TILES } from "./chomper/maze.ts";
 import chomper, { aimOf, type Bug, bugSpeed, type Chomper, frightTicks, scattering, tailSpeed } from "./chomper.ts";

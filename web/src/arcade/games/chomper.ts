@@ -3,6 +3,7 @@ import {
   type Game,
   type Input,
   NO_INPUT,
+  OPENING,
   type Point,
   type Random,
   type Standing,
@@ -109,10 +110,8 @@ function lineUp(level: number): Pick<Chomper, "tail" | "wish" | "bugs" | "clock"
 
 const allPellets = () => TILES.map((tile) => tile === "." || tile === "o");
 const start = (): Chomper => ({
-  score: 0,
-  level: 1,
+  ...OPENING,
   lives: 3,
-  over: false,
   pellets: allPellets(),
   bounty: 0,
   prize: null,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertTailLasts } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap } from "../game.ts";
 import { Match } from "../match.ts";
-import { seeded } from "../random.ts";
 import flap, { GATES_PER_LEVEL, type Gate, GROUND, keysFor, middleOf, RADIUS, SWAY_LEVEL, TOP_LEVEL } from "./flap.ts";
 
 /** A hovering bird, just short of a gate whose gap of 60 is this far below it. */
@@ -76,12 +76,5 @@ test("every course can be passed up to the top level, with seven flaps a second 
 });
 
 test("Tail flies for minutes and loses in the end, where random presses last seconds", () => {
-  for (const seed of [1, 2, 3]) {
-    const match = new Match(flap, seed);
-    assert.equal(match.run(120).over, false);
-    assert.equal(match.run(600).over, "lost");
-    const [blind, random] = [new Match(flap, seed), seeded(seed)];
-    while (!blind.state.over) blind.tick(random() < 0.04 ? tap("space") : NO_INPUT);
-    assert.ok(blind.state.score < match.state.score / 10);
-  }
+  assertTailLasts(flap, 120);
 });

@@ -5,6 +5,7 @@ import {
   HEIGHT,
   type Input,
   NO_INPUT,
+  OPENING,
   type Pen,
   type Point,
   type Random,
@@ -148,9 +149,7 @@ function drawBird(pen: Pen, state: Flap): void {
 
 const flap: Game<Flap> = {
   start: () => ({
-    score: 0,
-    level: 1,
-    over: false,
+    ...OPENING,
     ticks: 0,
     distance: 0,
     y: GROUND / 2,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contest, staged } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap } from "../game.ts";
 import { Match } from "../match.ts";
 import { pick } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import invaders, { bombSpeed, marchSpeed, SHIP_Y, type State } from "./invaders.ts";
 
 const NEVER = 1e9;

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertTailLasts } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, TICKS_PER_SECOND, tap } from "../game.ts";
 import { Match } from "../match.ts";
-import { seeded } from "../random.ts";
 import rhythm, { BEAT, flies, keysFor, type Piece, ROOF, STAGE_BEATS, STAIR, TOP_LEVEL } from "./rhythm.ts";
 
 const piece = (kind: Piece["kind"], from: number, to: number, bottom: number, top: number) => ({
@@ -104,12 +104,5 @@ test("every course can be passed up to the top tempo, three ticks off the beat a
 });
 
 test("Tail plays for minutes and loses in the end, where random presses last seconds", () => {
-  for (const seed of [1, 2, 3]) {
-    const match = new Match(rhythm, seed);
-    assert.equal(match.run(120).over, false);
-    assert.equal(match.run(600).over, "lost");
-    const [blind, random] = [new Match(rhythm, seed), seeded(seed)];
-    while (!blind.state.over) blind.tick(random() < 0.04 ? tap("space") : NO_INPUT);
-    assert.ok(blind.state.score < match.state.score / 10);
-  }
+  assertTailLasts(rhythm, 120);
 });

@@ -7,6 +7,7 @@ import {
   type Ink,
   type Input,
   NO_INPUT,
+  OPENING,
   type Pen,
   type Point,
   type Random,
@@ -254,9 +255,7 @@ function drawPlayer(pen: Pen, { distance, height, turn, over }: Rhythm): void {
 
 const rhythm: Game<Rhythm> = {
   start: () => ({
-    score: 0,
-    level: 1,
-    over: false,
+    ...OPENING,
     ticks: 0,
     distance: 0,
     height: 0,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { assertTailLasts } from "../../../tests/trials.ts";
 import { hold, type Input, NO_INPUT, tap } from "../game.ts";
 import { Match } from "../match.ts";
-import { seeded } from "../random.ts";
 import runner, { HURDLES, type Kind, keysFor, LEVEL_TICKS, speedAt, TOP_LEVEL } from "./runner.ts";
 
 /** The heights of one jump, with `keys` held for some ticks after the press. */
@@ -99,12 +99,5 @@ test("the run gets faster up to the top level", () => {
 });
 
 test("Tail runs for minutes and loses in the end, where random presses last seconds", () => {
-  for (const seed of [1, 2, 3]) {
-    const match = new Match(runner, seed);
-    assert.equal(match.run(150).over, false);
-    assert.equal(match.run(600).over, "lost");
-    const [blind, random] = [new Match(runner, seed), seeded(seed)];
-    while (!blind.state.over) blind.tick(random() < 0.04 ? tap("space") : NO_INPUT);
-    assert.ok(blind.state.score < match.state.score / 10);
-  }
+  assertTailLasts(runner, 150);
 });

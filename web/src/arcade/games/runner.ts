@@ -6,6 +6,7 @@ import {
   hold,
   type Input,
   NO_INPUT,
+  OPENING,
   type Pen,
   type Random,
   type Standing,
@@ -183,9 +184,7 @@ function drawRunner(pen: Pen, { lift, rise, ducking, distance, sinceLanding, ove
 
 const runner: Game<Runner> = {
   start: () => ({
-    score: 0,
-    level: 1,
-    over: false,
+    ...OPENING,
     ticks: 0,
     distance: 0,
     lift: 0,

@@ -1,4 +1,15 @@
-import { type Game, HEIGHT, NO_INPUT, type Pen, type Point, type Random, type Standing, tap, WIDTH } from "../game.ts";
+import {
+  type Game,
+  HEIGHT,
+  NO_INPUT,
+  OPENING,
+  type Pen,
+  type Point,
+  type Random,
+  type Standing,
+  tap,
+  WIDTH,
+} from "../game.ts";
 import { DIRECTIONS, type Direction, OPPOSITE, STEPS } from "../geometry.ts";
 import { pick } from "../random.ts";
 
@@ -168,9 +179,7 @@ const snake: Game<Snake> = {
   start(random) {
     const body = [6, 5, 4, 3].map((column) => cellAt(column, ROWS / 2));
     return {
-      score: 0,
-      level: 1,
-      over: false,
+      ...OPENING,
       body,
       trail: body.at(-1) as number,
       heading: "right",

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { contest, staged } from "../../../tests/trials.ts";
 import { COMMANDS } from "../commands.ts";
 import { NO_INPUT, tap, WIDTH } from "../game.ts";
 import { Match } from "../match.ts";
 import { pick } from "../random.ts";
-import { contest, staged } from "../trials.ts";
 import typing, { FLOOR, multiplier, PER_LEVEL, type State } from "./typing.ts";
 
 const command = (text: string, y: number) => ({ text, x: 20, y, done: 0 });

@@ -6,6 +6,7 @@ import {
   HEIGHT,
   type Input,
   NO_INPUT,
+  OPENING,
   type Pen,
   type Random,
   type Standing,
@@ -158,10 +159,8 @@ const typing: Game<State> = {
   takesText: true,
   start(random) {
     const state: State = {
-      score: 0,
-      level: 1,
+      ...OPENING,
       lives: 3,
-      over: false,
       ticks: 0,
       falling: [],
       nextAt: 0,

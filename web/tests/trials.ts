@@ -1,7 +1,8 @@
 /** For the games' tests. */
-import { type Game, type Input, NO_INPUT, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
-import { Match } from "./match.ts";
-import { seeded } from "./random.ts";
+import assert from "node:assert/strict";
+import { type Game, type Input, NO_INPUT, type Random, type Standing, TICKS_PER_SECOND, tap } from "../src/arcade/game.ts";
+import { Match } from "../src/arcade/match.ts";
+import { seeded } from "../src/arcade/random.ts";
 
 /** A fresh match with part of its state set by hand. */
 export function staged<State extends Standing>(game: Game<State>, changes: Partial<State>, seed = 1): Match<State> {
@@ -21,4 +22,16 @@ export function contest<State extends Standing>(
   while (!blind.state.over && blind.ticks < seconds * TICKS_PER_SECOND) blind.run(0.1, guess(random));
   const idle = new Match(game, seed).run(seconds, NO_INPUT);
   return { pilot: new Match(game, seed).run(seconds), idle, blind: blind.state };
+}
+
+/** Of a game with one button: Tail lasts `seconds` and loses in the end, with ten times the score of random presses. */
+export function assertTailLasts<State extends Standing>(game: Game<State>, seconds: number): void {
+  for (const seed of [1, 2, 3]) {
+    const match = new Match(game, seed);
+    assert.equal(match.run(seconds).over, false);
+    assert.equal(match.run(600).over, "lost");
+    const [blind, random] = [new Match(game, seed), seeded(seed)];
+    while (!blind.state.over) blind.tick(random() < 0.04 ? tap("space") : NO_INPUT);
+    assert.ok(blind.state.score < match.state.score / 10);
+  }
 }
