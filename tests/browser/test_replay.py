@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tailtower.demo.claude_log import ClaudeLog
+from tests.browser.test_tail import RECORD_POSES, expect_pose
 from tests.browser.workspace import Agent, item, watch
 
 pytestmark = pytest.mark.browser
@@ -18,6 +19,7 @@ def test_a_finished_session_is_replayed(home, page, server):
     agent.edit("tax.py", "RATE = 2", "RATE = 3")
     agent.log.end("That is all.")
     (agent.folder / "tax.py").write_bytes(b"RATE = 3\nTODAY = True\n")
+    page.add_init_script(RECORD_POSES)
     watch(page, server, agent.log.id)
     events = server.get(f"/api/sessions/{agent.log.id}/events")["events"]
     running = next(place for place, event in enumerate(events, 1) if event.get("target") == "pytest -q")
@@ -45,11 +47,13 @@ def test_a_finished_session_is_replayed(home, page, server):
 
     page.locator(".follow-badge").click()
     bar.get_by_label("Speed").select_option("32")
+    assert "finish" not in page.evaluate("poses")
     bar.get_by_role("button", name="Play", exact=True).click()
     # At the former speed this would take over 20 seconds.
     expect(position).to_have_value(str(len(events)), timeout=12_000)
     expect(main).to_contain_text("That is all.")
     expect(code).to_have_text("RATE = 3")
+    expect_pose(page, "finish")
 
     bar.get_by_role("button", name="Exit replay").click()
     expect(code).to_contain_text("TODAY")
