@@ -15,6 +15,7 @@ from tailtower.model import (
     events,
     files,
     history,
+    pairing,
     pill,
     requests,
     search,
@@ -43,6 +44,7 @@ MODULES = (
     search,
     usage,
     pill,
+    pairing,
     updates,
     messages,
 )

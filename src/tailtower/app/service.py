@@ -16,6 +16,7 @@ from tailtower.app.browser import open_browser
 from tailtower.app.chat_host import ChatHost
 from tailtower.app.private_line import private_line
 from tailtower.app.web_server import WebServer
+from tailtower.config.folders import data_dir
 from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.control.gate import Gate
@@ -23,6 +24,7 @@ from tailtower.control.owned.survivors import end_survivors
 from tailtower.server.access import Access
 from tailtower.server.context import Context
 from tailtower.server.web import WebApp
+from tailtower.store.browsers import BrowserStore
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
 
@@ -60,7 +62,8 @@ def run(
             if access.control_token:
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
-            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat)
+            browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
+            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             try:

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from tailtower.config.schema import Agent, Chat, Config, Control, Messenger
+from tailtower.config.schema import Agent, Chat, Config, Control, Messenger, Server
 
 
 def without_new_rights(wanted: Config, held: Config) -> Config:
     """`wanted`, less whatever it allows that `held` does not."""
     return replace(
         wanted,
-        server=replace(wanted.server, allow_control=wanted.server.allow_control and held.server.allow_control),
+        server=_server(wanted.server, held.server),
         control=_control(wanted.control, held.control),
         agents={name: _agent(agent, held.agents[name]) for name, agent in wanted.agents.items() if name in held.agents},
         chat={name: _chat(chat, held.chat[name]) for name, chat in wanted.chat.items() if name in held.chat},
@@ -23,6 +23,14 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
 def _common(wanted: tuple[str, ...], held: tuple[str, ...]) -> tuple[str, ...]:
     allowed = set(held)
     return tuple(item for item in wanted if item in allowed)
+
+
+def _server(wanted: Server, held: Server) -> Server:
+    return replace(
+        wanted,
+        allow_control=wanted.allow_control and held.allow_control,
+        public_url=wanted.public_url and held.public_url,
+    )
 
 
 def _control(wanted: Control, held: Control) -> Control:

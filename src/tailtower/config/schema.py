@@ -41,6 +41,7 @@ class Server(Table, frozen=True):
     stream_mode: bool = True
     redact: PrivacyLevel | None = None
     allow_control: bool = False
+    public_url: str | None = None
 
     @property
     def level(self) -> PrivacyLevel:

@@ -4,16 +4,20 @@ import hmac
 import re
 import secrets
 import time
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from starlette.datastructures import Headers
 
 from tailtower.config.folders import private_dir, read_token_path, write_private
 from tailtower.model.audit import Surface
 from tailtower.model.errors import TailtowerError
+from tailtower.model.pairing import PairedBrowser
 from tailtower.model.text import PrivacyLevel
 
-Right = Literal["sign_in", "read", "control"]
+if TYPE_CHECKING:
+    from tailtower.store.browsers import BrowserStore
+
+Right = Literal["sign_in", "pair", "read", "control"]
 LockReason = Literal["control_off", "read_token", "stream_mode"]
 
 CODE_SECONDS = 60
@@ -24,6 +28,7 @@ MASK_HEADER = "Tailtower-Mask"
 # Any port, so that `ssh -L` may choose its own.
 _LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
+STALE_PAIRING_CODE = "this pairing code is used or too old: run `tailtower pair` again"
 _REFUSALS: dict[LockReason, tuple[int, str]] = {
     "control_off": (404, "control is off: start with --allow-control"),
     "read_token": (401, "this needs the control token"),
@@ -35,6 +40,13 @@ class RefusedError(TailtowerError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Caller(NamedTuple):
+    """`browser` is set if the token is a paired one."""
+
+    token: str
+    browser: PairedBrowser | None = None
 
 
 def new_token() -> str:
@@ -76,28 +88,45 @@ class Access:
         }
         return code
 
-    def admit(self, headers: Headers, right: Right, level: PrivacyLevel) -> str:
-        """Returns the caller's token."""
+    def admit(self, headers: Headers, right: Right, level: PrivacyLevel, browsers: "BrowserStore") -> Caller:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         given = given.strip() if scheme.lower() == "bearer" else ""
         if right == "sign_in":
             token, expires = self._codes.pop(given, ("", 0.0))
             if time.monotonic() >= expires:
                 raise RefusedError(401, "this sign-in code is used or too old: run `tailtower open` again")
-            return token
-        if not any(hmac.compare_digest(given.encode(), token.encode()) for token in self.tokens):
+            return Caller(token)
+        if right == "pair":
+            if not browsers.awaits(given):
+                raise RefusedError(401, STALE_PAIRING_CODE)
+            return Caller(given)
+        if any(hmac.compare_digest(given.encode(), token.encode()) for token in self.tokens):
+            caller = Caller(given)
+        elif TOKEN.fullmatch(given) and (browser := browsers.holder(given)):
+            caller = Caller(given, browser)
+        else:
             raise RefusedError(401, "a valid bearer token is needed: run `tailtower open`")
-        if right == "control" and (reason := self.lock(given, level)):
-            raise RefusedError(*_REFUSALS[reason])
-        return given
+        if right == "control":
+            self.demand_control(caller, level)
+        return caller
 
-    def lock(self, token: str, level: PrivacyLevel) -> LockReason | None:
-        """Why a valid token gives no control."""
+    def demand_control(self, caller: Caller, level: PrivacyLevel) -> None:
+        if reason := self.lock(caller, level):
+            raise RefusedError(*_REFUSALS[reason])
+
+    def lock(self, caller: Caller, level: PrivacyLevel) -> LockReason | None:
+        """Why an admitted caller has no control."""
         if self.control_token is None:
             return "control_off"
-        if not hmac.compare_digest(token, self.control_token):
+        if not (caller.browser.control if caller.browser else hmac.compare_digest(caller.token, self.control_token)):
             return "read_token"
         return "stream_mode" if level == "stream" else None
+
+    def name_of(self, caller: Caller) -> str:
+        """For the audit log."""
+        if caller.browser:
+            return caller.browser.label
+        return "read token" if caller.token == self.read_token else "control token"
 
 
 def surface_of(headers: Headers) -> Surface:

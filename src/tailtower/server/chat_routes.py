@@ -131,9 +131,9 @@ CHAT_ROUTES = (
     Route("GET", "/api/chat/conversation", get_conversation, ChatConversation, right="control", answer="whole"),
     Route("POST", "/api/chat/messages", post_message, Done, body=MessageBody, right="control"),
     Route("GET", "/api/chat/settings", get_chat_settings, ChatSettings, right="control"),
-    Route("POST", _TABLE, save_settings, ChatSettings, TableParameters, ChangesBody, "control"),
-    Route("POST", f"{_TABLE}/confirm", confirm_edits, ChatSettings, TableParameters, MarkBody, "control"),
+    Route("POST", _TABLE, save_settings, ChatSettings, TableParameters, ChangesBody, "control", grants=True),
+    Route("POST", f"{_TABLE}/confirm", confirm_edits, ChatSettings, TableParameters, MarkBody, "control", grants=True),
     Route("POST", f"{_TABLE}/test", try_settings, Tested, TableParameters, ChangesBody, "control"),
-    Route("POST", "/api/chat/pairing-codes", offer_pairing, PairingCode, right="control"),
+    Route("POST", "/api/chat/pairing-codes", offer_pairing, PairingCode, right="control", grants=True),
     Route("POST", "/api/chat/pairings/revoke", revoke_pairing, ChatSettings, body=SenderBody, right="control"),
 )

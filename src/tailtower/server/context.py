@@ -14,6 +14,7 @@ from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.server.access import Access
 from tailtower.server.meters import Sampler
+from tailtower.store.browsers import BrowserStore
 
 RESTART_KEYS = ("port", "allow_control")
 
@@ -31,9 +32,10 @@ class Context:
         prices_date: str,
         demo: bool,
         chat: Chats | None,
+        browsers: BrowserStore,
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
-        self.actions, self.chat = actions, chat
+        self.actions, self.chat, self.browsers = actions, chat, browsers
         self.saving = asyncio.Lock()
         self.config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
@@ -54,6 +56,10 @@ class Context:
     @property
     def settings(self) -> Config:
         return self.config.current
+
+    @property
+    def public_url(self) -> str | None:
+        return replace(self.config.current.server, **self._flags).public_url
 
     def config_problem(self) -> str | None:
         now = replace(self.config.current.server, **self._flags)

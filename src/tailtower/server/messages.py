@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailtower.model.pairing import PairedBrowser
 from tailtower.model.session import Place
 from tailtower.model.steering import Obstacle
 from tailtower.model.text import HideAfter, Id, PrivacyLevel
@@ -17,7 +18,7 @@ class Lock(Struct):
 
 class Info(Struct, kw_only=True):
     """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
-    may act.
+    may act. `paired` is the caller's pairing, if its token is a paired one.
     """
 
     version: Id
@@ -29,6 +30,8 @@ class Info(Struct, kw_only=True):
     hide_after: HideAfter
     search_index: bool
     lock: Lock | None
+    paired: PairedBrowser | None
+    public_url: str | None
 
 
 class Failure(Struct, omit_defaults=True):
@@ -65,6 +68,20 @@ class SignInCode(Struct):
 
 class SignedIn(Struct):
     token: Id
+
+
+class PairBody(Struct, forbid_unknown_fields=True):
+    """`name` is what the device calls itself, such as "Safari on iPhone". It is cut to 60 characters."""
+
+    name: str = ""
+
+
+class OfferBody(Struct, forbid_unknown_fields=True):
+    control: bool = False
+
+
+class RevokeBody(Struct, forbid_unknown_fields=True):
+    id: str
 
 
 class Gpu(Struct):

@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 
 from tailtower.model.audit import Actor
 from tailtower.privacy.door import Door
-from tailtower.server.access import Right, surface_of
+from tailtower.server.access import Caller, Right, surface_of
 from tailtower.server.context import Context
 
 
@@ -24,18 +24,20 @@ class Asked(NamedTuple):
     context: Context
     parameters: Any
     body: Any
-    token: str
+    caller: Caller
     headers: Headers
     door: Callable[[], Door]
 
     @property
     def actor(self) -> Actor:
-        """On a route that needs control rights."""
-        return Actor(surface_of(self.headers), "control token")
+        return Actor(surface_of(self.headers), self.context.access.name_of(self.caller))
 
 
 class Route(NamedTuple):
-    """`parameters` come from the path and the query. `answer` says how the result passes the door."""
+    """`parameters` come from the path and the query. `answer` says how the result passes the door.
+
+    A route that `grants` gives access which revoking a pairing would not take back, so no paired browser may use it.
+    """
 
     method: Literal["GET", "POST"]
     path: str
@@ -46,3 +48,4 @@ class Route(NamedTuple):
     right: Right = "read"
     answer: Literal["clipped", "whole", "stream", "steps", "markdown", "csv", "unmasked"] = "clipped"
     largest_body: int = 1 << 20
+    grants: bool = False

@@ -29,12 +29,14 @@ from tailtower.server.messages import (
     SignedIn,
     SignInCode,
 )
+from tailtower.server.pairing_routes import PAIRING_ROUTES
 from tailtower.server.route import Asked, Route, SessionParameters
 from tailtower.server.search_routes import SEARCH_ROUTES
 from tailtower.server.usage_routes import USAGE_ROUTES
 
 MOST_EVENTS = 10_000
 UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
+PAIR_AGAIN = "tailtower pair --control"
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
 
 
@@ -83,8 +85,8 @@ class StreamParameters(Struct):
 
 async def info(asked: Asked) -> Info:
     """The version, the privacy level in force, and where logs are looked for."""
-    context = asked.context
-    locked = context.access.lock(asked.token, context.door().level)
+    context, paired = asked.context, asked.caller.browser
+    locked = context.access.lock(asked.caller, context.door().level)
     return Info(
         version=__version__,
         privacy=context.door().level,
@@ -94,7 +96,9 @@ async def info(asked: Asked) -> Info:
         config_problem=context.config_problem(),
         hide_after=context.settings.board.hide_after,
         search_index=context.settings.search.index,
-        lock=Lock(locked, UNLOCK) if locked else None,
+        lock=Lock(locked, PAIR_AGAIN if paired and locked == "read_token" else UNLOCK) if locked else None,
+        paired=paired,
+        public_url=context.public_url,
     )
 
 
@@ -201,12 +205,12 @@ async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:
 
 async def issue_code(asked: Asked) -> SignInCode:
     """A code that stands for the caller's token, once."""
-    return SignInCode(asked.context.access.issue_code(asked.token))
+    return SignInCode(asked.context.access.issue_code(asked.caller.token))
 
 
 async def sign_in(asked: Asked) -> SignedIn:
     """Trades the code, given as the bearer, for its token."""
-    return SignedIn(asked.token)
+    return SignedIn(asked.caller.token)
 
 
 async def get_read_token(asked: Asked) -> SignedIn:
@@ -240,9 +244,10 @@ ROUTES = (
     Route("POST", "/api/seen", mark_seen, Done, body=SeenBody),
     Route("POST", "/api/board", set_board, Done, body=BoardBody),
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),
-    Route("POST", "/api/sign-in-codes", issue_code, SignInCode),
+    Route("POST", "/api/sign-in-codes", issue_code, SignInCode, grants=True),
     Route("POST", "/api/sign-in", sign_in, SignedIn, right="sign_in"),
-    Route("GET", "/api/read-token", get_read_token, SignedIn),
+    Route("GET", "/api/read-token", get_read_token, SignedIn, grants=True),
+    *PAIRING_ROUTES,
     *SEARCH_ROUTES,
     *CONTROL_ROUTES,
     *CHAT_ROUTES,

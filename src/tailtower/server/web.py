@@ -21,7 +21,7 @@ from tailtower.model.errors import (
 )
 from tailtower.model.steering import OBSTACLES
 from tailtower.privacy.door import Door, DoorShutError
-from tailtower.server.access import MASK_HEADER, RefusedError, check_origin
+from tailtower.server.access import MASK_HEADER, Caller, RefusedError, Right, check_origin
 from tailtower.server.context import Context
 from tailtower.server.event_stream import EventStream, StepStream
 from tailtower.server.messages import Failure
@@ -41,6 +41,10 @@ SAFETY_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+NOT_FOR_PAIRED = (
+    "a paired browser cannot do this, since it would outlast the pairing: use the address that tailtower printed, "
+    "or its commands"
+)
 _STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403, ObstacleError: 409, AgentError: 502}
 
 
@@ -69,7 +73,9 @@ class WebApp:
 
     async def _answer(self, route: Route, request: Request) -> Response:
         context = self._context
-        token = context.access.admit(request.headers, route.right, context.door().level)
+        caller = self._admit(request, route.right)
+        if caller.browser and route.grants:
+            raise RefusedError(403, NOT_FOR_PAIRED)
         try:
             body = (
                 msgspec.json.decode(await _body(request, route.largest_body), type=route.body) if route.body else None
@@ -78,7 +84,7 @@ class WebApp:
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
         door = partial(self._door, request)
-        value = await route.handler(Asked(context, parameters, body, token, request.headers, door))
+        value = await route.handler(Asked(context, parameters, body, caller, request.headers, door))
         door().mask("")  # A shut door is reported now, while a status can still be sent.
         if route.answer == "stream":
             return EventStream(value, door)
@@ -95,12 +101,16 @@ class WebApp:
         whole = route.answer == "whole" or getattr(parameters, "whole", False)
         return _json(door().show(value, whole=whole))
 
+    def _admit(self, request: Request, right: Right) -> Caller:
+        context = self._context
+        return context.access.admit(request.headers, right, context.door().level, context.browsers)
+
     def _door(self, request: Request) -> Door:
         door = self._context.door()
         return self._context.door("secrets") if door.level == "off" and MASK_HEADER in request.headers else door
 
     async def _no_such_route(self, request: Request) -> Response:
-        self._context.access.admit(request.headers, "read", self._context.door().level)
+        self._admit(request, "read")
         raise NotFoundError("no such route: see /api/openapi.json")
 
     def _refusal(self, error: TailtowerError | HTTPException) -> Response:

@@ -58,6 +58,13 @@ MIGRATIONS = (
             source TEXT, name TEXT, used_percent REAL NOT NULL, minutes INTEGER, resets REAL, seen REAL NOT NULL,
             PRIMARY KEY (source, name))""",
     ),
+    (
+        """CREATE TABLE browsers (
+            id TEXT PRIMARY KEY, hash TEXT NOT NULL UNIQUE, name TEXT NOT NULL, control INTEGER NOT NULL,
+            created REAL NOT NULL, last_seen REAL NOT NULL, parent TEXT)""",
+        """CREATE TABLE browser_codes (
+            hash TEXT PRIMARY KEY, control INTEGER NOT NULL, expires REAL NOT NULL, parent TEXT)""",
+    ),
 )
 
 

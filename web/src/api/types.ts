@@ -1045,6 +1045,32 @@ export interface PillNews {
   offline: Pills | null;
 }
 
+export interface PairedBrowser {
+  id: string;
+  name: string;
+  control: boolean;
+  created: number;
+  last_seen: number;
+  parent: string | null;
+}
+
+export interface PairedBrowsers {
+  browsers: PairedBrowser[];
+}
+
+export interface BrowserOffer {
+  link: string;
+  public: boolean;
+  control: boolean;
+  expires: number;
+  qr: string[];
+}
+
+export interface Paired {
+  token: string;
+  browser: PairedBrowser;
+}
+
 export interface Hello {
   type: "hello";
   resumed: boolean;
@@ -1107,6 +1133,8 @@ export interface Info {
   hide_after: HideAfter;
   search_index: boolean;
   lock: Lock | null;
+  paired: PairedBrowser | null;
+  public_url: string | null;
 }
 
 export interface Failure {
@@ -1136,6 +1164,18 @@ export interface SignInCode {
 
 export interface SignedIn {
   token: string;
+}
+
+export interface PairBody {
+  name?: string;
+}
+
+export interface OfferBody {
+  control?: boolean;
+}
+
+export interface RevokeBody {
+  id: string;
 }
 
 export interface Gpu {
