@@ -14,6 +14,7 @@ from tailtower.model import (
     chat_page,
     events,
     files,
+    fleet,
     history,
     pairing,
     pill,
@@ -31,6 +32,7 @@ from tailtower.server import messages
 TARGET = Path(__file__).parent.parent / "web" / "src" / "api" / "types.ts"
 MODULES = (
     text,
+    fleet,
     events,
     status,
     steering,

@@ -12,7 +12,7 @@ from tailtower.app.running import Running
 from tailtower.model import updates as u
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.events import Event
-from tailtower.model.session import EventPage, Indexing, Session, SessionList, SessionQuery
+from tailtower.model.session import EventPage, Indexing, Session, SessionList, SessionQuery, list_order
 
 RETRY_SECONDS = 0.5
 BURST_SECONDS = 0.03
@@ -23,7 +23,6 @@ KEPT_EVENTS = 500
 SCREENFUL = 100
 GONE = "the server has gone"
 UNFINISHED = 1e12
-_RANKS = {"needs_you": 0, "working": 1}
 
 
 class Line(Protocol):
@@ -171,7 +170,7 @@ class Feed:
     def _publish(self) -> None:
         self._owed, self._rested_at = False, asyncio.get_running_loop().time() + BURST_SECONDS
         events = {session_id: list(kept.values()) for session_id, kept in self._events.items()}
-        self._tell(replace(self.snapshot, sessions=sorted(self._sessions.values(), key=_order), events=events))
+        self._tell(replace(self.snapshot, sessions=sorted(self._sessions.values(), key=list_order), events=events))
 
     def _tell(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
@@ -179,8 +178,4 @@ class Feed:
 
 
 def _is_listed(session: Session, subagents: bool) -> bool:
-    return (subagents or not session.parent) and (not session.empty or session.state in _RANKS)
-
-
-def _order(session: Session) -> tuple[int, float, str]:
-    return _RANKS.get(session.state, len(_RANKS)), -(session.updated or 0), session.id
+    return (subagents or not session.parent) and (not session.empty or session.state in ("needs_you", "working"))

@@ -64,6 +64,11 @@ def run(
             chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
             browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers)
+            if config.current.fleet.url and not demo:
+                from tailtower.app.fleet_host import joined
+
+                member = joined(tower, gate, lambda: config.current, context.door, serving=True)
+                context.sessions, context.actions = await cleanup.enter_async_context(member)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             try:

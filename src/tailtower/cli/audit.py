@@ -11,11 +11,11 @@ from tailtower.cli.moments import parse_moment
 from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
 from tailtower.config.folders import data_dir
+from tailtower.model.names import resolve
 from tailtower.model.plain import plain_line
 from tailtower.store.audit import Audit
 from tailtower.store.durable import open_durable
 from tailtower.store.marks import Marks
-from tailtower.tower.names import resolve
 
 HEADINGS = ("TIME", "ACTOR", "SURFACE", "ACTION", "OUTCOME", "SESSION")
 

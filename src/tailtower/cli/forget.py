@@ -7,10 +7,10 @@ import time
 from tailtower.cli.usage import current_tally, time_range
 from tailtower.config.file import load_config
 from tailtower.model.errors import TailtowerError
+from tailtower.model.names import resolve
 from tailtower.model.usage import UsageQuery
 from tailtower.store.ledger import forget_replies
 from tailtower.terminal.table import cost_words
-from tailtower.tower.names import resolve
 from tailtower.tower.usage.charges import lineage, spent
 
 

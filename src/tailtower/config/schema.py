@@ -192,6 +192,8 @@ class PillSettings(Table, frozen=True):
 class Fleet(Table, frozen=True):
     url: Url = None
     name: str | None = None
+    steered_by: tuple[str, ...] = ()
+    heartbeat_seconds: Annotated[float, Meta(ge=0.1, le=60)] = 5
 
 
 class Config(Table, frozen=True):

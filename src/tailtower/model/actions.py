@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from tailtower.model.requests import Question
 from tailtower.model.steering import Obstacle
-from tailtower.model.text import Id
+from tailtower.model.text import HostedId
 
 LONGEST_TEXT = 200_000
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
@@ -37,9 +37,10 @@ class BaseAction(Struct, kw_only=True, tag_field="type", forbid_unknown_fields=T
 
 
 class Launch(BaseAction, kw_only=True):
-    """`workspace` is a path or an allowed folder's ref. A full-access preset needs `confirm`."""
+    """`workspace` is a path or an allowed folder's ref. A full-access preset needs `confirm`. `host` is a member."""
 
     agent: str | None = None
+    host: str | None = None
     workspace: str
     text: Text = ""
     preset: str | None = None
@@ -175,7 +176,7 @@ class Receipt(Struct, kw_only=True):
     `unconfirmed` was typed once and not seen to arrive. `session` is null for an agent that has no id yet.
     """
 
-    session: Id | None
+    session: HostedId | None
     outcome: Delivery = "done"
     obstacle: Obstacle | None = None
     attach: str | None = None

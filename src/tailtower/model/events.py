@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
-from tailtower.model.text import Clip, Id, Internal, Label, NotOnStream, Output, Prose
+from tailtower.model.text import Clip, Id, Internal, Label, Moment, NotOnStream, Output, Prose
 
 Author = Literal["person", "agent", "system"]
 CallAction = Literal[
@@ -63,7 +63,7 @@ class BaseEvent(Struct, kw_only=True, tag_field="kind"):
 
     id: Id = ""
     seq: int = -1
-    time: float = 0.0
+    time: Moment = 0.0
     clipped: bool = False
 
 
@@ -140,7 +140,7 @@ class Job(BaseEvent, tag="job"):
     status: JobStatus = "running"
     exit_code: int | None = None
     output_path: str | None = None
-    ended: float | None = None
+    ended: Moment | None = None
 
 
 class Todos(BaseEvent, tag="todo"):

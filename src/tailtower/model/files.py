@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Struct
 
-from tailtower.model.text import Clip, Id
+from tailtower.model.text import Clip, Id, Moment
 
 LARGEST_SHOWN_FILE = 2 << 20
 
@@ -28,7 +28,7 @@ class TouchedFile(Struct):
     edits: int
     failures: int
     deleted: bool
-    last: float
+    last: Moment
     seq: int | None
 
 

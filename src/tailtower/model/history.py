@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from tailtower.model.events import CallAction, Change, EndReason, Outcome, Tokens
+from tailtower.model.fleet import Member
 from tailtower.model.session import Indexing, Session
 from tailtower.model.text import Clip, Id, Label
 
@@ -89,3 +90,4 @@ class Digest(Struct):
 
     entries: list[DigestEntry]
     indexing: Indexing | None
+    missing: list[Member] = []

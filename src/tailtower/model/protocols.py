@@ -8,6 +8,7 @@ from tailtower.model.actions import Action, Picture, Receipt
 from tailtower.model.audit import Actor
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.fleet import Member
 from tailtower.model.requests import Request
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
@@ -48,6 +49,10 @@ class Sessions(Protocol):
         ...
 
     async def places(self) -> Sequence[Place]: ...
+
+    async def members(self) -> Sequence[Member]:
+        """The machines of the fleet, this one first. Without a fleet there are none."""
+        ...
 
     async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
         """Changes to any session, and the events of those named. It ends if the subscriber falls too far behind."""

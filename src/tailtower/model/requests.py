@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tailtower.model.events import Change
 from tailtower.model.steering import Channel
-from tailtower.model.text import Id, NotOnStream
+from tailtower.model.text import HostedId, Moment, NotOnStream
 
 
 class Option(Struct):
@@ -30,11 +30,11 @@ class Request(Struct, kw_only=True):
     `input` holds the arguments that no other field shows. `title` is the agent's own wording, and proves nothing.
     """
 
-    id: Id = ""
-    session: Id
+    id: HostedId = ""
+    session: HostedId
     kind: Literal["permission", "question", "plan"] = "permission"
     channel: Channel
-    since: float = 0.0
+    since: Moment = 0.0
     tool: str | None = None
     command: Annotated[str | None, NotOnStream()] = None
     cwd: str | None = None

@@ -4,8 +4,9 @@ from typing import Literal, Protocol, TypeVar
 
 from msgspec import Struct
 
+from tailtower.model.fleet import Member
 from tailtower.model.session import Indexing, Project
-from tailtower.model.text import Id, Label
+from tailtower.model.text import HostedId, Id, Label, Moment
 
 SearchKind = Literal["prompt", "reply", "title", "command", "path", "thinking", "output"]
 INDEXED_KINDS: tuple[SearchKind, ...] = ("prompt", "reply", "title", "command", "path")
@@ -34,6 +35,7 @@ class SearchQuery(Struct, kw_only=True):
     kinds: list[SearchKind] = []
     since: float | None = None
     until: float | None = None
+    host: str | None = None
 
 
 class Hit(Struct, kw_only=True):
@@ -42,18 +44,19 @@ class Hit(Struct, kw_only=True):
     A title's hit names the session's first event. `parent` is set for a subagent.
     """
 
-    session: Id
+    session: HostedId
     event: Id
     snippet: str
     highlights: list[tuple[int, int]]
     seq: int
     kind: SearchKind
-    time: float
+    time: Moment
     source: Id
     source_label: Id
     title: Label | None
     project: Project | None
-    parent: Id | None
+    parent: HostedId | None
+    host: Id | None = None
 
 
 class SearchAnswer(Struct):
@@ -62,6 +65,7 @@ class SearchAnswer(Struct):
     hits: list[Hit]
     more: bool = False
     indexing: Indexing | None = None
+    missing: list[Member] = []
 
 
 class ScanStep(Struct):
@@ -71,3 +75,4 @@ class ScanStep(Struct):
     progress: Indexing
     more: bool = False
     done: bool = False
+    missing: list[Member] = []

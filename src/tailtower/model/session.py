@@ -6,16 +6,17 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from tailtower.model.events import AttentionKind, Event, Job, Tier, Tokens
+from tailtower.model.fleet import Member
 from tailtower.model.status import Activity, State, Status, TodoCount
 from tailtower.model.steering import Steering
-from tailtower.model.text import Clip, Id, Label, NotOnStream
+from tailtower.model.text import Clip, HostedId, Id, Label, Moment, NotOnStream
 
 Certainty = Literal["sure", "probable", "unsure"]
 Via = Literal["log", "status file", "lock", "process list", "pane title", "daemon", "side log", "acp", "hook", "screen"]
 Reason = Literal[
     "process_gone", "waiting", "subagent_waiting", "turn_open", "process_busy", "subagent_working", "provider_fault",
     "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
-    "turn_ended", "silent", "aged", "rebooted",
+    "turn_ended", "silent", "aged", "rebooted", "unreachable",
 ]  # fmt: skip
 
 
@@ -29,10 +30,10 @@ class Attention(Struct, kw_only=True):
     tool: str | None = None
     certainty: Certainty
     via: Via
-    since: float
+    since: Moment
     detail: Annotated[str | None, NotOnStream(), Clip(2000)] = None
-    request: Id | None = None
-    session: Id | None = None
+    request: HostedId | None = None
+    session: HostedId | None = None
     call: Annotated[Id | None, NotOnStream()] = None
 
 
@@ -44,7 +45,7 @@ class Permission(Struct):
 
     mode: Label
     tier: Tier | None
-    as_of: float
+    as_of: Moment
     basis: Literal["log", "settings", "command line", "acp"] = "log"
 
 
@@ -66,7 +67,7 @@ class Project(Struct, frozen=True):
 
 
 class Subagent(Struct):
-    id: Id
+    id: HostedId
     title: Label | None
     state: State
     call: Id | None = None
@@ -77,8 +78,8 @@ class Collision(Struct):
 
     ref: Id
     path: str
-    others: list[Id]
-    last: float
+    others: list[HostedId]
+    last: Moment
 
 
 class Score(Struct):
@@ -101,14 +102,14 @@ class Session(Struct, kw_only=True):
     output.
     """
 
-    id: Id
+    id: HostedId
     source: Id
     source_label: Id
     watch_only: bool
     native_id: Id
-    parent: Id | None
+    parent: HostedId | None
     parent_native_id: Id | None
-    host: str | None = None
+    host: Id | None = None
     title: Label | None
     nickname: Label | None
     last_prompt: Label | None
@@ -145,9 +146,9 @@ class Session(Struct, kw_only=True):
     jobs: list[Job]
     subagents: list[Subagent]
     queued: list[Label]
-    started: float | None
-    updated: float | None
-    seen_until: float | None
+    started: Moment | None
+    updated: Moment | None
+    seen_until: Moment | None
     unseen: bool
     empty: bool
     inherited_before: int
@@ -178,13 +179,14 @@ class Indexing(Struct):
 
 
 class SessionQuery(Struct, kw_only=True):
-    """`empty` and `subagents` add those sessions. `active_since` drops older finished ones."""
+    """`empty` and `subagents` add those sessions. `active_since` drops older finished ones. `host` is a member."""
 
     limit: int | None = None
     offset: int = 0
     empty: bool = False
     subagents: bool = False
     active_since: float | None = None
+    host: str | None = None
 
 
 class SessionList(Struct):
@@ -193,6 +195,7 @@ class SessionList(Struct):
     sessions: list[Session]
     total: int
     indexing: Indexing | None
+    missing: list[Member] = []
 
 
 class EventPage(Struct):
@@ -216,3 +219,7 @@ class Place(Struct):
     source_label: Id
     path: str
     exists: bool
+
+
+def list_order(session: Session) -> tuple[int, float, str]:
+    return {"needs_you": 0, "working": 1}.get(session.state, 2), -(session.updated or 0), session.id

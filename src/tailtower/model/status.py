@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from tailtower.model import events as e
 from tailtower.model.events import AttentionKind, CallAction, Event, Fault, Outcome
-from tailtower.model.text import Id, Label
+from tailtower.model.text import Id, Label, Moment
 
 State = Literal["crashed", "needs_you", "working", "failed", "interrupted", "ready", "finished"]
 Activity = Literal["running", "editing", "thinking", "replying", "idle", "done"]
 Mark = Literal["●", "!", "✓", "✗", "■", "◐", "○"]
 Doing = Literal[
     "call", "thinking", "replying", "retrying", "subagents", "background",
-    "needs_you", "crashed", "rebooted", "failed", "interrupted", "ready", "finished",
+    "needs_you", "crashed", "rebooted", "failed", "interrupted", "ready", "finished", "unreachable",
 ]  # fmt: skip
 
 ACTION_WORDS: dict[CallAction, str] = {
@@ -62,6 +62,7 @@ DOING_WORDS: dict[Doing, str] = {
     "interrupted": "Interrupted",
     "ready": "Ready",
     "finished": "Finished",
+    "unreachable": "Machine unreachable",
 }
 LINE_TARGET_LENGTH = 60
 
@@ -78,7 +79,7 @@ class RecentAction(Struct):
     tool: str
     action: CallAction
     target: Label
-    started: float
+    started: Moment
     outcome: Outcome | None = None
     seconds: float | None = None
 
@@ -97,7 +98,7 @@ class Status(Struct, kw_only=True):
     http_status: int | None = None
     target: Label | None = None
     step: int | None = None
-    turn_started: float | None = None
+    turn_started: Moment | None = None
     seconds: float | None = None
     ticking: bool = False
     todo: TodoCount | None = None

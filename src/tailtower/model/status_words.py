@@ -81,6 +81,7 @@ CHINESE_DOING: dict[Doing, str] = {
     "interrupted": "已中断",
     "ready": "就绪",
     "finished": "已结束",
+    "unreachable": "机器无法连接",
 }
 
 

@@ -35,6 +35,8 @@ Obstacle = Literal[
     "no_details",
     "request_changed",
     "request_gone",
+    "unreachable",
+    "not_from_here",
 ]
 
 
@@ -140,4 +142,6 @@ OBSTACLES: dict[Obstacle, str] = {
     "no_details": "the agent did not say what it would do, so this cannot be approved from here",
     "request_changed": "the request has changed since it was shown",
     "request_gone": "that request is answered or withdrawn",
+    "unreachable": "that machine cannot be reached",
+    "not_from_here": "that machine must allow control, and name this one in its fleet.steered_by",
 }

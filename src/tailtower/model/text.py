@@ -1,4 +1,4 @@
-"""Marks on fields that tell the privacy door how to treat them.
+"""Marks on fields that tell the privacy door, and the fleet, how to treat them.
 
 An unmarked string is masked. `Literal` fields hold tailtower's own words and pass as they are.
 """
@@ -33,7 +33,19 @@ class Internal:
     """Replaced by the field's default at every level."""
 
 
+@dataclass(frozen=True)
+class OfHost:
+    """It means something on its own machine only, so on another it gets `@host`."""
+
+
+@dataclass(frozen=True)
+class ByClock:
+    """Unix seconds by its own machine's clock, so on another it is moved to that one's."""
+
+
 Id = Annotated[str, Verbatim()]
+HostedId = Annotated[str, Verbatim(), OfHost()]
+Moment = Annotated[float, ByClock()]
 Label = Annotated[str, Clip(160)]
 Prose = Annotated[str, Clip(8000)]
 Output = Annotated[str, Clip(2000, "ends")]

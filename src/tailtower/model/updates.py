@@ -5,8 +5,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tailtower.model.events import Event
+from tailtower.model.fleet import Member
 from tailtower.model.session import Indexing, JobOutput, Session
-from tailtower.model.text import Id
+from tailtower.model.text import HostedId, Id
 
 
 class BaseUpdate(Struct, tag_field="type"):
@@ -26,18 +27,18 @@ class SessionChanged(BaseUpdate, tag="session"):
 class SessionGone(BaseUpdate, tag="gone"):
     """Its log was deleted."""
 
-    session: Id
+    session: HostedId
 
 
 class NewEvent(BaseUpdate, tag="event"):
     """A new event of a named session, or the replacement of an earlier one."""
 
-    session: Id
+    session: HostedId
     event: Event
 
 
 class JobOutputChanged(BaseUpdate, tag="job_output"):
-    session: Id
+    session: HostedId
     job: Id
     output: JobOutput
 
@@ -51,11 +52,17 @@ class IndexingChanged(BaseUpdate, tag="indexing"):
 class Reset(BaseUpdate, tag="reset"):
     """Drop what you hold of this session's events, or with no session of everything, and load it again."""
 
-    session: Id | None = None
+    session: HostedId | None = None
 
 
 class ChatChanged(BaseUpdate, tag="chat"):
     """The conversation, a proposal or a link has changed: load them again."""
+
+
+class MembersChanged(BaseUpdate, tag="members"):
+    """A machine of the fleet has come or gone."""
+
+    members: list[Member]
 
 
 class Heartbeat(BaseUpdate, tag="heartbeat"):
@@ -73,6 +80,7 @@ Update = (
     | IndexingChanged
     | Reset
     | ChatChanged
+    | MembersChanged
     | Heartbeat
 )
 

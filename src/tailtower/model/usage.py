@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tailtower.model.events import Tokens
+from tailtower.model.fleet import Member
 from tailtower.model.text import Id, Label
 
 Grouping = Literal["daily", "monthly", "session", "project", "model", "blocks"]
@@ -26,6 +27,7 @@ class UsageQuery(Struct, kw_only=True):
     agent: str | None = None
     project: str | None = None
     model: str | None = None
+    host: str | None = None
     limit: int | None = None
 
 
@@ -78,6 +80,7 @@ class UsageRow(Spent, kw_only=True):
     sessions: int
     parts: list[UsagePart] = []
     project: str | None = None
+    hosts: list[Id] = []
     gone: bool = False
     burn: Burn | None = None
 
@@ -108,3 +111,4 @@ class UsageReport(Struct, kw_only=True):
     limits: list[AgentLimits]
     prices_date: Id
     partial: bool = False
+    missing: list[Member] = []

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailtower.model.fleet import Member
 from tailtower.model.pairing import PairedBrowser
 from tailtower.model.session import Place
 from tailtower.model.steering import Obstacle
@@ -32,6 +33,7 @@ class Info(Struct, kw_only=True):
     lock: Lock | None
     paired: PairedBrowser | None
     public_url: str | None
+    members: list[Member]
 
 
 class Failure(Struct, omit_defaults=True):

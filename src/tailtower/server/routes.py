@@ -46,6 +46,7 @@ class ListParameters(Struct):
     empty: bool = False
     subagents: bool = False
     active_since: float | None = None
+    host: str | None = None
 
 
 class DigestParameters(Struct):
@@ -99,6 +100,7 @@ async def info(asked: Asked) -> Info:
         lock=Lock(locked, PAIR_AGAIN if paired and locked == "read_token" else UNLOCK) if locked else None,
         paired=paired,
         public_url=context.public_url,
+        members=list(await context.sessions.members()),
     )
 
 

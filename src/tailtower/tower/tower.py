@@ -16,6 +16,8 @@ from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.fleet import Member
+from tailtower.model.names import resolve
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
@@ -31,7 +33,6 @@ from tailtower.tower.children import Children
 from tailtower.tower.collisions import Collisions
 from tailtower.tower.hub import Hub
 from tailtower.tower.index import Index
-from tailtower.tower.names import resolve
 from tailtower.tower.portrait import Portraits
 from tailtower.tower.records import Records
 from tailtower.tower.search.indexer import Indexer
@@ -231,10 +232,15 @@ class Tower:
     async def places(self) -> Sequence[Place]:
         return self.catalog.places()
 
+    async def members(self) -> Sequence[Member]:
+        return ()
+
     async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
-        # A full id may be followed before its log exists.
-        ids = {ref if self._awaited(ref) else self._resolve(ref) for ref in refs}
-        return self.hub.subscribe(ids, after)
+        return self.hub.subscribe(set(map(self.identify, refs)), after)
+
+    def identify(self, ref: str) -> str:
+        """A full id stands even before its log exists."""
+        return ref if self._awaited(ref) else self._resolve(ref)
 
     async def _read(self, ref: str) -> str:
         """A session's id, once its log has been read."""

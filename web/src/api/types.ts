@@ -16,13 +16,13 @@ export type Event = TurnStart | TurnEnd | Prompt | Reply | Thinking | Call | Res
 export type State = "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "working";
 export type Activity = "done" | "editing" | "idle" | "replying" | "running" | "thinking";
 export type Mark = "!" | "■" | "○" | "●" | "◐" | "✓" | "✗";
-export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "rebooted" | "replying" | "retrying" | "subagents" | "thinking";
+export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "rebooted" | "replying" | "retrying" | "subagents" | "thinking" | "unreachable";
 export type Verb = "ask" | "end" | "resume" | "screen" | "send" | "set_mode" | "set_model" | "stop" | "takeover";
 export type Channel = "daemon" | "hook" | "owned" | "tmux";
-export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog_open" | "draft" | "full_access" | "in_terminal" | "needs_server" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_owned" | "not_running" | "outside_workspaces" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unsupported" | "unsure_process" | "watch_only";
+export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog_open" | "draft" | "full_access" | "in_terminal" | "needs_server" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_from_here" | "not_owned" | "not_running" | "outside_workspaces" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unreachable" | "unsupported" | "unsure_process" | "watch_only";
 export type Certainty = "probable" | "sure" | "unsure";
 export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "process list" | "screen" | "side log" | "status file";
-export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "waiting";
+export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "unreachable" | "waiting";
 export type MediaType = "image/gif" | "image/jpeg" | "image/png" | "image/webp";
 export type Action = Start | Run | Send | Discard | Stop | End | Resume | Takeover | SetModel | SetMode | Ask | Approve | Reject | Answer;
 export type Delivery = "delivered" | "done" | "held" | "queued" | "unconfirmed";
@@ -35,8 +35,17 @@ export type SearchKind = "command" | "output" | "path" | "prompt" | "reply" | "t
 export type Grouping = "blocks" | "daily" | "model" | "monthly" | "project" | "session";
 export type Split = "agent" | "model";
 export type PillTone = "done" | "failed" | "offline" | "quiet" | "waiting" | "working";
-export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | Heartbeat;
+export type Update = Hello | SessionChanged | SessionGone | NewEvent | JobOutputChanged | IndexingChanged | Reset | ChatChanged | MembersChanged | Heartbeat;
 export type LockReason = "control_off" | "read_token" | "stream_mode";
+
+export interface Member {
+  name: string;
+  local: boolean;
+  reachable: boolean;
+  last_seen: number | null;
+  steerable: boolean;
+  problem: string | null;
+}
 
 export interface Tokens {
   input: number;
@@ -468,12 +477,14 @@ export interface SessionQuery {
   empty: boolean;
   subagents: boolean;
   active_since: number | null;
+  host: string | null;
 }
 
 export interface SessionList {
   sessions: Session[];
   total: number;
   indexing: Indexing | null;
+  missing: Member[];
 }
 
 export interface EventPage {
@@ -538,6 +549,7 @@ export interface Picture {
 export interface Start {
   type: "start";
   agent?: string | null;
+  host?: string | null;
   workspace: string;
   text?: string;
   preset?: string | null;
@@ -549,6 +561,7 @@ export interface Start {
 export interface Run {
   type: "run";
   agent?: string | null;
+  host?: string | null;
   workspace: string;
   text?: string;
   preset?: string | null;
@@ -887,6 +900,7 @@ export interface DigestEntry {
 export interface Digest {
   entries: DigestEntry[];
   indexing: Indexing | null;
+  missing: Member[];
 }
 
 export interface SearchQuery {
@@ -897,6 +911,7 @@ export interface SearchQuery {
   kinds: SearchKind[];
   since: number | null;
   until: number | null;
+  host: string | null;
 }
 
 export interface Hit {
@@ -912,12 +927,14 @@ export interface Hit {
   title: string | null;
   project: Project | null;
   parent: string | null;
+  host: string | null;
 }
 
 export interface SearchAnswer {
   hits: Hit[];
   more: boolean;
   indexing: Indexing | null;
+  missing: Member[];
 }
 
 export interface ScanStep {
@@ -925,6 +942,7 @@ export interface ScanStep {
   progress: Indexing;
   more: boolean;
   done: boolean;
+  missing: Member[];
 }
 
 export interface UsageQuery {
@@ -936,6 +954,7 @@ export interface UsageQuery {
   agent: string | null;
   project: string | null;
   model: string | null;
+  host: string | null;
   limit: number | null;
 }
 
@@ -979,6 +998,7 @@ export interface UsageRow {
   sessions: number;
   parts: UsagePart[];
   project: string | null;
+  hosts: string[];
   gone: boolean;
   burn: Burn | null;
 }
@@ -1005,6 +1025,7 @@ export interface UsageReport {
   limits: AgentLimits[];
   prices_date: string;
   partial: boolean;
+  missing: Member[];
 }
 
 export interface PillLine {
@@ -1113,6 +1134,11 @@ export interface ChatChanged {
   type: "chat";
 }
 
+export interface MembersChanged {
+  type: "members";
+  members: Member[];
+}
+
 export interface Heartbeat {
   type: "heartbeat";
   time: number;
@@ -1135,6 +1161,7 @@ export interface Info {
   lock: Lock | null;
   paired: PairedBrowser | null;
   public_url: string | null;
+  members: Member[];
 }
 
 export interface Failure {

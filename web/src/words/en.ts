@@ -74,6 +74,7 @@ export const en = {
     done: "done",
   }),
   reason: table<api.Reason>({
+    unreachable: "Its machine cannot be reached, so what it is doing now is not known.",
     rebooted: "A turn was open when this machine last shut down.",
     process_gone: "Its process ended in the middle of a turn.",
     waiting: "It cannot go on without a person.",
@@ -130,6 +131,7 @@ export const en = {
     thinking: "Thinking",
     replying: "Replying",
     retrying: "Retrying",
+    unreachable: "Machine unreachable",
     rebooted: "Cut off by a reboot",
     subagents: "Subagents at work",
     background: "IDLE · BG",

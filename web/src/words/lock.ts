@@ -47,6 +47,8 @@ const en = {
     no_details: "The agent did not say what it would do, so this cannot be approved from here.",
     request_changed: "The request has changed since it was shown.",
     request_gone: "That request is answered or withdrawn.",
+    unreachable: "That machine cannot be reached.",
+    not_from_here: "That machine does not let this one steer it.",
   } satisfies Record<Obstacle, string>,
 };
 
@@ -96,6 +98,8 @@ const zh: typeof en = {
     no_details: "智能体没有说明要做什么，因此不能从这里批准。",
     request_changed: "请求在显示之后已有改动。",
     request_gone: "该请求已被答复或撤回。",
+    unreachable: "联系不上那台机器。",
+    not_from_here: "那台机器不允许本机控制它。",
   },
 };
 

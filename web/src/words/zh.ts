@@ -64,6 +64,7 @@ export const zh: Words = {
   },
   activity: { running: "运行", editing: "编辑", thinking: "思考", replying: "回复", idle: "空闲", done: "完成" },
   reason: {
+    unreachable: "联系不上它所在的机器，不知道它现在在做什么。",
     rebooted: "本机上次关机时，这一轮还没有结束。",
     process_gone: "进程在一轮进行到一半时退出了。",
     waiting: "没有人处理就无法继续。",
@@ -120,6 +121,7 @@ export const zh: Words = {
     thinking: "思考中",
     replying: "回复中",
     retrying: "重试中",
+    unreachable: "机器无法连接",
     rebooted: "因重启而中断",
     subagents: "子智能体工作中",
     background: "空闲 · 后台",

@@ -119,7 +119,7 @@ class TmuxDriver(Driver):
         while True:
             updates = await tower.subscribe(())
             async for numbered in updates:
-                if isinstance(numbered.update, SessionChanged):
+                if isinstance(numbered.update, SessionChanged) and not numbered.update.session.host:
                     self._watch(numbered.update.session)
                 elif isinstance(numbered.update, Hello):
                     for waiting in [one for one in tower.board.unsettled if tower.board.verdicts[one].attention]:

@@ -1,0 +1,1 @@
+"""`Sessions` and `Actions` for many machines, around the local ones. NATS carries all that travels."""

@@ -1,0 +1,152 @@
+"""The sessions of every member, as the `Sessions` protocol gives them."""
+
+import asyncio
+import contextlib
+import heapq
+from collections.abc import AsyncGenerator, Sequence
+from typing import NamedTuple, cast
+
+from msgspec.structs import replace
+
+from tailtower.fleet import wire
+from tailtower.fleet.following import Following
+from tailtower.fleet.local import Local
+from tailtower.fleet.peers import Peers
+from tailtower.model.errors import NotFoundError
+from tailtower.model.files import FileText, Folder, SessionFiles, Where
+from tailtower.model.fleet import Member, hosted
+from tailtower.model.names import resolve
+from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
+from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery, list_order
+from tailtower.model.updates import Numbered
+from tailtower.model.usage import UsageQuery, UsageReport
+
+
+class Found(NamedTuple):
+    """`ref` is what its own machine calls the session. `host` is None for this one."""
+
+    host: str | None
+    ref: str
+
+
+class Fleet:
+    def __init__(self, local: Local, peers: Peers) -> None:
+        self.following = Following(peers, local.hub)
+        self._local, self._peers, self._mirror = local, peers, peers.mirror
+
+    async def find(self, ref: str) -> Found:
+        """A name with no `@host` that fits a session here exactly means that one."""
+        remote, (own, at, host) = self._mirror.sessions, ref.rpartition("@")
+        if ref in remote:
+            return Found(host, own)
+        if at and host.casefold() == self._mirror.name:
+            return Found(None, own)
+        if at and (peer := self._mirror.peers.get(host.casefold())):
+            theirs = peer.published.values()
+            names = {one.id: one.nickname for one in theirs if one.nickname}
+            return Found(peer.name, resolve(own, {one.id for one in theirs}, names))
+        candidates = list(remote.values())
+        with contextlib.suppress(NotFoundError):
+            if (here := await self._local.get(ref)).id == ref:
+                return Found(None, ref)
+            candidates.append(here)
+        nicknames = {one.id: one.nickname for one in candidates if one.nickname}
+        found = resolve(ref, {one.id for one in candidates}, nicknames)
+        return await self.find(found) if found in remote else Found(None, found)
+
+    async def query(self, query: SessionQuery) -> SessionList:
+        if query.host not in (None, self._mirror.name, *self._mirror.peers):
+            raise NotFoundError(f"the fleet has no member {str(query.host)[:80]!r}")
+        last = None if query.limit is None else query.offset + query.limit
+        here = SessionList([], 0, None)
+        if query.host in (None, self._mirror.name):
+            here = await self._local.query(replace(query, offset=0, limit=last, host=None))
+        there = [session for session in self._mirror.sessions.values() if self._matches(session, query)]
+        found = [*here.sessions, *there]
+        shown = heapq.nsmallest(len(found) if last is None else last, found, key=list_order)[query.offset :]
+        return SessionList(shown, here.total + len(there), here.indexing, self._mirror.missing(query.host))
+
+    async def get(self, ref: str) -> Session:
+        host, own = await self.find(ref)
+        return self._mirror.sessions[hosted(own, host)] if host else await self._local.get(own)
+
+    async def events(self, ref: str, limit: int, before: int | None = None) -> EventPage:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.events(own, limit, before)
+        return cast(EventPage, await self._peers.one(host, wire.AskEvents(own, limit, before), EventPage))
+
+    async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
+        return await self._local.search(query, door)
+
+    async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        return await self._local.scan(query, door)
+
+    async def usage(self, query: UsageQuery) -> UsageReport:
+        return await self._local.usage(query)
+
+    async def job_output(self, ref: str, job: str) -> JobOutput:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.job_output(own, job)
+        return cast(JobOutput, await self._peers.one(host, wire.AskJobOutput(own, job), JobOutput))
+
+    async def files(self, ref: str) -> SessionFiles:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.files(own)
+        return cast(SessionFiles, await self._peers.one(host, wire.AskFiles(own), SessionFiles))
+
+    async def folder(self, ref: str, where: Where) -> Folder:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.folder(own, where)
+        return cast(Folder, await self._peers.one(host, wire.AskFolder(own, where), Folder))
+
+    async def file(self, ref: str, where: Where) -> FileText:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.file(own, where)
+        return cast(FileText, await self._peers.one(host, wire.AskFile(own, where), FileText))
+
+    async def set_nickname(self, ref: str, nickname: str | None) -> Session:
+        host, own = await self.find(ref)
+        if host is None:
+            return await self._local.set_nickname(own, nickname)
+        named = await self._peers.one(host, wire.AskNickname(own, nickname), Session)
+        return replace(await self.get(named.id), nickname=named.nickname, title=named.title)
+
+    async def mark_seen(self, refs: Sequence[str]) -> None:
+        by_host: dict[str | None, list[str]] = {}
+        for ref in refs:
+            host, own = await self.find(ref)
+            by_host.setdefault(host, []).append(own)
+        await self._local.mark_seen(by_host.pop(None, []))
+        await asyncio.gather(*(self._peers.one(str(host), wire.AskSeen(ids), None) for host, ids in by_host.items()))
+
+    async def places(self) -> Sequence[Place]:
+        return await self._local.places()
+
+    async def members(self) -> Sequence[Member]:
+        return self._mirror.members()
+
+    async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
+        here, there = set[str](), set[str]()
+        for ref in refs:
+            try:
+                host, own = await self.find(ref)
+            except NotFoundError:
+                # A full id may be followed before its session is known.
+                (there if "@" in ref else here).add(self._local.identify(ref))
+            else:
+                (there if host else here).add(hosted(own, host) if host else self._local.identify(own))
+        await self.following.begin(there)
+        return self._local.hub.subscribe(here | there, after)
+
+    def _matches(self, session: Session, query: SessionQuery) -> bool:
+        if query.host not in (None, session.host) or (session.parent in self._mirror.sessions and not query.subagents):
+            return False
+        if session.empty and not query.empty and session.state not in ("working", "needs_you"):
+            return False
+        is_over = session.state == "finished" and session.reason != "unreachable"
+        return query.active_since is None or not is_over or (session.updated or 0) >= query.active_since

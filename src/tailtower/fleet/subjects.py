@@ -1,0 +1,35 @@
+"""The names on NATS. Each holds its sender's name at a fixed place, which is what the server's permissions bind."""
+
+import hashlib
+
+BUCKET = "tailtower"
+
+
+def beat_key(member: str) -> str:
+    return f"{member}.beat"
+
+
+def clock_key(member: str) -> str:
+    return f"{member}.clock"
+
+
+def session_key(member: str, session_id: str) -> str:
+    """A key allows few characters, and an id any."""
+    return f"{member}.session.{hashlib.blake2s(session_id.encode(), digest_size=12).hexdigest()}"
+
+
+def ask(sender: str, target: str) -> str:
+    return f"tailtower.ask.{sender}.{target}"
+
+
+def answer(sender: str, asker: str, run: str, call: str) -> str:
+    return f"tailtower.answer.{sender}.{asker}.{run}.{call}"
+
+
+def inbox(member: str) -> str:
+    """For the answers of JetStream itself."""
+    return f"_INBOX.{member}"
+
+
+def sender_of(subject: str) -> str:
+    return subject.split(".")[2]

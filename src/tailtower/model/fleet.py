@@ -1,0 +1,23 @@
+"""The machines of a fleet."""
+
+from msgspec import Struct
+
+from tailtower.model.text import Id
+
+
+class Member(Struct, kw_only=True):
+    """`local` is this machine, which is `reachable` while it is connected, and else has a `problem`.
+
+    `last_seen` is by this machine's clock. A `steerable` one takes actions from this one.
+    """
+
+    name: Id
+    local: bool = False
+    reachable: bool
+    last_seen: float | None = None
+    steerable: bool = False
+    problem: str | None = None
+
+
+def hosted(own_id: str, host: str) -> str:
+    return f"{own_id}@{host}"
