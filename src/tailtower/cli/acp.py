@@ -1,4 +1,4 @@
-"""The agent that cc-connect starts, once for each chat. It only carries text."""
+"""The agent that cc-connect starts, once for each chat. It only carries text, so it spares itself the ACP library."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""One child that speaks ACP. Messages stay plain JSON: agents send more than the protocol's schema allows."""
+"""One child that speaks ACP. Messages stay plain JSON: agents send more than the library's types allow."""
 
 import asyncio
 import contextlib
@@ -6,13 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from tailtower import __version__
 from tailtower.control import processes
 from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
-from tailtower.control.owned.rpc import NO_SUCH_METHOD, Peer, RpcError
 from tailtower.model.errors import AgentError, ObstacleError
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.parsing import text_at
@@ -78,7 +78,8 @@ class Connection:
         self._pipe = Pipe(self._streams, self._too_large)
 
     async def initialize(self) -> None:
-        self._rpc = Peer(self._pipe, self._hear, self._answer)
+        library = await asyncio.to_thread(import_module, "acp.connection")
+        self._rpc = library.Connection(self._handle, self._pipe)
         hello = {
             "protocolVersion": PROTOCOL_VERSION,
             "clientCapabilities": {"elicitation": {"form": {}}} if self._on_form else {},
@@ -112,7 +113,7 @@ class Connection:
 
     async def cancel(self) -> None:
         with contextlib.suppress(ConnectionError, TimeoutError):
-            notice = self._rpc.notify("session/cancel", {"sessionId": self.native_id})
+            notice = self._rpc.send_notification("session/cancel", {"sessionId": self.native_id})
             await asyncio.wait_for(notice, EXIT_SECONDS)
 
     async def call(self, method: str, parameters: Json) -> Json:
@@ -125,7 +126,7 @@ class Connection:
         self.family = await asyncio.to_thread(processes.family_of, self.family)
 
     async def wait_until_gone(self) -> AgentGoneError:
-        await self._rpc.ended.wait()
+        await self._rpc.main_loop()
         return await self._gone()
 
     async def close(self) -> None:
@@ -140,25 +141,31 @@ class Connection:
         self._transport.close()
 
     async def _request(self, method: str, parameters: Json) -> Json:
+        from acp.exceptions import RequestError
+
         try:
-            answer: Json = await self._rpc.request(method, parameters)
+            answer = await self._rpc.send_request(method, parameters)
         except ConnectionError:
             raise await self._gone() from None
-        except RpcError as error:
+        except RequestError as error:
+            details = text_at(error.data, "details") if isinstance(error.data, dict) else ""
             verb = "needs a sign-in, in its own terminal" if error.code == _SIGN_IN else f"failed at {method}"
-            raise AgentError(f"{self.label} {verb}: {_one_line(str(error))}") from None
-        return answer
+            raise AgentError(f"{self.label} {verb}: {_one_line(details or str(error))}") from None
+        return answer if isinstance(answer, dict) else {}
 
-    def _hear(self, method: str, parameters: Json) -> None:
-        if method == "session/update" and parameters.get("sessionId") == self.native_id:
-            self._on_update(object_at(parameters, "update"))
+    async def _handle(self, method: str, parameters: Any, is_notification: bool) -> Json | None:
+        from acp.exceptions import RequestError
 
-    async def _answer(self, method: str, parameters: Json) -> Json:
+        parameters = parameters if isinstance(parameters, dict) else {}
+        if is_notification:
+            if method == "session/update" and parameters.get("sessionId") == self.native_id:
+                self._on_update(object_at(parameters, "update"))
+            return None
         if method == "session/request_permission":
             return await self._on_permission(parameters) if self._on_permission else CANCELLED
         if method == "elicitation/create" and self._on_form:
             return await self._on_form(parameters)
-        raise RpcError(NO_SUCH_METHOD, "Method not found")
+        raise RequestError.method_not_found(method)
 
     def _too_large(self) -> None:
         self._on_trouble(f"{self.label} sent {TOO_LARGE}, which was refused")

@@ -1,4 +1,4 @@
-"""JSON-RPC messages on a child's standard streams, one a line, with a size limit."""
+"""JSON-RPC messages on a child's standard streams, one a line. Unlike the ACP library's own, it has a size limit."""
 
 import asyncio
 import json
