@@ -12,6 +12,7 @@ import { App } from "./shell/App.tsx";
 import { catalog } from "./state/catalog.ts";
 import { motion, strength, theme } from "./state/settings.ts";
 import { startLink } from "./stream/link.ts";
+import { startWebApp } from "./webapp/install.ts";
 import { words } from "./words/index.ts";
 
 // Updates come in bursts. Draw once a frame, and not at all in a hidden tab.
@@ -25,6 +26,7 @@ effect(() => {
   document.documentElement.lang = words().locale;
 });
 
+startWebApp();
 playBoot();
 countInTab();
 startNotifying();

@@ -1,9 +1,10 @@
 """The built page. It holds no data, so it needs no token."""
 
+from functools import partial
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from tailtower.server.access import RefusedError
@@ -11,16 +12,31 @@ from tailtower.server.access import RefusedError
 FOLDER = Path(__file__).with_name("page")
 PAGES = ("/", "/sessions/{id}", "/board", "/wall", "/inbox", "/messenger", "/messenger/settings", "/usage", "/search")
 # Not the system's table: Windows' registry often calls scripts text/plain.
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+MEDIA_TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+    ".woff2": "font/woff2",
+    ".webmanifest": "application/manifest+json",
+}
+# What has no hash in its name, by its address.
+FIXED = {
+    **dict.fromkeys(PAGES, "index.html"),
+    "/app.webmanifest": "app.webmanifest",
+    "/service-worker.js": "service-worker.js",
+}
 
 
 def page_routes() -> list[BaseRoute]:
-    return [*(Route(path, _index) for path in PAGES), Route("/assets/{name}", _asset)]
+    fixed = [Route(path, partial(_fixed, FOLDER / name)) for path, name in FIXED.items()]
+    return [*fixed, Route("/assets/{name}", _asset)]
 
 
-async def _index(request: Request) -> Response:
+async def _fixed(file: Path, request: Request) -> Response:
     try:
-        return HTMLResponse((FOLDER / "index.html").read_bytes())
+        return Response(file.read_bytes(), media_type=MEDIA_TYPES[file.suffix])
     except FileNotFoundError:
         raise RefusedError(500, "this installation lacks the page: install tailtower again") from None
 

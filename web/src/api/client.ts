@@ -47,6 +47,30 @@ export class ApiError extends Error {
 export const failedWith = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
+const unanswered = new Set<AbortController>();
+const AGAIN = Symbol();
+
+/** Sends again every read that has no answer yet. A connection that died in silence would hold it to its limit. */
+export function askAgain(): void {
+  for (const attempt of unanswered) attempt.abort(AGAIN);
+}
+
+async function read(address: string, options: RequestInit, stop: AbortSignal): Promise<Response> {
+  for (;;) {
+    stop.throwIfAborted();
+    const attempt = new AbortController();
+    stop.addEventListener("abort", () => attempt.abort(stop.reason));
+    unanswered.add(attempt);
+    try {
+      return await fetch(address, { ...options, signal: attempt.signal });
+    } catch (error) {
+      if (attempt.signal.reason !== AGAIN) throw error;
+    } finally {
+      unanswered.delete(attempt);
+    }
+  }
+}
+
 /** `limit` is a time in milliseconds, or the asker's own signal to give up. */
 async function respond(
   path: string,
@@ -54,13 +78,15 @@ async function respond(
   bearer = token.peek(),
   limit: number | AbortSignal = TIMEOUT_MS,
 ): Promise<Response> {
-  const response = await fetch(`/api/${path}`, {
-    method: body ? "POST" : "GET",
+  const address = `/api/${path}`;
+  const stop = typeof limit === "number" ? AbortSignal.timeout(limit) : limit;
+  const options: RequestInit = {
     headers: { Authorization: `Bearer ${bearer}`, ...(body && { "Content-Type": "application/json" }) },
-    body: body && JSON.stringify(body),
     cache: "no-store",
-    signal: typeof limit === "number" ? AbortSignal.timeout(limit) : limit,
-  });
+  };
+  const response = await (body
+    ? fetch(address, { ...options, method: "POST", body: JSON.stringify(body), signal: stop })
+    : read(address, options, stop));
   if (response.ok) {
     withheld.value = null;
     return response;
@@ -101,6 +127,7 @@ export function asQuery(values: Record<string, string | number | null | undefine
 
 export const api = {
   info,
+  ping: (limitMs: number) => request<Info>("info", undefined, undefined, limitMs),
   readToken: (bearer: string) => request<SignedIn>("read-token", undefined, bearer),
   signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
   sessions: (limit: number, empty: boolean) =>

@@ -3,6 +3,7 @@ import type { Attention, Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { navigate } from "../state/route.ts";
 import { rememberedSwitch, tabHidden } from "../state/settings.ts";
+import { serviceWorker } from "../webapp/install.ts";
 import { words } from "../words/index.ts";
 
 const TOLD = "tailtower.told";
@@ -44,10 +45,15 @@ async function announce(session: Session, attention: Attention): Promise<void> {
   const { held = [] } = await navigator.locks.query();
   if (!document.hidden || held.some(({ name }) => name === IN_FRONT) || Notification.permission !== "granted") return;
   const t = words();
-  const notification = new Notification([t.attention[attention.kind], attention.tool].filter(Boolean).join(t.colon), {
+  const title = [t.attention[attention.kind], attention.tool].filter(Boolean).join(t.colon);
+  const options = {
     body: [session.title ?? t.untitled, session.project?.name, session.source_label].filter(Boolean).join(" · "),
     tag: `${session.id} ${attention.since}`,
-  });
+  };
+  // A phone shows only those that come from a service worker.
+  const worker = await serviceWorker();
+  if (worker) return worker.showNotification(title, options);
+  const notification = new Notification(title, options);
   notification.onclick = () => {
     focus();
     navigate("/inbox");

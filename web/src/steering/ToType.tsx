@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import { Icon } from "../ui/Icon.tsx";
 import { useBriefly } from "../ui/useBriefly.ts";
 import { lockWords } from "../words/lock.ts";
@@ -9,11 +10,15 @@ const COPIED_MS = 2000;
 export function ToType({ command }: { command: string }) {
   const t = lockWords();
   const [copied, showCopied] = useBriefly(COPIED_MS);
-  // If the browser refuses, one click on the command still selects it.
-  const copy = () => navigator.clipboard.writeText(command).then(showCopied, () => {});
+  const text = useRef<HTMLElement>(null);
+  // Plain http from another machine has no clipboard. Selected text can still be copied by hand.
+  const select = () => text.current && getSelection()?.selectAllChildren(text.current);
+  const copy = () => navigator.clipboard?.writeText(command).then(showCopied, select) ?? select();
   return (
     <div class="to-copy">
-      <code class="to-type">{command}</code>
+      <code ref={text} class="to-type">
+        {command}
+      </code>
       <button type="button" class="button" title={t.copy} aria-label={copied ? t.copied : t.copy} onClick={copy}>
         <Icon name={copied ? "check" : "copy"} />
       </button>

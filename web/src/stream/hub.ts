@@ -1,8 +1,8 @@
 import { createParser } from "eventsource-parser";
 import type { Update } from "../api/types.ts";
 
-/** What a tab wants to hear. Null takes its leave. */
-export type Wish = { token: string; sessions: string[] } | null;
+/** What a tab wants to hear. Null takes its leave. `afresh` says that the stream may have died unnoticed. */
+export type Wish = { token: string; sessions: string[]; afresh: boolean } | null;
 
 export type Message =
   | Update
@@ -20,7 +20,7 @@ interface Listener {
 
 const HELLO_MS = 3000;
 /** Two missed heartbeats, and a little. */
-const SILENCE_MS = 12_000;
+export const SILENCE_MS = 12_000;
 const RETRY_MS = [100, 500, 1000, 2000];
 
 /** One event stream for any number of tabs: a browser allows only six connections to a host. */
@@ -47,7 +47,7 @@ export class Hub {
     if (!this.tabs.size) {
       this.close();
       this.lastId = undefined;
-    } else if (!this.connection || token !== this.token || String(sessions) !== String(this.sessions)) {
+    } else if (wish?.afresh || !this.connection || token !== this.token || String(sessions) !== String(this.sessions)) {
       this.token = token;
       this.sessions = sessions;
       void this.open();
@@ -100,6 +100,8 @@ export class Hub {
   }
 
   private retry(): void {
+    // Tabs poll from here on. What the server would replay is older than what they have by then.
+    if (!this.greeted) this.lastId = undefined;
     this.close();
     for (const tab of this.tabs.keys()) tab({ type: "down" });
     this.timer = setTimeout(() => this.open(), RETRY_MS[this.failures++] ?? RETRY_MS.at(-1));

@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
-import { api, token, withheld } from "../api/client.ts";
+import { api, askAgain, token, withheld } from "../api/client.ts";
 import type { Update } from "../api/types.ts";
-import { Hub, type Message, type Tab, type Wish } from "./hub.ts";
+import { Hub, type Message, SILENCE_MS, type Tab, type Wish } from "./hub.ts";
 
 /** Something on the page that stays in step with the server. */
 export interface Follower {
@@ -12,6 +12,8 @@ export interface Follower {
 }
 
 const POLL_MS = 2000;
+/** A poll that is lost must not keep the next one waiting for long. */
+const POLL_LIMIT_MS = 6000;
 /** A stream that is back this soon was never missed. */
 const GRACE_MS = 700;
 
@@ -23,7 +25,7 @@ const followers = new Set<Follower>();
 const awake = signal(true);
 let send: (wish: Wish) => void = () => {};
 /** The timer of the current outage. Its identity tells a late poll that the outage is over. */
-let outage: { timer?: ReturnType<typeof setTimeout> } | null = null;
+let outage: { timer?: ReturnType<typeof setTimeout>; missed?: boolean } | null = null;
 
 export function follow(follower: Follower): () => void {
   followers.add(follower);
@@ -40,19 +42,20 @@ export function willSync(session: string | null): boolean {
 }
 
 /** Tells the hub what this tab wants. Call it when a follower's `watched` changes. */
-export function announce(): void {
+export function announce(afresh = false): void {
   const bearer = token.peek();
   const sessions = [...followers].flatMap(({ watched }) => watched ?? []);
-  send(bearer && awake.peek() ? { token: bearer, sessions } : null);
+  send(bearer && awake.peek() ? { token: bearer, sessions, afresh } : null);
 }
 
 function receive(message: Message): void {
   if (message.type === "down") {
-    outage ??= { timer: setTimeout(poll, GRACE_MS) };
+    beginOutage();
     return;
   }
   lastHeard = Date.now();
   if (message.type === "sync") {
+    if (link.peek() === "stale") askAgain();
     endOutage();
     link.value = "live";
     for (const follower of followers) {
@@ -61,6 +64,10 @@ function receive(message: Message): void {
   } else {
     for (const follower of followers) follower.apply(message);
   }
+}
+
+function beginOutage(): void {
+  outage ??= { timer: setTimeout(poll, GRACE_MS) };
 }
 
 function endOutage(): void {
@@ -77,15 +84,30 @@ async function poll(): Promise<void> {
   };
   const overdue = setTimeout(() => setLink("stale"), POLL_MS);
   try {
-    await api.info();
+    await api.ping(POLL_LIMIT_MS);
+    if (current.missed || isOverdue()) askAgain();
+    current.missed = false;
     lastHeard = Date.now();
     setLink("polling");
     for (const follower of followers) follower.reload();
   } catch {
+    current.missed = true;
     setLink("stale");
   }
   clearTimeout(overdue);
   if (outage === current) current.timer = setTimeout(poll, POLL_MS);
+}
+
+const isOverdue = () => Date.now() - lastHeard > SILENCE_MS;
+
+/** After sleep or a change of network, no connection is to be trusted, and no timer has run that would say so. */
+function reconnect(): void {
+  if (!token.peek() || !awake.peek()) return;
+  if (isOverdue() && link.peek() !== "connecting") link.value = "stale";
+  askAgain();
+  endOutage();
+  beginOutage();
+  announce(true);
 }
 
 function connectToHub(): (wish: Wish) => void {
@@ -109,11 +131,21 @@ export function startLink(): void {
   addEventListener("pageshow", setAwake(true));
   document.addEventListener("freeze", setAwake(false));
   document.addEventListener("resume", setAwake(true));
+  document.addEventListener("visibilitychange", () => document.hidden || reconnect());
+  addEventListener("online", reconnect);
+  addEventListener("offline", reconnect);
+  // A laptop that wakes with the page in front sends no event at all.
+  setInterval(() => link.peek() === "live" && !outage && isOverdue() && reconnect(), POLL_MS);
   effect(() => {
-    if (!token.value || !awake.value) {
-      endOutage();
+    endOutage();
+    if (!token.value) {
       link.value = "connecting";
       withheld.value = null;
+    } else if (awake.value) {
+      if (link.peek() === "connecting") lastHeard = Date.now();
+      else if (isOverdue()) link.value = "stale";
+      // A proxy that buffers would otherwise keep the first screen empty until the stream gives up.
+      beginOutage();
     }
     announce();
   });

@@ -12,6 +12,8 @@ export const en = {
   link: table({ connecting: "Connecting", live: "Live", polling: "Polling", stale: "Offline" }),
   pollingHelp: "The live stream is not getting through, so the page asks for news every two seconds.",
   stale: (time: string) => `No word from tailtower since ${time}. This may be out of date. Reconnecting…`,
+  notLoaded: "This part of the page did not load. The connection dropped, or tailtower was upgraded.",
+  reload: "Reload",
   configProblem: "The config file as saved is not in force:",
   withheld: "Nothing can be shown safely",
   privacy: table<api.PrivacyLevel>({ stream: "Stream-safe", secrets: "Secrets masked", off: "Not masked" }),

@@ -9,6 +9,8 @@ export const zh: Words = {
   link: { connecting: "连接中", live: "实时", polling: "轮询", stale: "已断开" },
   pollingHelp: "实时数据流不通，页面改为每两秒查询一次。",
   stale: (time) => `自 ${time} 起未收到 tailtower 的消息，内容可能已过时。正在重连…`,
+  notLoaded: "页面的这一部分未能加载：连接中断，或 tailtower 已升级。",
+  reload: "重新加载",
   configProblem: "已保存的配置文件未生效：",
   withheld: "目前无法安全地显示内容",
   privacy: { stream: "直播脱敏", secrets: "密钥已隐藏", off: "未脱敏" },
