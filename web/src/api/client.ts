@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import type {
   BoardBody,
+  BrowserOffer,
   ChatStatus,
   Digest,
   Done,
@@ -13,6 +14,8 @@ import type {
   Info,
   JobOutput,
   Meters,
+  Paired,
+  PairedBrowsers,
   Request,
   SearchAnswer,
   Session,
@@ -26,7 +29,15 @@ import type {
 const TIMEOUT_MS = 30_000;
 const EXPORT_TIMEOUT_MS = 600_000;
 
-/** The read token. Null while signed out. */
+export interface Pairing {
+  token: string;
+  id: string;
+  control: boolean;
+}
+
+/** What this browser got for a pairing code. It lasts until it is revoked. */
+export const pairing = signal<Pairing | null>(null);
+/** The pairing's token, or else the read token. Null while signed out. */
 export const token = signal<string | null>(null);
 /** This tab's alone, and void once the server restarts. */
 export const controlToken = signal<string | null>(null);
@@ -101,20 +112,20 @@ async function respond(
 
 const request = async <T>(...asked: Parameters<typeof respond>): Promise<T> => (await respond(...asked)).json();
 
-/** For a route that needs control. The read token is never offered there, since its refusal would sign the tab out. */
+/** For a route that needs control. A token that only reads is never offered, since its refusal would sign the tab out. */
 export const controlled = <T>(path: string, body?: object, limitMs?: number) =>
-  request<T>(path, body, controlToken.peek() ?? "", limitMs);
+  request<T>(path, body, controlToken.peek() ?? (pairing.peek()?.control ? token.peek() : ""), limitMs);
 
-/** Asked with the tab's best token, so that `lock` says what this tab may do. */
-async function info(): Promise<Info> {
+/** For a route whose answer depends on who asks. */
+async function withBestToken<T>(path: string, body?: object): Promise<T> {
   if (controlToken.peek()) {
     try {
-      return await controlled<Info>("info");
+      return await controlled<T>(path, body);
     } catch (error) {
       if (!failedWith(error, 401)) throw error;
     }
   }
-  return request<Info>("info");
+  return request<T>(path, body);
 }
 
 const session = (id: string) => `sessions/${encodeURIComponent(id)}`;
@@ -126,10 +137,16 @@ export function asQuery(values: Record<string, string | number | null | undefine
 }
 
 export const api = {
-  info,
+  info: () => withBestToken<Info>("info"),
+  infoFor: (bearer: string) => request<Info>("info", undefined, bearer),
   ping: (limitMs: number) => request<Info>("info", undefined, undefined, limitMs),
   readToken: (bearer: string) => request<SignedIn>("read-token", undefined, bearer),
   signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
+  pair: (code: string, name: string) => request<Paired>("pair", { name }, code),
+  pairings: () => withBestToken<PairedBrowsers>("pairings"),
+  offerPairing: (control: boolean) =>
+    (control ? controlled : withBestToken)<BrowserOffer>("pairings/offer", { control }),
+  revokePairing: (id: string) => withBestToken<Done>("pairings/revoke", { id }),
   sessions: (limit: number, empty: boolean) =>
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),
   sessionsSince: (since: number, offset: number, limit: number) =>

@@ -1,9 +1,10 @@
 import type { ComponentChildren } from "preact";
 import { chatDock, DOCKS, resetLayout, ZOOMS, zoom } from "../layout/arrangement.ts";
-import { CommandButton } from "../shell/commands.tsx";
+import { COMMANDS, CommandButton, canRun } from "../shell/commands.tsx";
 import * as settings from "../state/settings.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
+import { Icon } from "../ui/Icon.tsx";
 import { Switch } from "../ui/Switch.tsx";
 import { shellWords } from "../words/shell.ts";
 import "./settings.css";
@@ -72,6 +73,12 @@ export function Settings({ close }: { close: () => void }) {
         {!settings.motion.value && <p class="setting aside">{t.stilled}</p>}
       </div>
       <div class="settings-foot row">
+        {canRun("devices") && (
+          <button type="button" class="button" onClick={COMMANDS.devices.run}>
+            <Icon name="phone" />
+            {t.devices}
+          </button>
+        )}
         <CommandButton name="keys" icon="question" class="worded" />
         <button type="button" class="button push" onClick={resetLayout}>
           {t.command.reset}

@@ -1,6 +1,6 @@
 import { computed } from "@preact/signals";
 import { token, withheld } from "../api/client.ts";
-import { signingIn } from "../api/signIn.ts";
+import { signInProblem, signingIn } from "../api/signIn.ts";
 import { roomForPanes } from "../layout/arrangement.ts";
 import { Picker } from "../picker/Picker.tsx";
 import { SessionPage } from "../session/SessionPage.tsx";
@@ -11,6 +11,7 @@ import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { words } from "../words/index.ts";
+import { shellWords } from "../words/shell.ts";
 import { Dialogs } from "./Dialogs.tsx";
 import { NoSessions, SignIn, Withheld } from "./screens.tsx";
 import { TopBar } from "./TopBar.tsx";
@@ -85,6 +86,15 @@ function Notices() {
           {text}
         </p>
       ))}
+      {signInProblem.value === "spent" && (
+        <p class="notice row toned" data-tone="warn">
+          <Icon name="alert" />
+          {t.signInProblem.spent}
+          <button type="button" class="button push" onClick={() => (signInProblem.value = null)}>
+            {shellWords().close}
+          </button>
+        </p>
+      )}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import { Jump } from "./Jump.tsx";
 import "./dialogs.css";
 
 const Board = lazy(async () => (await import("../board/Board.tsx")).Board);
+const Devices = lazy(async () => (await import("../devices/Devices.tsx")).Devices);
 const NewSession = lazy(async () => (await import("../steering/NewSession.tsx")).NewSession);
 
 function close() {
@@ -27,6 +28,7 @@ export function Dialogs() {
   if (name === "settings") return <Settings close={close} />;
   if (name === "keys") return <Keys />;
   if (name === "newSession") return token.value && <NewSession close={close} />;
+  if (name === "devices") return token.value && <Devices close={close} />;
   return name && <BoardDialog />;
 }
 

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
+import { token } from "../api/client.ts";
 import { moveChat, pickerOpen, resetLayout, stepZoom, toggle, toggleBottom } from "../layout/arrangement.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
@@ -12,7 +13,7 @@ import { firstInView } from "../tail/onlookers.ts";
 import { Icon, type IconName } from "../ui/Icon.tsx";
 import { shellWords } from "../words/shell.ts";
 
-export type DialogName = "jump" | "keys" | "settings" | "agents" | "newSession";
+export type DialogName = "jump" | "keys" | "settings" | "agents" | "newSession" | "devices";
 export const dialog = signal<DialogName | null>(null);
 /** The session on the screen. */
 export const openFeed = signal<Feed | null>(null);
@@ -55,6 +56,7 @@ export const COMMANDS: Record<CommandName, Command> = {
   messenger: { keys: "Alt+KeyM", run: go("messenger") },
   keys: { keys: "Shift+Slash", run: show("keys") },
   settings: { run: show("settings") },
+  devices: { possible: () => token.value !== null, run: show("devices") },
   changes: { needsSession: true, run: () => openFeed.value && focusOf(openFeed.value).showChanges() },
   picker: { run: flip(pickerOpen) },
   follow: { run: flip(followMode) },

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { signIn, signInProblem } from "../api/signIn.ts";
+import { revoked, signIn, signInProblem } from "../api/signIn.ts";
 import { catalog } from "../state/catalog.ts";
 import { unlocked } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
@@ -22,14 +22,24 @@ export function Screen({ title, children }: { title: string; children: Component
   );
 }
 
+const FROM_OUTSIDE = !["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+
 export function SignIn() {
   const t = words();
+  const [help, command, paste] = FROM_OUTSIDE
+    ? [t.pairHelp, "tailtower pair", t.pairPaste]
+    : [t.signInHelp, "tailtower open", t.signInPaste];
   return (
     <Screen title={t.signIn}>
-      <p>{t.signInHelp}</p>
-      <code class="to-type">tailtower open</code>
-      <p>{t.signInPaste}</p>
-      <OneLineForm secret label={t.signInPaste} action={t.signIn} onSubmit={signIn} />
+      {revoked.value && (
+        <p class="callout toned" data-tone="warn" role="alert">
+          {t.revoked}
+        </p>
+      )}
+      <p>{help}</p>
+      <code class="to-type">{command}</code>
+      <p>{paste}</p>
+      <OneLineForm secret label={paste} action={t.signIn} onSubmit={signIn} />
       <p class="toned" data-tone="danger" role="alert">
         {signInProblem.value && t.signInProblem[signInProblem.value]}
       </p>

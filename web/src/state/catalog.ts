@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import { api, controlToken } from "../api/client.ts";
+import { api, controlToken, pairing } from "../api/client.ts";
 import type { Indexing, Info, Session, SessionList, Update } from "../api/types.ts";
 import { type Follower, follow, link } from "../stream/link.ts";
 import { setServerTime } from "./clock.ts";
@@ -45,7 +45,7 @@ class Catalog implements Follower {
   start(): void {
     follow(this);
     showEmpty.subscribe(() => this.loaded.peek() && void this.list.load());
-    controlToken.subscribe(() => this.loaded.peek() && void this.about.load());
+    for (const right of [controlToken, pairing]) right.subscribe(() => this.loaded.peek() && void this.about.load());
     // The stream does not announce a problem with the config file, and a privacy rule may hang on it.
     const checkConfig = () => link.peek() === "live" && !document.hidden && void this.about.load();
     addEventListener("focus", checkConfig);

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { controlToken } from "../api/client.ts";
+import { controlToken, pairing } from "../api/client.ts";
 import { signIn, signInProblem } from "../api/signIn.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -42,16 +42,19 @@ export function HowToUnlock() {
   const [tried, setTried] = useState(false);
   if (!lock.value) return null;
   const { reason, command } = lock.value;
-  const problem = signInProblem.value ? words().signInProblem[signInProblem.value] : !controlToken.value && t.onlyReads;
+  const mayControl = controlToken.value || pairing.value?.control;
+  const [why, paste] =
+    reason === "read_token" && pairing.value ? [t.pairedToWatch, t.orPasteLink] : [t.reason[reason], t.orPaste];
+  const problem = signInProblem.value ? words().signInProblem[signInProblem.value] : !mayControl && t.onlyReads;
   const unlock = (pasted: string) => signIn(pasted).then(() => setTried(true));
   return (
     <div class="how-to-unlock">
-      <p>{t.reason[reason]}</p>
+      <p>{why}</p>
       <ToType command={command} />
       {reason === "read_token" && (
         <>
-          <p>{t.orPaste}</p>
-          <OneLineForm secret label={t.orPaste} action={t.unlock} onSubmit={unlock} />
+          <p>{paste}</p>
+          <OneLineForm secret label={paste} action={t.unlock} onSubmit={unlock} />
           <p class="toned" data-tone="danger" role="alert">
             {tried && problem}
           </p>

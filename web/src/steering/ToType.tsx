@@ -7,7 +7,7 @@ import "./locked.css";
 const COPIED_MS = 2000;
 
 /** A command for the person's own shell, with a button that copies it. */
-export function ToType({ command }: { command: string }) {
+export function ToType({ command, label = lockWords().copy }: { command: string; label?: string }) {
   const t = lockWords();
   const [copied, showCopied] = useBriefly(COPIED_MS);
   const text = useRef<HTMLElement>(null);
@@ -19,7 +19,7 @@ export function ToType({ command }: { command: string }) {
       <code ref={text} class="to-type">
         {command}
       </code>
-      <button type="button" class="button" title={t.copy} aria-label={copied ? t.copied : t.copy} onClick={copy}>
+      <button type="button" class="button" title={label} aria-label={copied ? t.copied : label} onClick={copy}>
         <Icon name={copied ? "check" : "copy"} />
       </button>
     </div>

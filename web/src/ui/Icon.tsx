@@ -57,6 +57,7 @@ const OUTLINES = {
   send: "M8 13V3M4 7l4-4 4 4",
   image: "M2 3h12v10H2V3Zm0 8 3.5-3.5L9 11l2-2 3 3M10.5 6v.01",
   screen: "M2 3h12v8H2V3Zm3.5 10.5h5",
+  phone: "M4.5 1.5h7v13h-7v-13ZM7.5 12h1",
   steer: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM2.2 7 8 8.5 13.8 7M8 8.5V14",
   owned: "m8 1.5 6.5 6.5L8 14.5 1.5 8 8 1.5Z",
   branch: "M4.5 2v12m0-3.5c0-3 7-1 7-5.5V3",

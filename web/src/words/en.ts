@@ -26,8 +26,12 @@ export const en = {
   signIn: "Sign in",
   signInHelp: "Run this in a terminal to open the page signed in:",
   signInPaste: "Or paste the token, or the whole address that tailtower printed",
+  pairHelp: "Run this where tailtower runs, and scan the QR code that it prints:",
+  pairPaste: "Or paste the pairing link, or its code",
+  revoked: "This device's pairing was revoked, so it is signed out.",
   signInProblem: table({
-    refused: "That was not accepted. A link from “tailtower open” works once, for a minute.",
+    refused: "That was not accepted. A link or code from tailtower works once, and only for a short while.",
+    spent: "That pairing link is used or too old. Run “tailtower pair” for a new one.",
     unreachable: "tailtower did not answer. Is it still running?",
   }),
 

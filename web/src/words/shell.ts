@@ -3,6 +3,7 @@ import { language, type THEMES } from "../state/settings.ts";
 const en = {
   pane: { tree: "Files", editor: "Editor", console: "Console", chat: "Chat" },
   panes: "Panes",
+  devices: "Devices",
   bottomArea: "the bottom area",
   active: "active",
   collapse: (pane: string) => `Collapse ${pane}`,
@@ -34,6 +35,7 @@ const en = {
     messenger: "Messenger and chat settings",
     keys: "Keyboard shortcuts",
     settings: "Settings",
+    devices: "Devices: pair a phone, or revoke one",
     tail: "Show or hide Tail, the mascot",
     game: "Play a game with Tail",
     zoomIn: "Zoom in",
@@ -104,6 +106,7 @@ const en = {
 const zh: typeof en = {
   pane: { tree: "文件", editor: "编辑器", console: "控制台", chat: "对话" },
   panes: "面板",
+  devices: "设备",
   bottomArea: "底部区域",
   active: "活动中",
   collapse: (pane) => `收起${pane}`,
@@ -135,6 +138,7 @@ const zh: typeof en = {
     messenger: "信使与聊天设置",
     keys: "键盘快捷键",
     settings: "设置",
+    devices: "设备：配对或撤销手机",
     tail: "显示或隐藏吉祥物 Tail",
     game: "和 Tail 玩一局游戏",
     zoomIn: "放大",

@@ -23,8 +23,12 @@ export const zh: Words = {
   signIn: "登录",
   signInHelp: "在终端运行以下命令，即可打开已登录的页面：",
   signInPaste: "或粘贴令牌，也可以粘贴 tailtower 输出的完整地址",
+  pairHelp: "在运行 tailtower 的机器上执行以下命令，再扫描它输出的二维码：",
+  pairPaste: "或粘贴配对链接，也可以只粘贴配对码",
+  revoked: "此设备的配对已被撤销，因此已退出登录。",
   signInProblem: {
-    refused: "验证未通过。“tailtower open” 的链接只能使用一次，一分钟内有效。",
+    refused: "验证未通过。tailtower 的链接和配对码只能使用一次，且很快过期。",
+    spent: "该配对链接已使用或已过期。请运行 “tailtower pair” 获取新链接。",
     unreachable: "tailtower 没有响应。它还在运行吗？",
   },
 
