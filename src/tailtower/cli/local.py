@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
+from tailtower.model.protocols import Actions, Sessions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.tower.tower import Tower
@@ -27,6 +28,21 @@ async def local_tower(
         yield tower, Door(level, config.privacy, secret_values(config))
     finally:
         await tower.close()
+
+
+@contextlib.asynccontextmanager
+async def with_fleet(tower: Tower, gate: Actions, config: Config) -> AsyncIterator[tuple[Sessions, Actions]]:
+    """Those of the whole fleet, which a command joins as a guest. With no fleet, the two that were given."""
+    if not config.fleet.url:
+        yield tower, gate
+        return
+    from tailtower.app.fleet_host import joined
+
+    def door(level: PrivacyLevel) -> Door:
+        return Door(level, config.privacy, secret_values(config))
+
+    async with joined(tower, gate, lambda: config, door, serving=False) as both:
+        yield both
 
 
 async def _read_with_progress(tower: Tower) -> None:

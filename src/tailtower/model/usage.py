@@ -68,7 +68,8 @@ class UsageRow(Spent, kw_only=True):
 
     `name` is what to call the row: also a session's title, or the name of a project or model. `start` and `end` bound
     a day, month or block; in other rows they are the first and last reply. A session's row includes its subagents,
-    and is `gone` if its log is. `project` is the folder of a session's or project's row.
+    and is `gone` if its log is. `project` is the folder of a session's or project's row. In a fleet, `hosts` are the
+    members that have a share in it, this one too.
     """
 
     key: Id
@@ -96,9 +97,12 @@ class LimitWindow(Struct, frozen=True):
 
 
 class AgentLimits(Struct):
+    """In a fleet each `host` has its own, since two machines may be signed in to different plans."""
+
     agent: Id
     label: Id
     windows: list[LimitWindow]
+    host: Id | None = None
 
 
 class UsageReport(Struct, kw_only=True):

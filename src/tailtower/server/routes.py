@@ -52,6 +52,7 @@ class ListParameters(Struct):
 class DigestParameters(Struct):
     since: Annotated[float, Meta(ge=0)] | None = None
     limit: Whole | None = None
+    host: str | None = None
 
 
 class PageParameters(SessionParameters):
@@ -197,7 +198,8 @@ async def get_digest(asked: Asked) -> Digest:
     """What each session did since `since`, or else since it was last seen, a day ago at most."""
     from tailtower.history.digest import digest
 
-    return await digest(asked.context.sessions, asked.parameters.since, asked.parameters.limit)
+    given = asked.parameters
+    return await digest(asked.context.sessions, given.since, given.limit, given.host)
 
 
 async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:

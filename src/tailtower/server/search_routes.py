@@ -17,6 +17,7 @@ class SearchParameters(Struct):
     kind: list[SearchKind] = []
     since: float | None = None
     until: float | None = None
+    host: str | None = None
 
 
 def _query(given: SearchParameters) -> SearchQuery:
@@ -28,6 +29,7 @@ def _query(given: SearchParameters) -> SearchQuery:
         kinds=given.kind,
         since=given.since,
         until=given.until,
+        host=given.host,
     )
 
 

@@ -22,6 +22,7 @@ class UsageParameters(Struct):
     agent: Name | None = None
     project: Name | None = None
     model: Name | None = None
+    host: Name | None = None
     limit: Annotated[int, Meta(ge=0, le=2**53)] | None = None
 
 

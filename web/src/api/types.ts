@@ -1015,6 +1015,7 @@ export interface AgentLimits {
   agent: string;
   label: string;
   windows: LimitWindow[];
+  host: string | null;
 }
 
 export interface UsageReport {
