@@ -50,11 +50,13 @@ def _listen(port: int) -> socket.socket:
 def _ask(running: Running, options: Mapping[str, str]) -> str:
     theirs = running.options
     differences = [
-        f"{name} {theirs.get(name)}, not {value}" for name, value in options.items() if theirs.get(name) != value
+        f"{name} {theirs.get(name, 'none')}, not {value}"
+        for name, value in options.items()
+        if theirs.get(name, "none") != value
     ]
-    situation = f"your tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
+    situation = f"tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
     if not on_terminal():
-        raise TailtowerError(f"{situation}: open it with `tailtower open`, or replace it with --replace")
-    print(f"{situation.capitalize()}.\n[O]pen it, [r]eplace it, or [q]uit? ", end="", file=sys.stderr, flush=True)
+        raise TailtowerError(f"your {situation}: open it with `tailtower open`, or replace it with --replace")
+    print(f"Your {situation}.\n[O]pen it, [r]eplace it, or [q]uit? ", end="", file=sys.stderr, flush=True)
     typed = sys.stdin.readline()
     return (typed.strip().lower()[:1] or "o") if typed else "q"

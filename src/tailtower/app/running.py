@@ -26,6 +26,11 @@ class Running(msgspec.Struct, kw_only=True):
     def address(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
+    @property
+    def public_url(self) -> str | None:
+        given = self.options.get("public URL")
+        return None if given == "none" else given
+
 
 @contextlib.contextmanager
 def announced(running: Running) -> Iterator[None]:

@@ -11,6 +11,7 @@ from tailtower import __version__
 from tailtower.app.port import take_port
 from tailtower.app.running import Running, announced
 from tailtower.config.live import LiveConfig
+from tailtower.config.public_url import IN_CLEAR, travels_in_clear
 from tailtower.server.access import Access, read_token
 
 
@@ -22,6 +23,7 @@ def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
     options = {
         "privacy": settings.level,
         "control": switch[settings.allow_control],
+        "public URL": settings.public_url or "none",
         "demo": switch[demo],
         "version": __version__,
     }
@@ -36,6 +38,8 @@ def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
             print(
                 f"Watching{' made-up agents' * demo} at privacy level {settings.level}. Ctrl+C stops.", file=sys.stderr
             )
+        if settings.public_url and travels_in_clear(settings.public_url):
+            print(f"tailtower: {IN_CLEAR}", file=sys.stderr)
         if config.current.hud.with_serve and not demo:
             from tailtower.app.background import start_hud
 

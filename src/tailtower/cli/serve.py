@@ -28,6 +28,8 @@ class Flags:
         The privacy level. It beats --no-stream-mode.
     allow_control
         Let agents be steered, by a control token that is printed in place of the read token.
+    public_url
+        Also trust this one outside address, where a tunnel or reverse proxy leads here.
     replace
         Stop your own tailtower if it has the port.
     """
@@ -37,6 +39,7 @@ class Flags:
     no_stream_mode: bool = False
     redact: PrivacyLevel | None = None
     allow_control: bool = False
+    public_url: str | None = None
     replace: bool = False
 
     def settings(self) -> dict[str, object]:
@@ -46,8 +49,18 @@ class Flags:
             "open": False if self.no_open else None,
             "redact": level,
             "allow_control": self.allow_control or None,
+            "public_url": None if self.public_url is None else _origin(self.public_url),
         }
         return {key: value for key, value in given.items() if value is not None}
+
+
+def _origin(typed: str) -> str:
+    from tailtower.config.public_url import origin_of
+
+    try:
+        return origin_of(typed)
+    except ValueError as error:
+        raise TailtowerError(f"--public-url {error}") from None
 
 
 DEFAULTS = Flags()

@@ -29,7 +29,7 @@ def _server(wanted: Server, held: Server) -> Server:
     return replace(
         wanted,
         allow_control=wanted.allow_control and held.allow_control,
-        public_url=wanted.public_url and held.public_url,
+        public_url=wanted.public_url if wanted.public_url == held.public_url else None,
     )
 
 

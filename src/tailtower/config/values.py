@@ -77,7 +77,18 @@ def _setting(value: Any, hint: Any, key: Key) -> Any:
             parse_hours(value)
         except ValueError as error:
             raise SettingError(key, str(error)) from None
+    if resolve(key)[0] == ("server", "public_url"):
+        return _public_url(value, key)
     return value
+
+
+def _public_url(typed: str, key: Key) -> str:
+    from tailtower.config.public_url import origin_of
+
+    try:
+        return origin_of(typed) if typed.strip() else ""
+    except ValueError as error:
+        raise SettingError(key, str(error)) from None
 
 
 def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from starlette.datastructures import Headers
 
 from tailtower.config.folders import private_dir, read_token_path, write_private
+from tailtower.config.public_url import host_headers
 from tailtower.model.audit import Surface
 from tailtower.model.errors import TailtowerError
 from tailtower.model.pairing import PairedBrowser
@@ -26,7 +27,7 @@ COMMAND_AGENT = "tailtower-command"
 # Asks for secrets to be masked even at the level `off`.
 MASK_HEADER = "Tailtower-Mask"
 # Any port, so that `ssh -L` may choose its own.
-_LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
+LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
 STALE_PAIRING_CODE = "this pairing code is used or too old: run `tailtower pair` again"
 _REFUSALS: dict[LockReason, tuple[int, str]] = {
@@ -136,12 +137,17 @@ def surface_of(headers: Headers) -> Surface:
     return "page" if "origin" in headers else "api"
 
 
-def check_origin(method: str, headers: Headers) -> None:
-    """Against other sites' pages, whether they call directly or by DNS rebinding."""
-    host = headers.get("host", "")
-    if not _LOOPBACK_HOST.fullmatch(host):
-        raise RefusedError(403, "foreign Host")
-    if headers.get("origin", f"http://{host}").lower() != f"http://{host}".lower():
-        raise RefusedError(403, "foreign Origin")
+def check_origin(method: str, headers: Headers, public_url: str | None) -> None:
+    """Against other sites' pages, whether they call directly or by DNS rebinding.
+
+    A proxy for `public_url` may keep its Host, or put the loopback address in its place.
+    """
+    host, trusted = headers.get("host", "").lower(), {public_url}
+    if LOOPBACK_HOST.fullmatch(host):
+        trusted.add(f"http://{host}")
+    elif not (public_url and host in host_headers(public_url)):
+        raise RefusedError(403, "foreign Host: behind a tunnel or proxy, name its address with --public-url")
+    if "origin" in headers and headers["origin"].lower() not in trusted:
+        raise RefusedError(403, "foreign Origin: behind a tunnel or proxy, name its address with --public-url")
     if method == "POST" and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise RefusedError(403, "a POST must be application/json")

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tailtower.config.live import LiveConfig
+from tailtower.config.public_url import telling_part
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.model.protocols import Actions, Chats, Sessions
@@ -48,7 +49,10 @@ class Context:
         config, problem = reading = self.config.current, self.config.privacy_problem
         if level not in self._doors or self._doors[level][0] != reading:
             wanted = level or replace(config.server, **self._flags).level
-            door = Door(wanted, config.privacy, [*self.access.tokens, *secret_values(config)])
+            hidden = [*self.access.tokens, *secret_values(config)]
+            if wanted == "stream" and self._at_start.public_url:
+                hidden += filter(None, [telling_part(self._at_start.public_url)])
+            door = Door(wanted, config.privacy, hidden)
             door.problem = problem or door.problem
             self._doors[level] = reading, door
         return self._doors[level][1]
@@ -59,7 +63,8 @@ class Context:
 
     @property
     def public_url(self) -> str | None:
-        return replace(self.config.current.server, **self._flags).public_url
+        self.config.refresh()
+        return replace(self.config.current.server, **self._flags).public_url or None
 
     def config_problem(self) -> str | None:
         now = replace(self.config.current.server, **self._flags)

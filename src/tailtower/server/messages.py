@@ -79,7 +79,10 @@ class PairBody(Struct, forbid_unknown_fields=True):
 
 
 class OfferBody(Struct, forbid_unknown_fields=True):
+    """With `local`, the link is for the loopback address even if there is a public URL."""
+
     control: bool = False
+    local: bool = False
 
 
 class RevokeBody(Struct, forbid_unknown_fields=True):

@@ -1,8 +1,8 @@
 """The routes by which browsers are paired, listed and revoked."""
 
-from tailtower.model.errors import NotFoundError
+from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.pairing import BrowserOffer, Paired, PairedBrowsers
-from tailtower.server.access import STALE_PAIRING_CODE, RefusedError, new_token, surface_of
+from tailtower.server.access import LOOPBACK_HOST, STALE_PAIRING_CODE, RefusedError, new_token, surface_of
 from tailtower.server.messages import Done, OfferBody, PairBody, RevokeBody
 from tailtower.server.offers import make_offer
 from tailtower.server.route import Asked, Route
@@ -29,12 +29,12 @@ async def offer_browser(asked: Asked) -> BrowserOffer:
     level = context.door().level
     if asked.body.control or own:
         context.access.demand_control(asked.caller, level)
-    if level == "stream":
+    if level == "stream" and surface_of(asked.headers) != "cli":
         raise RefusedError(403, "in stream mode, viewers could use the code: run `tailtower pair` off the screen")
-    public = context.public_url
+    public = None if asked.body.local else context.public_url
     return make_offer(
         context.browsers,
-        public or f"http://{asked.headers['host']}",
+        public or _loopback_address(asked),
         public=bool(public),
         control=asked.body.control,
         actor=asked.actor,
@@ -50,6 +50,14 @@ async def revoke_browser(asked: Asked) -> Done:
     if not context.browsers.revoke(asked.body.id, asked.actor):
         raise NotFoundError("no browser is paired by that id")
     return Done()
+
+
+def _loopback_address(asked: Asked) -> str:
+    """The caller's own, since `ssh -L` may have chosen another port."""
+    host = asked.headers["host"].lower()
+    if not LOOPBACK_HOST.fullmatch(host):
+        raise BadRequestError("a local link is made on the machine itself: run `tailtower pair --local`")
+    return f"http://{host}"
 
 
 PAIRING_ROUTES = (

@@ -1,5 +1,6 @@
 """The one way in and the one way out: each request passes the guard, and each answer the privacy door."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -24,7 +25,8 @@ from tailtower.privacy.door import Door, DoorShutError
 from tailtower.server.access import MASK_HEADER, Caller, RefusedError, Right, check_origin
 from tailtower.server.context import Context
 from tailtower.server.event_stream import EventStream, StepStream
-from tailtower.server.messages import Failure
+from tailtower.server.messages import Done, Failure
+from tailtower.server.revocable import Revocable
 from tailtower.server.route import Asked, Route
 from tailtower.server.routes import ROUTES
 from tailtower.server.static import page_routes
@@ -64,7 +66,7 @@ class WebApp:
             await send(message)
 
         try:
-            check_origin(scope["method"], Request(scope).headers)
+            check_origin(scope["method"], Request(scope).headers, self._context.public_url)
             await self._router(scope, receive, send_safely)
         except (TailtowerError, HTTPException) as error:
             await self._refusal(error)(scope, receive, send_safely)
@@ -84,8 +86,17 @@ class WebApp:
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
         door = partial(self._door, request)
+        self._check_paired(caller)  # A body may take long to come, and an answer to be made.
         value = await route.handler(Asked(context, parameters, body, caller, request.headers, door))
         door().mask("")  # A shut door is reported now, while a status can still be sent.
+        answer = self._response(route, value, parameters, door)
+        if caller.browser and isinstance(answer, StreamingResponse):
+            return Revocable(answer, partial(self._is_paired, caller))
+        if not isinstance(value, Done):  # A browser may revoke itself.
+            self._check_paired(caller)
+        return answer
+
+    def _response(self, route: Route, value: Any, parameters: object, door: Callable[[], Door]) -> Response:
         if route.answer == "stream":
             return EventStream(value, door)
         if route.answer == "steps":
@@ -93,7 +104,7 @@ class WebApp:
         if route.answer == "markdown":
             from tailtower.history.export import export
 
-            return StreamingResponse(export(context.sessions, value, door()), media_type="text/markdown")
+            return StreamingResponse(export(self._context.sessions, value, door()), media_type="text/markdown")
         if route.answer == "csv":
             return Response(value, media_type="text/csv")
         if route.answer == "unmasked":
@@ -104,6 +115,13 @@ class WebApp:
     def _admit(self, request: Request, right: Right) -> Caller:
         context = self._context
         return context.access.admit(request.headers, right, context.door().level, context.browsers)
+
+    def _is_paired(self, caller: Caller) -> bool:
+        return self._context.browsers.holder(caller.token) is not None
+
+    def _check_paired(self, caller: Caller) -> None:
+        if caller.browser and not self._is_paired(caller):
+            raise RefusedError(401, "this pairing was revoked")
 
     def _door(self, request: Request) -> Door:
         door = self._context.door()

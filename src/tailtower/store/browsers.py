@@ -37,17 +37,17 @@ class BrowserStore:
         if database := vars(self).pop("_database", None):
             database.close()
 
-    def offer(self, code: str, control: bool, actor: Actor, parent: str | None = None) -> float:
+    def offer(self, code: str, control: bool, actor: Actor, parent: str | None, seconds: float) -> float:
         """Returns when the code expires."""
         now, run = time.time(), self._database.execute
         with self._noting(actor, f"offer_browser {_right(control)}"):
-            run("INSERT INTO browser_codes VALUES (?, ?, ?, ?)", (_hashed(code), control, now + CODE_SECONDS, parent))
+            run("INSERT INTO browser_codes VALUES (?, ?, ?, ?)", (_hashed(code), control, now + seconds, parent))
             run(
                 """DELETE FROM browser_codes WHERE hash NOT IN
                 (SELECT hash FROM browser_codes WHERE expires > ? ORDER BY expires DESC LIMIT ?)""",
                 (now, MOST_CODES),
             )
-        return now + CODE_SECONDS
+        return now + seconds
 
     def awaits(self, code: str) -> bool:
         return self._offered(code) is not None

@@ -1200,6 +1200,7 @@ export interface PairBody {
 
 export interface OfferBody {
   control?: boolean;
+  local?: boolean;
 }
 
 export interface RevokeBody {
