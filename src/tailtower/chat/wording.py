@@ -41,6 +41,11 @@ CHINESE_OBSTACLES: dict[Obstacle, str] = {
     "no_details": "智能体没有说明要做什么，因此不能在这里批准",
     "request_changed": "请求在显示之后已改变",
     "request_gone": "该请求已被回应或撤回",
+    "unreachable": "无法连接那台机器",
+    "not_from_here": "那台机器须开启控制，并在 fleet.steered_by 中列出本机",
+    "not_all_shown": "被遮盖的部分可能藏有命令，因此只能在它所在的机器上批准",
+    "expired": "操作到达那台机器时已过期，没有执行",
+    "outcome_unknown": "那台机器的回应丢失，结果未知，请先查看再决定是否重试",
 }
 
 

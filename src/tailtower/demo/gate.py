@@ -35,7 +35,7 @@ class DemoGate(Gate):
     def working(self) -> list[str]:
         return []
 
-    async def launchpad(self) -> Launchpad:
+    async def launchpad(self, host: str | None = None) -> Launchpad:
         return Launchpad([], [])
 
     async def models(self, agent: str) -> Models:

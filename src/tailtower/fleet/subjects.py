@@ -3,6 +3,8 @@
 import hashlib
 
 BUCKET = "tailtower"
+# The only keys that every member may write stand under this word, which is no member's name.
+LEASES = "_lease"
 
 
 def beat_key(member: str) -> str:
@@ -16,6 +18,15 @@ def clock_key(member: str) -> str:
 def session_key(member: str, session_id: str) -> str:
     """A key allows few characters, and an id any."""
     return f"{member}.session.{hashlib.blake2s(session_id.encode(), digest_size=12).hexdigest()}"
+
+
+def wish_key(member: str, lease: str) -> str:
+    """It says that the member is set up for that bot or push address."""
+    return f"{member}.wish.{lease}"
+
+
+def lease_key(lease: str) -> str:
+    return f"{LEASES}.{lease}"
 
 
 def ask(sender: str, target: str) -> str:

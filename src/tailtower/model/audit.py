@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from tailtower.model.text import Id
 
-Surface = Literal["page", "api", "cli", "chat"]
+Surface = Literal["page", "api", "cli", "chat", "fleet"]
 
 
 class Actor(Struct, frozen=True):
-    """Who acts: an account, a kind of token or a chat sender."""
+    """Who acts: an account, a kind of token, a chat sender, or another member and who acted there."""
 
     surface: Surface
     name: str

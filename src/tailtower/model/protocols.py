@@ -72,9 +72,11 @@ class Actions(Protocol):
         """The same, noted in the audit log as shown unmasked."""
         ...
 
-    async def launchpad(self) -> Launchpad: ...
+    async def launchpad(self, host: str | None = None) -> Launchpad:
+        """`host` is a member of the fleet."""
+        ...
 
-    async def models(self, agent: str) -> Models:
+    async def models(self, agent: str, host: str | None = None) -> Models:
         """It may start the agent to ask."""
         ...
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Struct
 
 from tailtower.model.events import Change
-from tailtower.model.steering import Channel
+from tailtower.model.steering import Channel, Obstacle
 from tailtower.model.text import HostedId, Moment, NotOnStream
 
 
@@ -28,6 +28,7 @@ class Request(Struct, kw_only=True):
     """It never changes: other input is another request, with another `id`, and this one as its `previous`.
 
     `input` holds the arguments that no other field shows. `title` is the agent's own wording, and proves nothing.
+    Another machine's request has a `refusal` if it cannot be approved or answered from this one.
     """
 
     id: HostedId = ""
@@ -45,4 +46,5 @@ class Request(Struct, kw_only=True):
     questions: Annotated[tuple[Question, ...], NotOnStream()] = ()
     title: Annotated[str | None, NotOnStream()] = None
     approvable: bool = False
+    refusal: Obstacle | None = None
     previous: "Request | None" = None

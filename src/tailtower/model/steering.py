@@ -37,6 +37,9 @@ Obstacle = Literal[
     "request_gone",
     "unreachable",
     "not_from_here",
+    "not_all_shown",
+    "expired",
+    "outcome_unknown",
 ]
 
 
@@ -143,5 +146,8 @@ OBSTACLES: dict[Obstacle, str] = {
     "request_changed": "the request has changed since it was shown",
     "request_gone": "that request is answered or withdrawn",
     "unreachable": "that machine cannot be reached",
+    "not_all_shown": "a masked part could hide a command, so this can be approved only on its own machine",
+    "expired": "the action reached that machine too late, so nothing was done",
+    "outcome_unknown": "that machine's answer was lost, so the outcome is unknown: look before you try again",
     "not_from_here": "that machine must allow control, and name this one in its fleet.steered_by",
 }

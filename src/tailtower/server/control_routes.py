@@ -15,8 +15,13 @@ class RequestParameters(Struct):
     request: str
 
 
+class HostParameters(Struct):
+    host: str | None = None
+
+
 class AgentParameters(Struct):
     agent: str
+    host: str | None = None
 
 
 async def act(asked: Asked) -> Receipt:
@@ -30,18 +35,18 @@ async def get_request(asked: Asked) -> Request:
 
 
 async def reveal_request(asked: Asked) -> Request:
-    """The same with nothing masked. It is noted in the audit log."""
+    """The same with nothing masked. It is noted in the audit log, and refused for another machine's."""
     return await asked.context.actions.reveal(asked.parameters.request, asked.actor)
 
 
 async def get_launchpad(asked: Asked) -> Launchpad:
-    """The agents that can be started, and where."""
-    return await asked.context.actions.launchpad()
+    """The agents that can be started, and where: on this machine, or on the member `host`."""
+    return await asked.context.actions.launchpad(asked.parameters.host)
 
 
 async def list_models(asked: Asked) -> Models:
     """The models that an agent offers. It may be started to ask."""
-    return await asked.context.actions.models(asked.parameters.agent)
+    return await asked.context.actions.models(asked.parameters.agent, asked.parameters.host)
 
 
 async def get_screen(asked: Asked) -> Screen:
@@ -61,7 +66,7 @@ CONTROL_ROUTES = (
         right="control",
         answer="unmasked",
     ),
-    Route("GET", "/api/agents", get_launchpad, Launchpad, right="control"),
+    Route("GET", "/api/agents", get_launchpad, Launchpad, HostParameters, right="control"),
     Route("GET", "/api/agents/{agent}/models", list_models, Models, AgentParameters, right="control"),
     Route("GET", "/api/sessions/{id}/screen", get_screen, Screen, SessionParameters, right="control"),
 )

@@ -19,7 +19,7 @@ export type Mark = "!" | "■" | "○" | "●" | "◐" | "✓" | "✗";
 export type Doing = "background" | "call" | "crashed" | "failed" | "finished" | "interrupted" | "needs_you" | "ready" | "rebooted" | "replying" | "retrying" | "subagents" | "thinking" | "unreachable";
 export type Verb = "ask" | "end" | "resume" | "screen" | "send" | "set_mode" | "set_model" | "stop" | "takeover";
 export type Channel = "daemon" | "hook" | "owned" | "tmux";
-export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog_open" | "draft" | "full_access" | "in_terminal" | "needs_server" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_from_here" | "not_owned" | "not_running" | "outside_workspaces" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unreachable" | "unsupported" | "unsure_process" | "watch_only";
+export type Obstacle = "agent_missing" | "busy" | "copy_mode" | "demo" | "dialog_open" | "draft" | "expired" | "full_access" | "in_terminal" | "needs_server" | "no_details" | "no_images" | "no_terminal" | "no_turn" | "not_all_shown" | "not_from_here" | "not_owned" | "not_running" | "outcome_unknown" | "outside_workspaces" | "owned_elsewhere" | "request_changed" | "request_gone" | "still_running" | "subagent" | "too_many" | "unreachable" | "unsupported" | "unsure_process" | "watch_only";
 export type Certainty = "probable" | "sure" | "unsure";
 export type Via = "acp" | "daemon" | "hook" | "lock" | "log" | "pane title" | "process list" | "screen" | "side log" | "status file";
 export type Reason = "aged" | "background_job" | "just_ended" | "process_alive" | "process_busy" | "process_gone" | "process_idle" | "provider_fault" | "rebooted" | "silent" | "stopped_by_person" | "subagent_waiting" | "subagent_working" | "turn_ended" | "turn_open" | "unreachable" | "waiting";
@@ -533,6 +533,7 @@ export interface Request {
   questions: Question[];
   title: string | null;
   approvable: boolean;
+  refusal: Obstacle | null;
   previous: Request | null;
 }
 

@@ -50,6 +50,9 @@ const en = {
     request_changed: "The request has changed since it was shown.",
     request_gone: "That request is answered or withdrawn.",
     unreachable: "That machine cannot be reached.",
+    not_all_shown: "A masked part could hide a command, so this can be approved only on its own machine.",
+    expired: "It reached that machine too late, so nothing was done.",
+    outcome_unknown: "That machine's answer was lost, so the outcome is unknown. Look before you try again.",
     not_from_here: "That machine does not let this one steer it.",
   } satisfies Record<Obstacle, string>,
 };
@@ -103,6 +106,9 @@ const zh: typeof en = {
     request_changed: "请求在显示之后已有改动。",
     request_gone: "该请求已被答复或撤回。",
     unreachable: "联系不上那台机器。",
+    not_all_shown: "被遮盖的部分可能藏有命令，因此只能在它所在的机器上批准。",
+    expired: "操作到达那台机器时已过期，没有执行。",
+    outcome_unknown: "那台机器的回应丢失，结果未知。请先查看，再决定是否重试。",
     not_from_here: "那台机器不允许本机控制它。",
   },
 };
