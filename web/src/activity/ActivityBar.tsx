@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Activity, Reason, Session } from "../api/types.ts";
+import { isUnreachable } from "../fleet/members.ts";
 import type { Feed } from "../state/feed.ts";
 import { STATE_LOOKS } from "../ui/badges.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
@@ -26,9 +27,9 @@ export function ActivityBar({ feed }: { feed: Feed }) {
   return (
     <div class="activity-bar" data-tone={session ? STATE_LOOKS[session.state].tone : "plain"}>
       <div class="row">
-        {session && <ActivityLabel session={session} />}
+        {session && !isUnreachable(session) && <ActivityLabel session={session} />}
         {session && <StatusLine feed={feed} session={session} />}
-        <Meters />
+        {!session?.host && <Meters />}
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 import type { Session } from "../api/types.ts";
 import { Since } from "../conversation/outcome.tsx";
+import { shownState } from "../fleet/members.ts";
 import type { Feed } from "../state/feed.ts";
 import { STATE_LOOKS } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -46,8 +47,10 @@ export function StatusLine({ feed, session }: { feed: Feed; session: Session }) 
   );
 }
 
-export function StateReason({ session: { state, certainty, reason } }: { session: Session }) {
+export function StateReason({ session }: { session: Session }) {
   const t = words();
+  const { certainty, reason } = session;
+  const state = shownState(session);
   return (
     <p>
       <strong class="toned" data-tone={STATE_LOOKS[state].tone}>

@@ -56,6 +56,7 @@ export class ApiError extends Error {
 }
 
 export const failedWith = (error: unknown, status: number) => error instanceof ApiError && error.status === status;
+export const outOfReach = (error: unknown) => error instanceof ApiError && error.failure?.obstacle === "unreachable";
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 const unanswered = new Set<AbortController>();
@@ -151,8 +152,8 @@ export const api = {
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),
   sessionsSince: (since: number, offset: number, limit: number) =>
     request<SessionList>(`sessions?active_since=${since}&offset=${offset}&limit=${limit}`),
-  digest: (since: number | null, limit: number) =>
-    request<Digest>(`digest?limit=${limit}${since === null ? "" : `&since=${since}`}`),
+  digest: (since: number | null, limit: number, host: string) =>
+    request<Digest>(`digest?${asQuery({ limit, since, host })}`),
   markSeen: (sessions: string[]) => request<Done>("seen", { sessions }),
   setBoard: (body: BoardBody) => request<Done>("board", body),
   session: (ref: string) => request<Session>(session(ref)),

@@ -2,6 +2,9 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import type { Session } from "../api/types.ts";
 import { Digest } from "../digest/Digest.tsx";
+import { absent, chooseMachine, machine, onMachine } from "../fleet/machine.ts";
+import { keyOn, withHost } from "../fleet/members.ts";
+import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { matching } from "../picker/lines.ts";
 import { IndexingProgress, moveFocus } from "../picker/Picker.tsx";
@@ -32,7 +35,7 @@ export function Board() {
     <div class="board">
       {!both && <Choice label={b.board} options={PARTS} chosen={part} draw={(one) => b.part[one]} />}
       {(both || part.value === "cards") && <Agents />}
-      {(both || part.value === "digest") && <Digest />}
+      {(both || part.value === "digest") && <Digest withFilter={!both} />}
     </div>
   );
 }
@@ -51,18 +54,28 @@ function named(sessions: Session[], all: string, entry: (session: Session) => [s
   return [["", all] as const, ...[...names].sort((a, b) => a[1].localeCompare(b[1]))];
 }
 
+function projectOf(session: Session): [string, string] | null {
+  const { project } = session;
+  return project && [keyOn(session, project.ref), withHost(project.name, session)];
+}
+
 function Agents() {
   const [t, b] = [words(), boardWords()];
   const [filter, setFilter] = useState(NO_FILTER);
   const [unfolded, setUnfolded] = useState(false);
   const set = (key: keyof typeof filter) => (value: string) => setFilter({ ...filter, [key]: value });
   const all = boardSessions(roughlyNow.value);
-  const counted = matching(all, filter.text, t.state).filter(
-    ({ source, project }) =>
-      (!filter.source || source === filter.source) && (!filter.project || project?.ref === filter.project),
+  const counted = matching(all.filter(onMachine), filter.text, t.state).filter(
+    (session) =>
+      (!filter.source || session.source === filter.source) &&
+      (!filter.project || projectOf(session)?.[0] === filter.project),
   );
   const shown = filter.standing ? counted.filter((session) => standingOf(session) === filter.standing) : counted;
-  const filtering = Object.values(filter).some(Boolean);
+  const filtering = Object.values(filter).some(Boolean) || machine.value !== "";
+  const clear = () => {
+    setFilter(NO_FILTER);
+    chooseMachine("");
+  };
   const loading = !catalog.loaded.value || (catalog.unloaded.value > 0 && !archive.complete.value);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears the field and the links in it
@@ -84,6 +97,7 @@ function Agents() {
           <Icon name="settings" />
           {b.options}
         </button>
+        <MachineFilter />
         <Pick
           label={b.agent}
           options={named(all, b.allAgents, ({ source, source_label }) => [source, source_label])}
@@ -92,19 +106,20 @@ function Agents() {
         />
         <Pick
           label={b.project}
-          options={named(all, b.allProjects, ({ project }) => project && [project.ref, project.name])}
+          options={named(all, b.allProjects, projectOf)}
           value={filter.project}
           choose={set("project")}
         />
         <Keeping sessions={all} />
       </div>
-      <Cards sessions={shown} choices={JSON.stringify([filter, hideAfter.value])} />
+      <Missing members={absent.value} />
+      <Cards sessions={shown} choices={JSON.stringify([filter, hideAfter.value, machine.value])} />
       {loading && !shown.length && <SkeletonLines />}
       {!loading && !shown.length && <p class="nothing">{filtering ? t.noMatch : b.allHidden}</p>}
       <footer class="row aside">
         {loading ? b.loadingOlder : filtering ? t.matchCount(shown.length, all.length) : t.sessionCount(all.length)}
         {filtering && (
-          <button type="button" class="button" onClick={() => setFilter(NO_FILTER)}>
+          <button type="button" class="button" onClick={clear}>
             {b.clear}
           </button>
         )}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../api/types.ts";
+import { withHost } from "../fleet/members.ts";
 import { usePointing } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
 import { boardWords } from "../words/board.ts";
@@ -29,7 +30,7 @@ export function Cards({ sessions, choices }: { sessions: Session[]; choices: str
           {groups.map(({ key, repository, sessions }) => (
             <div key={key} class="group" style={{ "--cards": sessions.length }}>
               <h2 class="ellipsis">
-                {repository ? (repository.name ?? shellWords().noProject) : words().state.needs_you}
+                {repository ? withHost(repository.name ?? shellWords().noProject, repository) : words().state.needs_you}
               </h2>
               {sessions.map((session) => (
                 <StillCard key={session.id} session={newest(session)} project={!repository} />

@@ -1,6 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { api } from "../api/client.ts";
 import type { Session, Update } from "../api/types.ts";
+import { shownState } from "../fleet/members.ts";
 import { catalog, isLive } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import { Loader } from "../state/loader.ts";
@@ -98,6 +99,6 @@ export function boardSessions(time: number): Session[] {
   for (const session of archive.byId.values()) if (!fresh.has(session.id) && !session.parent) sessions.push(session);
   return sessions.filter(
     (session) =>
-      (!session.empty || isLive(session)) && (session.state !== "finished" || (session.updated ?? 0) >= before),
+      (!session.empty || isLive(session)) && (shownState(session) !== "finished" || (session.updated ?? 0) >= before),
   );
 }

@@ -1,18 +1,19 @@
 import type { Session } from "../api/types.ts";
+import { isUnreachable, keyOn, shownState } from "../fleet/members.ts";
 import { STANDINGS, standingOf } from "./standing.ts";
 
 export type Tier = "waiting" | "present" | "past";
 export interface Group {
   key: string;
   /** Null for the sessions that need a person, which stand together whatever their repository. */
-  repository: { name: string | undefined } | null;
+  repository: { name: string | undefined; host: string | null } | null;
   sessions: Session[];
 }
 export type Shelf = { tier: Tier; groups: Group[] };
 
 function tierOf(session: Session): Tier {
   if (session.state === "needs_you") return "waiting";
-  return session.state === "finished" || session.reason === "rebooted" ? "past" : "present";
+  return shownState(session) === "finished" || session.reason === "rebooted" ? "past" : "present";
 }
 
 /** The longest wait leads. Working sessions go by their start, or they would swap places with every line. */
@@ -31,13 +32,16 @@ export function arrange(sessions: Session[], count: number): Shelf[] {
   }));
   const shown = ranked
     .sort((a, b) => a.rank - b.rank || a.time - b.time)
-    .filter(({ session }, place) => place < count || tierOf(session) === "waiting" || session.state === "working");
+    .filter(
+      ({ session }, place) =>
+        place < count || tierOf(session) === "waiting" || session.state === "working" || isUnreachable(session),
+    );
   const shelves = new Map<Tier, Map<string, Group>>();
   for (const { session } of shown) {
     const tier = tierOf(session);
     const groups = shelves.get(tier) ?? new Map<string, Group>();
-    const repository = tier === "waiting" ? null : { name: session.project?.name };
-    const key = (repository && session.project?.ref) ?? "";
+    const repository = tier === "waiting" ? null : { name: session.project?.name, host: session.host };
+    const key = repository ? keyOn(session, session.project?.ref ?? "") : "";
     const group = groups.get(key) ?? { key, repository, sessions: [] };
     group.sessions.push(session);
     shelves.set(tier, groups.set(key, group));

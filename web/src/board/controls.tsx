@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, messageOf } from "../api/client.ts";
 import type { HideAfter, Session } from "../api/types.ts";
+import { isAway } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Pick } from "../ui/Pick.tsx";
@@ -56,7 +57,7 @@ export function Keeping({ sessions }: { sessions: Session[] }) {
       () => setProblem(""),
       (error) => setProblem(messageOf(error)),
     );
-  const unseen = sessions.filter(({ unseen }) => unseen).map(({ id }) => id);
+  const unseen = sessions.filter((session) => session.unseen && !isAway(session)).map(({ id }) => id);
   const markAll = async () => {
     for (let from = 0; from < unseen.length; from += MARKS_AT_ONCE) {
       await api.markSeen(unseen.slice(from, from + MARKS_AT_ONCE));

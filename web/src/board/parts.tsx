@@ -1,4 +1,6 @@
 import type { Collision, Session } from "../api/types.ts";
+import { isUnreachable, memberOf, unreachableWords } from "../fleet/members.ts";
+import { Host } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { agentColour } from "../ui/agentColour.ts";
@@ -14,6 +16,7 @@ export function standingWords(session: Session): string {
   const standing = standingOf(session);
   const { status, cwd } = session;
   if (standing === "unseen") return boardWords().standing.unseen;
+  if (standing === "unreachable") return unreachableWords(memberOf(session));
   if (standing === "rebooted") return words().doing.rebooted;
   const [what] = headline(status, cwd);
   const { working } = words().state;
@@ -32,7 +35,9 @@ export function Band({ session }: { session: Session }) {
       <Icon name={lookOf(session).icon} />
       <strong class="ellipsis">{standingWords(session)}</strong>
       {certainty !== "sure" && state !== "finished" && <span>{t.certainty[certainty]}</span>}
-      <span class="push">{since ? <Elapsed since={since} /> : updated && <Age of={updated} />}</span>
+      {!isUnreachable(session) && (
+        <span class="push">{since ? <Elapsed since={since} /> : updated && <Age of={updated} />}</span>
+      )}
     </p>
   );
 }
@@ -51,6 +56,7 @@ export function Origin({ session, project: named = false }: { session: Session; 
   const place = [named && project?.name, project?.branch].filter(Boolean).join(" / ");
   return (
     <p class="origin-line row aside">
+      <Host of={session} />
       <span class="ellipsis">{[source_label, model].filter(Boolean).join(" · ")}</span>
       {place && (
         <span class="row push">

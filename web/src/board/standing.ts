@@ -2,13 +2,14 @@ import type { AttentionKind, Session } from "../api/types.ts";
 import { STATE_LOOKS } from "../ui/badges.tsx";
 import type { IconName } from "../ui/Icon.tsx";
 
-/** The states, most pressing first, with two told apart: an ending that nobody has seen, and a reboot. */
+/** The states, most pressing first, with three told apart: an ending that nobody has seen, a reboot, and a machine out of reach. */
 export const STANDINGS = [
   "needs_you",
   "crashed",
   "failed",
   "interrupted",
   "working",
+  "unreachable",
   "unseen",
   "ready",
   "rebooted",
@@ -17,7 +18,7 @@ export const STANDINGS = [
 export type Standing = (typeof STANDINGS)[number];
 
 export function standingOf({ state, reason, unseen }: Session): Standing {
-  if (reason === "rebooted") return "rebooted";
+  if (reason === "rebooted" || reason === "unreachable") return reason;
   return unseen && (state === "ready" || state === "finished") ? "unseen" : state;
 }
 

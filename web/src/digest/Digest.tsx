@@ -2,6 +2,9 @@ import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client.ts";
 import { useLoaded } from "../editor/useLoaded.ts";
+import { machine } from "../fleet/machine.ts";
+import { reach } from "../fleet/members.ts";
+import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { usePointing } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
@@ -39,17 +42,21 @@ function useReasons(): unknown[] {
     catalog.sessions.value.map(({ state, unseen, collisions }) => [state, unseen, collisions.length]).join(),
   );
   const work = useComputed(() => catalog.sessions.value.reduce((last, { updated }) => Math.max(last, updated ?? 0), 0));
-  return [useSlow(states.value, SOON_MS), useSlow(work.value, WHILE_BUSY_MS), tabHidden.value];
+  return [useSlow(states.value, SOON_MS), useSlow(work.value, WHILE_BUSY_MS), tabHidden.value, reach.value];
 }
 
-export function Digest() {
+/** Beside the cards, their machine filter is its own too. */
+export function Digest({ withFilter }: { withFilter: boolean }) {
   const b = boardWords();
   const hours = useSignal<(typeof SPANS)[number] | null>(0);
   const [count, setCount] = useState(FIRST_ENTRIES);
   const [pointing, pointerEvents] = usePointing();
-  const choices = `${hours.value} ${count} ${catalog.loads.value}`;
+  const choices = `${hours.value} ${count} ${machine.value} ${catalog.loads.value}`;
   const { value, problem } = useLoaded(
-    async () => ({ choices, ...(await api.digest(hours.value ? now.peek() - hours.value * 3600 : null, count + 1)) }),
+    async () => ({
+      choices,
+      ...(await api.digest(hours.value ? now.peek() - hours.value * 3600 : null, count + 1, machine.peek())),
+    }),
     [choices, ...useReasons()],
   );
   const held = useRef(value);
@@ -66,6 +73,8 @@ export function Digest() {
           draw={(span) => (span ? b.hours(span) : b.notSeen)}
         />
       </header>
+      {withFilter && <MachineFilter />}
+      <Missing members={value?.missing} />
       {problem && <p class="nothing">{problem}</p>}
       {!entries && !problem && <SkeletonLines />}
       {entries?.length === 0 && <p class="nothing">{b.nothingNew}</p>}

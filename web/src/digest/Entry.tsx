@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Check, DigestEntry } from "../api/types.ts";
 import { CollisionNote, Name, standingWords } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
+import { Host } from "../fleet/parts.tsx";
 import { costWords } from "../session/spend.ts";
 import { catalog } from "../state/catalog.ts";
 import { LineCounts } from "../ui/badges.tsx";
@@ -27,7 +28,10 @@ export function Entry({ entry }: { entry: DigestEntry }) {
   ];
   return (
     <article class="tile digest-entry">
-      <Name session={session} />
+      <div class="row">
+        <Name session={session} />
+        <Host of={session} />
+      </div>
       <p class="row">
         <span class="standing row toned" data-tone={attributes["data-tone"]}>
           <Icon name={icon} />

@@ -1,7 +1,10 @@
 import { useState } from "preact/hooks";
-import type { Collision, Session } from "../api/types.ts";
+import type { Session } from "../api/types.ts";
 import { Band, Name, Origin } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
+import { absent, machine, machineSessions } from "../fleet/machine.ts";
+import { isUnreachable, keyOn, memberOf, unreachableWords } from "../fleet/members.ts";
+import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { hasAlert } from "../requests/Alerts.tsx";
 import { useFocusHandedUp } from "../requests/focus.ts";
@@ -11,6 +14,7 @@ import { linkTo, sessionPath } from "../state/route.ts";
 import { Age } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { boardWords } from "../words/board.ts";
+import { fleetWords } from "../words/fleet.ts";
 import { words } from "../words/index.ts";
 import { moment, relativeTo } from "../words/phrases.ts";
 import { useHeld } from "./held.ts";
@@ -18,30 +22,33 @@ import { canNotify, notifying } from "./notify.ts";
 import "./inbox.css";
 
 export function Inbox() {
-  const b = boardWords();
-  const sessions = catalog.sessions.value;
+  const [b, f] = [boardWords(), fleetWords()];
+  const sessions = machineSessions.value;
+  const unsure = absent.value.length > 0;
   const waits = sessions
     .filter(({ attention }) => attention)
     .sort((one, other) => (one.attention?.since ?? 0) - (other.attention?.since ?? 0));
   const alerted = sessions.filter((session) => !session.attention && hasAlert(session));
-  const refs = new Set(sessions.flatMap(({ collisions }) => collisions.map(({ ref }) => ref)));
+  const refs = new Set(sessions.flatMap((session) => session.collisions.map(({ ref }) => keyOn(session, ref))));
   return (
     <main class="inbox" tabIndex={-1}>
       <div>
         <header class="row">
           <h1>{b.inbox}</h1>
           {waits.length > 0 && <span class="aside">{b.waiting(waits.length)}</span>}
+          <MachineFilter />
           {canNotify && <NotifySwitch />}
         </header>
+        <Missing members={absent.value} />
         {!catalog.loaded.value && <SkeletonLines />}
         {catalog.loaded.value && !waits.length && !alerted.length && (
           <p class="all-clear">
-            <Icon name="check" />
-            <strong>{b.nothingWaits}</strong>
-            {b.atWork(sessions.filter(({ state }) => state === "working").length)}
+            <Icon name={unsure ? "unplugged" : "check"} />
+            <strong>{unsure ? f.nothingKnown : machine.value ? f.nothingOn(machine.value) : b.nothingWaits}</strong>
+            {!unsure && b.atWork(sessions.filter(({ state }) => state === "working").length)}
           </p>
         )}
-        <Waits ids={[...waits, ...alerted].map(({ id }) => id)} />
+        <Waits key={machine.value} ids={[...waits, ...alerted].map(({ id }) => id)} />
         {refs.size > 0 && <h2 class="label">{b.collisions}</h2>}
         {[...refs].map((ref) => (
           <Clash key={ref} file={ref} sessions={sessions} />
@@ -72,10 +79,11 @@ function Place({ session, waits }: { session?: Session; waits: boolean }) {
 }
 
 function Gap({ session }: { session?: Session }) {
+  const lost = session && isUnreachable(session) && unreachableWords(memberOf(session));
   return (
     <p class="gap row">
-      <Icon name="check" />
-      <span class="ellipsis">{[boardWords().noLongerWaits, session?.title].filter(Boolean).join(" · ")}</span>
+      <Icon name={lost ? "unplugged" : "check"} />
+      <span class="ellipsis">{[lost || boardWords().noLongerWaits, session?.title].filter(Boolean).join(" · ")}</span>
     </p>
   );
 }
@@ -110,9 +118,9 @@ function Wait({ session }: { session: Session }) {
 }
 
 function Clash({ file, sessions }: { file: string; sessions: Session[] }) {
-  const isIt = ({ ref }: Collision) => ref === file;
-  const editors = sessions.filter(({ collisions }) => collisions.some(isIt));
-  const collision = editors[0]?.collisions.find(isIt);
+  const collisionOf = (session: Session) => session.collisions.find(({ ref }) => keyOn(session, ref) === file);
+  const editors = sessions.filter(collisionOf);
+  const collision = editors[0] && collisionOf(editors[0]);
   if (!collision) return null;
   return (
     <article class="tile clash" data-tone="danger">

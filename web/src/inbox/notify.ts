@@ -1,5 +1,6 @@
 import { effect } from "@preact/signals";
 import type { Attention, Session } from "../api/types.ts";
+import { hostName } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 import { navigate } from "../state/route.ts";
 import { rememberedSwitch, tabHidden } from "../state/settings.ts";
@@ -47,7 +48,9 @@ async function announce(session: Session, attention: Attention): Promise<void> {
   const t = words();
   const title = [t.attention[attention.kind], attention.tool].filter(Boolean).join(t.colon);
   const options = {
-    body: [session.title ?? t.untitled, session.project?.name, session.source_label].filter(Boolean).join(" · "),
+    body: [session.title ?? t.untitled, hostName(session), session.project?.name, session.source_label]
+      .filter(Boolean)
+      .join(" · "),
     tag: `${session.id} ${attention.since}`,
   };
   // A phone shows only those that come from a service worker.

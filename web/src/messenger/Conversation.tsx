@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ChatEntry, Session } from "../api/types.ts";
+import { hostName, shownState } from "../fleet/members.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { roughlyNow } from "../state/clock.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
@@ -129,10 +130,12 @@ function Current({ session }: { session: Session | null }) {
       <span>{m.current}</span>
       {session ? (
         <a class="row" {...linkTo(sessionPath(session.id))}>
-          <StateMark state={session.state} />
+          <StateMark state={shownState(session)} />
           <strong class="ellipsis">{session.title ?? session.native_id}</strong>
           <span class="ellipsis">
-            {[words().state[session.state], session.project?.name, session.source_label].filter(Boolean).join(" · ")}
+            {[words().state[shownState(session)], hostName(session), session.project?.name, session.source_label]
+              .filter(Boolean)
+              .join(" · ")}
           </span>
         </a>
       ) : (

@@ -1,5 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Rain } from "../effects/Rain.tsx";
+import { machine, machineSessions } from "../fleet/machine.ts";
+import { isUnreachable } from "../fleet/members.ts";
+import { MachineFilter } from "../fleet/parts.tsx";
 import { pickerOpen, roomForPanes } from "../layout/arrangement.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { CommandButton } from "../shell/commands.tsx";
@@ -26,15 +29,15 @@ export function Picker({ open }: { open: string | null }) {
   const [shown, setShown] = useState(FIRST_ROWS);
   const [unfolded, setUnfolded] = useState<string | null>(null);
   const [pointing, pointerEvents] = usePointing();
-  const filtering = filter.trim() !== "";
+  const filtering = filter.trim() !== "" || machine.value !== "";
   const total = catalog.total.value;
   const wanted = filtering ? total : shown * 2;
   useEffect(() => catalog.want(wanted), [wanted]);
   const list = useOpenRowInView(open);
 
-  const sessions = matching(catalog.sessions.value, filter, t.state);
+  const sessions = matching(machineSessions.value, filter, t.state);
   // Under the pointer, rows keep their places and only their words change. The reader's own choices still apply.
-  const choices = [filter, shown, open, unfolded, showEmpty.value, catalog.loaded.value].join("\n");
+  const choices = [filter, machine.value, shown, open, unfolded, showEmpty.value, catalog.loaded.value].join("\n");
   const held = useRef({ choices, lines: [] as Line[] });
   if (!pointing || held.current.choices !== choices || !held.current.lines.length) {
     held.current = { choices, lines: toLines(sessions, shown, open, unfolded) };
@@ -61,6 +64,7 @@ export function Picker({ open }: { open: string | null }) {
         </label>
         {roomForPanes.value && <CommandButton name="picker" icon="sidebar" />}
       </div>
+      <MachineFilter />
       <div
         ref={list}
         class="picker-list"
@@ -103,8 +107,10 @@ function drawLine(line: Line, open: string | null, unfold: (parent: string) => v
     case "session":
       return <SessionRow key={key} session={byId.get(key) ?? line.session} open={key === open} />;
     case "subagent": {
-      const subagent = byId.get(line.parent)?.subagents.find(({ id }) => id === key) ?? line.subagent;
-      return <SubagentRow key={key} subagent={subagent} open={key === open} />;
+      const parent = byId.get(line.parent);
+      const subagent = parent?.subagents.find(({ id }) => id === key) ?? line.subagent;
+      const state = parent && isUnreachable(parent) ? "unreachable" : subagent.state;
+      return <SubagentRow key={key} subagent={subagent} state={state} open={key === open} />;
     }
     case "more":
       return (

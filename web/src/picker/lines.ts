@@ -1,4 +1,5 @@
 import type { Session, Subagent } from "../api/types.ts";
+import { hostName, shownState } from "../fleet/members.ts";
 import { isLive } from "../state/catalog.ts";
 
 export type Group = "needs_you" | "working" | "rest";
@@ -18,9 +19,10 @@ const groupOf = ({ state }: Session): Group => (state === "needs_you" || state =
 export function matching(sessions: Session[], filter: string, stateWords: Record<string, string>): Session[] {
   const wanted = filter.toLowerCase().split(/\s+/).filter(Boolean);
   if (!wanted.length) return sessions;
-  return sessions.filter(({ title, last_prompt, project, cwd, source_label, model, id, state, permission_tier }) => {
+  return sessions.filter((session) => {
+    const { title, last_prompt, project, cwd, source_label, model, id, permission_tier } = session;
     const facts = [title, last_prompt, project?.name, project?.branch, cwd, source_label, model, id, permission_tier];
-    const text = [...facts, stateWords[state]].join("\n").toLowerCase();
+    const text = [...facts, hostName(session), stateWords[shownState(session)]].join("\n").toLowerCase();
     return wanted.every((word) => text.includes(word));
   });
 }

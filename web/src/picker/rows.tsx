@@ -1,4 +1,6 @@
 import type { Session, Subagent } from "../api/types.ts";
+import { hostName, isUnreachable, lastSeen, memberOf, type ShownState, shownState } from "../fleet/members.ts";
+import { Host } from "../fleet/parts.tsx";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { OwnedMark } from "../steering/entries.tsx";
 import { Age, STATE_LOOKS, StateMark, TierChip } from "../ui/badges.tsx";
@@ -20,13 +22,16 @@ function detail({ state, status, activity, attention, cwd }: Session): string {
 
 export function SessionRow({ session, open }: { session: Session; open: boolean }) {
   const t = words();
-  const { state, certainty, permission, attention } = session;
-  const time = attention?.since ?? session.updated;
-  const more = detail(session);
+  const { certainty, permission, attention } = session;
+  const [state, lost] = [shownState(session), isUnreachable(session)];
+  const time = !lost && (attention?.since ?? session.updated);
+  const more = lost ? lastSeen(memberOf(session)) : detail(session);
   return (
     <a
       class="session-row"
-      title={[session.title ?? t.untitled, session.project?.name, t.state[state]].filter(Boolean).join(" · ")}
+      title={[session.title ?? t.untitled, hostName(session), session.project?.name, t.state[state]]
+        .filter(Boolean)
+        .join(" · ")}
       data-state={state}
       data-tone={STATE_LOOKS[state].tone}
       aria-current={open ? "page" : undefined}
@@ -41,7 +46,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
         <span class="doing ellipsis">
           <span class="toned">
             {attention ? t.attention[attention.kind] : t.state[state]}
-            {certainty !== "sure" && state !== "finished" && ` (${t.certainty[certainty]})`}
+            {certainty !== "sure" && session.state !== "finished" && ` (${t.certainty[certainty]})`}
           </span>
           {more && ` · ${more}`}
         </span>
@@ -52,6 +57,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
         )}
       </span>
       <span class="row aside origin">
+        <Host of={session} />
         <span class="ellipsis">
           {[session.project?.name, session.source_label, session.watch_only && words().watchOnly]
             .filter(Boolean)
@@ -64,7 +70,7 @@ export function SessionRow({ session, open }: { session: Session; open: boolean 
   );
 }
 
-export function SubagentRow({ subagent, open }: { subagent: Subagent; open: boolean }) {
+export function SubagentRow({ subagent, state, open }: { subagent: Subagent; state: ShownState; open: boolean }) {
   const t = words();
   return (
     <a
@@ -73,9 +79,9 @@ export function SubagentRow({ subagent, open }: { subagent: Subagent; open: bool
       aria-current={open ? "page" : undefined}
       {...linkTo(sessionPath(subagent.id))}
     >
-      <StateMark state={subagent.state} />
+      <StateMark state={state} />
       <span class="ellipsis">{subagent.title ?? t.subagent}</span>
-      <span class="aside push">{t.state[subagent.state]}</span>
+      <span class="aside push">{t.state[state]}</span>
     </a>
   );
 }

@@ -1,5 +1,7 @@
 import { useRef, useState } from "preact/hooks";
-import type { Request } from "../api/types.ts";
+import type { Request, Session } from "../api/types.ts";
+import { refusalOf } from "../fleet/members.ts";
+import { OnHost } from "../fleet/parts.tsx";
 import { lock, obstacleWords } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
 import { Icon } from "../ui/Icon.tsx";
@@ -15,12 +17,14 @@ const EARLY_NOTE_MS = 4000;
 interface Props {
   request: Request;
   draft: Draft;
-  shownIn: string;
+  /** Whose card this is, which for a subagent's request is its parent. */
+  session: Session;
   /** Whether the end of the command has yet to be in view. */
   unread: boolean;
 }
 
-export function Decide({ request, draft, shownIn, unread }: Props) {
+export function Decide({ request, draft, session, unread }: Props) {
+  const shownIn = session.id;
   const r = requestWords();
   const row = useRef<HTMLDivElement>(null);
   const [acknowledged, setAcknowledged] = useState(false);
@@ -28,6 +32,8 @@ export function Decide({ request, draft, shownIn, unread }: Props) {
   const asks = request.kind === "question";
   const offered = asks ? request.questions.length > 0 : request.approvable;
   const [yes, no] = [r.yes[request.kind], r.no[request.kind]];
+  const refusal = refusalOf(session);
+  if (refusal) return <p class="elsewhere">{obstacleWords(refusal)}</p>;
   if (lock.value) {
     return (
       <div class="decide">
@@ -36,7 +42,7 @@ export function Decide({ request, draft, shownIn, unread }: Props) {
           <Locked label={no} />
         </div>
         <p class="aside">
-          {r.toUnlock} <code>{lock.value.command}</code>
+          {r.toUnlock} <code>{lock.value.command}</code> <OnHost of={{ host: null }} />
         </p>
       </div>
     );

@@ -1,7 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Attention, Session } from "../api/types.ts";
-import { lock, unlocked } from "../steering/act.ts";
+import { type Hosted, hostName, refusalOf } from "../fleet/members.ts";
+import { OnHost } from "../fleet/parts.tsx";
+import { lock, obstacleWords, unlocked } from "../steering/act.ts";
 import { boardWords } from "../words/board.ts";
+import { fleetWords } from "../words/fleet.ts";
 import { requestWords } from "../words/requests.ts";
 
 /** A log can show a wait just before its request comes, and just after that is answered. */
@@ -21,20 +24,33 @@ export function Elsewhere({ session, attention: { kind }, fresh }: Props) {
   if (kind === "quota" || kind === "sign_in") return <p class="elsewhere">{boardWords().remedy[kind]}</p>;
   if (unlocked.value && !waited) return null;
   const { pane, steering, source_label, owned } = session;
-  const [remedy, command] = remedyFor(session);
+  const [remedy, command, shell = session] = remedyFor(session);
+  const host = hostName(session);
   return (
     <p class="elsewhere">
+      {host && `${fleetWords().answerOn(host)} `}
       <strong>{owned ? r.notAskedYet : pane ? r.answerInPane(pane) : r.answerWhereItRuns(source_label)}</strong>{" "}
-      {steering?.attach && <code>{steering.attach}</code>} {!owned && remedy}{" "}
-      {!owned && command && <code>{command}</code>}
+      {steering?.attach && <Typed command={steering.attach} shell={session} />} {!owned && remedy}{" "}
+      {!owned && command && <Typed command={command} shell={shell} />}
     </p>
   );
 }
 
-function remedyFor({ watch_only, steering, pane }: Session): [string, string?] {
+function Typed({ command, shell }: { command: string; shell: Hosted }) {
+  return (
+    <>
+      <code>{command}</code> <OnHost of={shell} />
+    </>
+  );
+}
+
+/** With a command, and the machine to run it on if that is not the session's. */
+function remedyFor({ watch_only, steering, pane, host }: Session): [string, string?, Hosted?] {
   const r = requestWords();
+  const refusal = refusalOf({ host });
   if (watch_only) return [r.neverHere];
-  if (lock.value) return [r.needsControl, lock.value.command];
+  if (refusal) return [obstacleWords(refusal)];
+  if (lock.value) return [r.needsControl, lock.value.command, { host: null }];
   if (steering?.to_answer) return [r.needsSetUp, steering.to_answer];
   return [!pane && steering?.can.includes("takeover") ? r.needsTakeover : r.needsOwning];
 }

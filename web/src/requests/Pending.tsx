@@ -1,10 +1,13 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { controlled } from "../api/client.ts";
-import type { Request } from "../api/types.ts";
+import type { Request, Session } from "../api/types.ts";
+import { inFleet, refusalOf } from "../fleet/members.ts";
+import { Host } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { lock, whyFailed } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { fleetWords } from "../words/fleet.ts";
 import { requestWords } from "../words/requests.ts";
 import { Body } from "./Body.tsx";
 import { Decide } from "./Decide.tsx";
@@ -18,7 +21,7 @@ import { Answerable, ReadOnly, UNANSWERED } from "./Questions.tsx";
 import { Revealed } from "./Visible.tsx";
 
 /** One request that can be answered from here. Another `id` needs another `key`, so that nothing carries over. */
-export function Pending({ id, shownIn }: { id: string; shownIn: string }) {
+export function Pending({ id, session }: { id: string; session: Session }) {
   const { request: masked, problem } = useRequest(id);
   const [revealed, setRevealed] = useState<Request | null>(null);
   const [unread, setUnread] = useState(false);
@@ -34,7 +37,7 @@ export function Pending({ id, shownIn }: { id: string; shownIn: string }) {
         {request.previous && <Changed previous={request.previous} request={request} />}
         <Details {...request} />
         {request.questions.map((question, place) =>
-          lock.value ? (
+          lock.value || refusalOf(session) ? (
             <ReadOnly key={place} {...question} />
           ) : (
             <Answerable
@@ -48,20 +51,27 @@ export function Pending({ id, shownIn }: { id: string; shownIn: string }) {
         <Withheld />
         <Wording tool={request.tool} title={request.title === request.command ? null : request.title} />
       </Body>
-      <Cautions request={masked} revealed={revealed !== null} onReveal={setRevealed} />
-      <Decide request={request} draft={draft} shownIn={shownIn} unread={unread} />
+      {inFleet.value && (
+        <p class="row aside">
+          {fleetWords().askedOn}
+          <Host of={session} />
+        </p>
+      )}
+      <Cautions host={session.host} request={masked} revealed={revealed !== null} onReveal={setRevealed} />
+      <Decide request={request} draft={draft} session={session} unread={unread} />
     </Revealed.Provider>
   );
 }
 
 interface CautionsProps {
+  host: string | null;
   request: Request;
   revealed: boolean;
   onReveal: (request: Request | null) => void;
 }
 
 /** They stand by the buttons, since what they point to may be scrolled away. */
-function Cautions({ request, revealed, onReveal }: CautionsProps) {
+function Cautions({ host, request, revealed, onReveal }: CautionsProps) {
   const r = requestWords();
   const [problem, setProblem] = useState<string | null>(null);
   const { masks, unprinted } = useMemo(() => {
@@ -89,7 +99,9 @@ function Cautions({ request, revealed, onReveal }: CautionsProps) {
         <div class="caution row toned" data-tone="warn">
           <Icon name="shield" />
           <span role="status">{problem ?? (revealed ? r.isRevealed : r.hasMasks)}</span>
-          {lock.value ? (
+          {host ? (
+            <span>{fleetWords().revealThere(host)}</span>
+          ) : lock.value ? (
             <Locked label={r.reveal} />
           ) : (
             <button type="button" class="button outlined" onClick={flip}>

@@ -29,7 +29,7 @@ function Wait({ session, attention, brief, fresh }: WaitProps) {
   const card = useFocusHandedUp();
   return (
     <div class="request" ref={card} data-request={request ?? undefined}>
-      {request && <Pending id={request} shownIn={session.id} />}
+      {request && <Pending id={request} session={session} />}
       {!request && !brief && kind !== "quota" && kind !== "sign_in" && (
         <Body>
           <Logged session={session} attention={attention} />

@@ -1,4 +1,5 @@
 import type { Hit } from "../api/types.ts";
+import { Host } from "../fleet/parts.tsx";
 import { linkTo } from "../state/route.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { words } from "../words/index.ts";
@@ -30,6 +31,7 @@ export function Hits({ hits, stale }: { hits: Hit[]; stale: boolean }) {
               <span class="aside ellipsis push">
                 {[parent && t.subagent, project?.name, source_label].filter(Boolean).join(" · ")}
               </span>
+              <Host of={own[0]} />
             </div>
             {own.map((hit) => (
               <a key={hitKey(hit)} class="hit" data-kind={hit.kind} {...linkTo(hitPath(hit))}>

@@ -1,6 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, asQuery } from "../api/client.ts";
 import type { SearchKind } from "../api/types.ts";
+import { chooseMachine, machine } from "../fleet/machine.ts";
+import { reach } from "../fleet/members.ts";
+import { Missing } from "../fleet/parts.tsx";
 import { IndexingProgress } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
 import { faultOf, periodOf } from "../state/period.ts";
@@ -31,7 +34,7 @@ export function Search() {
   const [q, kind, period] = [query.get("q")?.trim(), query.get("kind"), periodOf(query)];
   const limit = LIMITS.find((one) => one >= Number(query.get("limit"))) ?? LIMITS[0];
   const fault = faultOf(period);
-  const filters = { agent: query.get("agent"), project: query.get("project"), kind, ...period };
+  const filters = { agent: query.get("agent"), project: query.get("project"), host: machine.value, kind, ...period };
   const question = q && !fault ? asQuery({ q, limit, ...filters }) : "";
   const indexOff = catalog.info.value?.search_index === false;
   const needsScan = indexOff || SCANNED.includes(kind);
@@ -40,14 +43,18 @@ export function Search() {
     async (stop) => (question && !needsScan ? api.search(question, stop) : undefined),
     {
       pauseMs: TYPING_PAUSE_MS,
-      round: indexOff || (catalog.indexing.value && Math.floor(Date.now() / WHILE_INDEXING_MS)),
+      round: `${indexOff || (catalog.indexing.value && Math.floor(Date.now() / WHILE_INDEXING_MS))} ${reach.value}`,
     },
   );
   const [scan, stopScan] = useScan(query.has("scan") ? question : null);
   const found = question ? (scan ? scan.step : indexed.value) : undefined;
   const settled = scan ? scan.ended : !indexed.stale;
   const problem = fault ? s[fault] : question && (scan ?? indexed).problem;
-  const filtering = FILTERS.some((name) => query.has(name));
+  const filtering = FILTERS.some((name) => query.has(name)) || machine.value !== "";
+  const clear = () => {
+    chooseMachine("");
+    amend(Object.fromEntries(FILTERS.map((name) => [name, null])));
+  };
   const higher = found?.more && LIMITS.find((one) => one > (limit ?? 0));
   const startScan = () => amend({ scan: "1" });
 
@@ -89,7 +96,7 @@ export function Search() {
         />
         <Days period={period} amend={amend} />
         {filtering && (
-          <button type="button" class="button" onClick={() => amend(Object.fromEntries(FILTERS.map((n) => [n, null])))}>
+          <button type="button" class="button" onClick={clear}>
             {boardWords().clear}
           </button>
         )}
@@ -114,6 +121,7 @@ export function Search() {
           {problem}
         </p>
       )}
+      <Missing members={found?.missing} />
       {!q && <Hints />}
       {found?.hits[0] && <Hits hits={found.hits} stale={!settled} />}
       {question && !problem && settled && !found?.hits[0] && (

@@ -1,5 +1,7 @@
 import { StateReason } from "../activity/StatusLine.tsx";
 import type { Attention, Session } from "../api/types.ts";
+import { shownState } from "../fleet/members.ts";
+import { Host } from "../fleet/parts.tsx";
 import { roomForPanes } from "../layout/arrangement.ts";
 import { hint } from "../shell/commands.tsx";
 import type { Feed } from "../state/feed.ts";
@@ -38,9 +40,9 @@ export function Header({ feed }: { feed: Feed }) {
                   </a>
                 )}
                 <Popover class="state" details={<StateReason session={session} />}>
-                  <span class="chip" data-tone={STATE_LOOKS[session.state].tone}>
-                    <StateMark state={session.state} background={session.status.doing === "background"} />
-                    {t.state[session.state]}
+                  <span class="chip" data-tone={STATE_LOOKS[shownState(session)].tone}>
+                    <StateMark state={shownState(session)} background={session.status.doing === "background"} />
+                    {t.state[shownState(session)]}
                   </span>
                 </Popover>
                 <Title session={session} onRenamed={() => feed.reload()} />
@@ -85,6 +87,7 @@ function Whereabouts({ session }: { session: Session }) {
           {t.parent}
         </a>
       )}
+      <Host of={session} />
       <OwnedMark session={session} named />
       <Popover details={<Pairs pairs={details} />}>{names.filter(Boolean).join(" · ")}</Popover>
       {project?.branch && (

@@ -1,11 +1,13 @@
-import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { ActivityBar } from "../activity/ActivityBar.tsx";
 import { glitchOnFailure } from "../effects/flourishes.ts";
+import { Stale } from "../fleet/Stale.tsx";
 import { isOpen, toggle } from "../layout/arrangement.ts";
 import { Layout } from "../layout/Layout.tsx";
 import { ReplayBar } from "../replay/ReplayBar.tsx";
 import { openFeed } from "../shell/commands.tsx";
 import { Screen } from "../shell/screens.tsx";
+import { catalog } from "../state/catalog.ts";
 import { Feed } from "../state/feed.ts";
 import { linkTo, routedEvent } from "../state/route.ts";
 import { markWhileVisible } from "../state/seen.ts";
@@ -14,8 +16,18 @@ import { shellWords } from "../words/shell.ts";
 import { Header } from "./Header.tsx";
 
 export function SessionPage({ sessionRef }: { sessionRef: string }) {
+  const [round, setRound] = useState(0);
+  const feed = useMemo(() => new Feed(sessionRef), [sessionRef, round]);
+  useLayoutEffect(() => {
+    // The privacy rules may have changed, and what a machine out of reach once sent cannot be masked anew.
+    const loads = catalog.loads.peek();
+    return catalog.loads.subscribe((count) => count > loads && feed.away.peek() && setRound(round + 1));
+  }, [feed]);
+  return <Opened key={round} feed={feed} />;
+}
+
+function Opened({ feed }: { feed: Feed }) {
   const t = words();
-  const feed = useMemo(() => new Feed(sessionRef), [sessionRef]);
   useLayoutEffect(() => feed.start(), [feed]);
   useLayoutEffect(() => markWhileVisible(feed), [feed]);
   useLayoutEffect(() => glitchOnFailure(feed), [feed]);
@@ -42,6 +54,7 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
   return (
     <main class="session" tabIndex={-1}>
       <Progress feed={feed} />
+      <Stale feed={feed} />
       <Header feed={feed} />
       <ActivityBar feed={feed} />
       <Layout feed={feed} />
@@ -52,7 +65,7 @@ export function SessionPage({ sessionRef }: { sessionRef: string }) {
 
 /** A session loads in two steps: its facts, then its events. */
 function Progress({ feed }: { feed: Feed }) {
-  if (feed.page.value) return null;
+  if (feed.page.value || feed.away.value) return null;
   return (
     <progress class="loading" aria-label={shellWords().loadingSession} max={3} value={feed.session.value ? 2 : 1} />
   );

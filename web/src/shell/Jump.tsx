@@ -3,6 +3,8 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { api, asQuery } from "../api/client.ts";
 import type { Hit } from "../api/types.ts";
+import { shownState } from "../fleet/members.ts";
+import { Host, Missing } from "../fleet/parts.tsx";
 import { matching } from "../picker/lines.ts";
 import { HIT_ICONS, hitKey, hitPath, Snippet, TYPING_PAUSE_MS } from "../search/Snippet.tsx";
 import { catalog } from "../state/catalog.ts";
@@ -49,7 +51,8 @@ function findTargets(query: string) {
   const sessions = matching(catalog.sessions.value, query, words().state)
     .toSorted((a, b) => exactFirst(a.title, b.title))
     .slice(0, most)
-    .map(({ id, state, title, project, permission }) => ({
+    .map((session) => ({ ...session, state: shownState(session) }))
+    .map(({ id, state, title, project, permission, host }) => ({
       id,
       mark: <StateMark state={state} />,
       name: title ?? words().untitled,
@@ -57,6 +60,7 @@ function findTargets(query: string) {
         <>
           {permission?.tier === "bypass" && <TierChip permission={permission} />}
           <span class="ellipsis">{[project?.name, words().state[state]].filter(Boolean).join(" · ")}</span>
+          <Host of={{ host }} />
         </>
       ),
       go: () => navigate(sessionPath(id)),
@@ -114,7 +118,12 @@ function textTargets(text: string, hits: Hit[]): [string, Target[]] {
     mark: <Icon name={HIT_ICONS[hit.kind]} />,
     name: hit.snippet,
     drawn: <Snippet hit={hit} lead={HIT_LEAD} />,
-    note: <span class="ellipsis">{hit.title ?? words().untitled}</span>,
+    note: (
+      <>
+        <span class="ellipsis">{hit.title ?? words().untitled}</span>
+        <Host of={hit} />
+      </>
+    ),
     go: () => navigate(hitPath(hit)),
   }));
   return [shellWords().jumpGroup.text, [everything, ...found]];
@@ -222,6 +231,7 @@ export function Jump({ close }: { close: () => void }) {
       {targets.length === 1 && current?.id === EVERYTHING && answer.value && !answer.stale && (
         <p class="nothing">{t.nothingMatches}</p>
       )}
+      <Missing members={answer.value?.missing} />
       <nav class="jump-views row" aria-label={t.view}>
         {(Object.keys(MORE_VIEWS) as (keyof typeof MORE_VIEWS)[]).map((view) => (
           <a key={view} class="button" {...linkTo(`/${view}`)} onClickCapture={close}>

@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import { token } from "../api/client.ts";
 import { Rain } from "../effects/Rain.tsx";
+import { Indicator } from "../fleet/Indicator.tsx";
 import { catalog } from "../state/catalog.ts";
 import { shownView } from "../state/landing.ts";
 import { linkTo, type ViewName } from "../state/route.ts";
@@ -60,6 +61,7 @@ export function TopBar() {
         </>
       )}
       <Rain />
+      {token.value && <Indicator />}
       {token.value && info && (
         <Popover class="privacy to-left" details={t.privacyHelp[info.privacy]}>
           <span class="row aside toned" data-tone={info.privacy === "off" ? "danger" : "plain"}>

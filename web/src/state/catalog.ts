@@ -38,8 +38,9 @@ class Catalog implements Follower {
     () => api.sessions(this.limit, showEmpty.peek()),
     (list, heard) => this.show(list, heard),
   );
-  private readonly about = new Loader(api.info, (info) => {
-    this.info.value = info;
+  private readonly about = new Loader(api.info, (info, heard) => {
+    const members = heard.findLast((update) => update.type === "members")?.members;
+    this.info.value = members ? { ...info, members } : info;
   });
 
   start(): void {
@@ -75,6 +76,9 @@ class Catalog implements Follower {
     else if (update.type === "reset" && !update.session) this.reload();
     else if (update.type === "indexing") this.list.loadSoon(update.indexing ? WHILE_INDEXING_MS : 0);
     this.list.note(update);
+    this.about.note(update);
+    const info = this.info.peek();
+    if (update.type === "members" && info) this.info.value = { ...info, members: update.members };
     this.change(update);
   }
 

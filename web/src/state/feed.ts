@@ -1,6 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
-import { api, failedWith, messageOf } from "../api/client.ts";
+import { api, failedWith, messageOf, outOfReach } from "../api/client.ts";
 import type { Event, EventPage, Result, Session, Update } from "../api/types.ts";
+import { isAway } from "../fleet/members.ts";
 import { announce, type Follower, follow, link, willSync } from "../stream/link.ts";
 import { catalog } from "./catalog.ts";
 import { now } from "./clock.ts";
@@ -50,6 +51,8 @@ export class Feed implements Follower {
   /** Events before this `seq` were copied from another session. */
   readonly ownFrom = computed(() => this.session.value?.inherited_before ?? 0);
   readonly cwd = computed(() => this.session.value?.cwd ?? null);
+  /** Its machine does not answer. What was loaded stays. */
+  readonly away = computed(() => isAway({ host: this.present.value?.host ?? null }));
 
   private readonly ref: string;
   private readonly readers = new Set<object>();
@@ -152,7 +155,9 @@ export class Feed implements Follower {
       ]);
       return { session, page };
     } catch (error) {
-      if (!this.latest.peek() || failedWith(error, 404)) this.problem.value = messageOf(error);
+      // Its summary is known here. The events are asked for again until they come.
+      if (outOfReach(error)) this.present.value = await api.session(this.watched ?? this.ref);
+      else if (!this.latest.peek() || failedWith(error, 404)) this.problem.value = messageOf(error);
       if (failedWith(error, 404) || failedWith(error, 400)) return null;
       throw error;
     }

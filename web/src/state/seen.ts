@@ -9,7 +9,7 @@ const WHILE_BUSY_MS = 3000;
 export function markWhileVisible(feed: Feed): () => void {
   const news = computed(() => {
     const session = feed.present.value;
-    if (!session || tabHidden.value) return null;
+    if (!session || tabHidden.value || feed.away.value) return null;
     return session.unseen ? "ending" : (session.updated ?? 0) > (session.seen_until ?? 0) ? "work" : null;
   });
   let told = 0;

@@ -50,7 +50,7 @@ export function HowToUnlock() {
   return (
     <div class="how-to-unlock">
       <p>{why}</p>
-      <ToType command={command} />
+      <ToType command={command} host={null} />
       {reason === "read_token" && (
         <>
           <p>{paste}</p>

@@ -1,8 +1,10 @@
 import { signal, useSignal } from "@preact/signals";
-import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { controlled } from "../api/client.ts";
 import type { Launchpad, Receipt, Startable } from "../api/types.ts";
 import { useLoaded } from "../editor/useLoaded.ts";
+import { machine } from "../fleet/machine.ts";
+import { memberOf } from "../fleet/members.ts";
 import { navigate, sessionPath } from "../state/route.ts";
 import { remembered, rememberedText } from "../state/settings.ts";
 import { Spinner } from "../ui/badges.tsx";
@@ -15,7 +17,17 @@ import { lock, obstacleWords, unlocked } from "./act.ts";
 import { attempt } from "./attempt.ts";
 import { Draft } from "./draft.ts";
 import { HowToUnlock } from "./Locked.tsx";
-import { AgentField, bound, Field, ModelField, ModelNameField, PresetField, WorkspaceField } from "./launchFields.tsx";
+import {
+  AgentField,
+  bound,
+  Field,
+  MachineField,
+  ModelField,
+  ModelNameField,
+  PresetField,
+  routeOn,
+  WorkspaceField,
+} from "./launchFields.tsx";
 import { AttachButton, MessageBox } from "./MessageBox.tsx";
 import { Note, Problem } from "./Note.tsx";
 import { addressed, outboxOf } from "./outbox.ts";
@@ -32,12 +44,26 @@ const draft = new Draft("new");
 export function NewSession({ close }: { close: () => void }) {
   return (
     <Dialog class="steering-dialog new-session" title={shellWords().command.newSession} onClose={close}>
-      <div class="dialog-body">{lock.value ? <HowToUnlock /> : unlocked.value && <Loading close={close} />}</div>
+      <div class="dialog-body">{lock.value ? <HowToUnlock /> : unlocked.value && <Where close={close} />}</div>
     </Dialog>
   );
 }
 
-function Loading({ close }: { close: () => void }) {
+/** It starts from the machine that the page is filtered to, if that takes actions, and else from this one. */
+function Where({ close }: { close: () => void }) {
+  const filtered = memberOf({ host: machine.peek() });
+  const [host, setHost] = useState(filtered?.steerable && !filtered.local ? filtered.name : null);
+  return (
+    <>
+      <MachineField host={host} choose={setHost} />
+      <Loading key={host} host={host} close={close} />
+    </>
+  );
+}
+
+type Target = { host: string | null; close: () => void };
+
+function Loading({ host, close }: Target) {
   // Someone who was told to install an agent comes back from their terminal.
   const returns = useSignal(0);
   useEffect(() => {
@@ -45,12 +71,12 @@ function Loading({ close }: { close: () => void }) {
     addEventListener("focus", look);
     return () => removeEventListener("focus", look);
   }, []);
-  const { value, problem } = useLoaded(() => controlled<Launchpad>("agents"), [returns.value]);
-  if (value) return <Form launchpad={value} close={close} />;
+  const { value, problem } = useLoaded(() => controlled<Launchpad>(routeOn(host, "agents")), [returns.value]);
+  if (value) return <Form host={host} launchpad={value} close={close} />;
   return problem ? <Problem text={problem} /> : <p class="nothing">{words().loading}</p>;
 }
 
-function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void }) {
+function Form({ launchpad, host, close }: Target & { launchpad: Launchpad }) {
   const t = steeringWords();
   const type = launchpad.in_tmux.length ? lastWay.value : "start";
   const agents = type === "run" ? launchpad.in_tmux : launchpad.agents;
@@ -64,7 +90,10 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
   );
   const nameless = useSignal<Receipt | null>(null);
   const field = useRef<HTMLTextAreaElement>(null);
-  useLayoutEffect(() => field.current?.focus({ preventScroll: true }), []);
+  useLayoutEffect(() => {
+    // The arrow keys may still be passing through the machines.
+    if (!document.activeElement?.matches(".launch-field select")) field.current?.focus({ preventScroll: true });
+  }, []);
   const ready = agent?.command && workspace;
   const busy = draft.busy.value;
 
@@ -78,6 +107,7 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
       const folder = [workspace.ref, below.value.trim().replace(/^[/\\]+/, "")].filter(Boolean).join("/");
       const launch = {
         agent: agent.name,
+        host,
         workspace: folder,
         text,
         preset: preset.value,
@@ -100,7 +130,7 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
       addressed.value = receipt.session;
     });
 
-  if (nameless.value) return <Started receipt={nameless.value} />;
+  if (nameless.value) return <Started host={host} receipt={nameless.value} />;
   return (
     <>
       <Field name={t.runs}>
@@ -116,15 +146,16 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
           {launchpad.in_tmux.length ? t.wayHelp[type] : `${t.way.start}${words().colon}${t.wayHelp.start} ${t.noTmux}`}
         </p>
       </Field>
-      {agent && <AgentField agents={agents} agent={agent} choose={(name) => (lastAgent.value = name)} />}
+      {agent && <AgentField host={host} agents={agents} agent={agent} choose={(name) => (lastAgent.value = name)} />}
       <WorkspaceField
+        host={host}
         allowed={launchpad.workspaces}
         workspace={workspace}
         choose={(ref) => (lastWorkspace.value = ref)}
         below={below}
       />
       {ready && <PresetField agent={agent} preset={preset} />}
-      {ready && type === "start" && <ModelField key={agent.name} agent={agent} model={model} />}
+      {ready && type === "start" && <ModelField key={agent.name} host={host} agent={agent} model={model} />}
       {ready && type === "run" && <ModelNameField model={model} />}
       <div class="first-message">
         <Problem text={draft.problem.value} />
@@ -149,7 +180,7 @@ function Form({ launchpad, close }: { launchpad: Launchpad; close: () => void })
 }
 
 /** An agent in tmux that has not yet said which session it is. */
-function Started({ receipt: { outcome, obstacle, attach } }: { receipt: Receipt }) {
+function Started({ host, receipt: { outcome, obstacle, attach } }: { host: string | null; receipt: Receipt }) {
   const t = steeringWords();
   return (
     <>
@@ -159,7 +190,7 @@ function Started({ receipt: { outcome, obstacle, attach } }: { receipt: Receipt 
         {outcome === "unconfirmed" && <Note tone="warn" icon="question" text={t.unconfirmed} />}
       </div>
       {attach && <p class="aside">{t.toAttach}</p>}
-      {attach && <ToType command={attach} />}
+      {attach && <ToType command={attach} host={host} />}
     </>
   );
 }

@@ -11,7 +11,7 @@ import { ToType } from "./ToType.tsx";
 const AGAIN_MS = 400;
 
 /** The pane, read again and again for as long as someone can see it. */
-export function PaneScreen({ id, attach }: { id: string; attach: string | null }) {
+export function PaneScreen({ id, host, attach }: { id: string; host: string | null; attach: string | null }) {
   const t = steeringWords();
   const [{ screen, problem }, setSeen] = useState<{ screen?: Screen; problem?: string }>({});
   const hidden = tabHidden.value;
@@ -46,7 +46,7 @@ export function PaneScreen({ id, attach }: { id: string; attach: string | null }
             {t.toAttach}
             {screen && <span class="push">{`${t.live} · ${screen.columns}×${screen.rows}`}</span>}
           </p>
-          <ToType command={attach} />
+          <ToType command={attach} host={host} />
         </>
       )}
     </>

@@ -1,5 +1,7 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Action, Choice, Session, Steering, Verb } from "../api/types.ts";
+import { refusalOf } from "../fleet/members.ts";
+import { Host } from "../fleet/parts.tsx";
 import { isOpen, toggle } from "../layout/arrangement.ts";
 import { dialog, openFeed } from "../shell/commands.tsx";
 import { catalog } from "../state/catalog.ts";
@@ -50,6 +52,7 @@ export function Sheet({ session: opened, step }: { session: Session; step: Step 
   const shown = openFeed.value?.present.value;
   const session = shown?.id === opened.id ? shown : (catalog.byId.value.get(opened.id) ?? opened);
   const { id, steering } = session;
+  const refusal = refusalOf(session);
   const effort = useMemo(() => new Effort(), []);
   const body = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
@@ -82,19 +85,20 @@ export function Sheet({ session: opened, step }: { session: Session; step: Step 
       )}
       <h2>{title}</h2>
       <span class="aside ellipsis">{session.title ?? words().untitled}</span>
+      <Host of={session} />
       {effort.busy.value && <Spinner />}
     </>
   );
   return (
     <Dialog class={`steering-dialog sheet sheet-${step}`} title={title} head={head} onClose={close}>
       <div ref={body} class="dialog-body" aria-busy={effort.busy.value}>
-        <HowToUnlock />
+        {refusal ? <p>{obstacleWords(refusal)}</p> : <HowToUnlock />}
         <Problem text={effort.problem.value} />
-        {steering && !lock.value && (
+        {steering && !lock.value && !refusal && (
           <>
             {step === "menu" && <Menu steering={steering} choose={choose} />}
             {step === "ask" && <Ask id={id} />}
-            {step === "screen" && <PaneScreen id={id} attach={steering.attach} />}
+            {step === "screen" && <PaneScreen id={id} host={session.host} attach={steering.attach} />}
             {step === "set_model" && (
               <Choices
                 choices={steering.models}

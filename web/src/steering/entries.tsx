@@ -1,6 +1,8 @@
 /** The ways into steering that the first screen draws. What they open loads later. */
+
 import { signal } from "@preact/signals";
 import type { Session, Verb } from "../api/types.ts";
+import { refusalOf } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -43,7 +45,8 @@ export function ComposerSlot({ feed }: { feed: Feed }) {
 /** With a `hint` of its keys, it has room for its name too. */
 export function ActionsButton({ session, hint }: { session: Session; hint?: string }) {
   const t = lockWords();
-  const locked = lock.value;
+  // Unlocking this tab would not move a machine that refuses.
+  const locked = !refusalOf(session) && lock.value;
   return (
     <button
       type="button"

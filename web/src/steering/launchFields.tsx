@@ -1,10 +1,12 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { controlled } from "../api/client.ts";
+import { asQuery, controlled } from "../api/client.ts";
 import type { Models, Startable, Workspace } from "../api/types.ts";
+import { members, refusalOf } from "../fleet/members.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { fleetWords } from "../words/fleet.ts";
 import { words } from "../words/index.ts";
 import { steeringWords } from "../words/steering.ts";
 import { whyUnloaded } from "./act.ts";
@@ -51,9 +53,43 @@ export const bound = <T,>(shown: T | null, choose: (value: T) => void) => ({
   },
 });
 
-export function AgentField(props: { agents: Startable[]; agent: Startable; choose: (name: string) => void }) {
+/** A route of the launchpad, for this machine or another. */
+export const routeOn = (host: string | null, path: string) => (host ? `${path}?${asQuery({ host })}` : path);
+
+/** A machine that would refuse is listed too, with the reason. */
+export function MachineField({ host, choose }: { host: string | null; choose: (host: string | null) => void }) {
+  const f = fleetWords();
+  if (members.value.length < 2) return null;
+  return (
+    <Field name={f.machine}>
+      <select
+        class="field"
+        aria-label={f.machine}
+        value={host ?? ""}
+        onChange={(event) => choose(event.currentTarget.value || null)}
+      >
+        {members.value.map(({ name, local, reachable }) => {
+          const refuses = !local && refusalOf({ host: name }) !== null;
+          const why = reachable ? f.steerable.no : words().state.unreachable;
+          return (
+            <option key={name} value={local ? "" : name} disabled={refuses}>
+              {local ? f.thisOne(name) : f.aside(name, refuses ? why : null)}
+            </option>
+          );
+        })}
+      </select>
+    </Field>
+  );
+}
+
+export function AgentField(props: {
+  host: string | null;
+  agents: Startable[];
+  agent: Startable;
+  choose: (name: string) => void;
+}) {
   const t = steeringWords();
-  const { agents, agent, choose } = props;
+  const { host, agents, agent, choose } = props;
   const draw = (name: string) => {
     const one = agents.find((each) => each.name === name);
     return (
@@ -82,19 +118,20 @@ export function AgentField(props: { agents: Startable[]; agent: Startable; choos
       ) : (
         <p class="aside">{agent.install ? t.toInstall : t.notFound}</p>
       )}
-      {!agent.command && agent.install && <ToType command={agent.install} />}
+      {!agent.command && agent.install && <ToType command={agent.install} host={host} />}
     </Field>
   );
 }
 
 interface WorkspaceProps {
+  host: string | null;
   allowed: Workspace[];
   workspace: Workspace | undefined;
   choose: (ref: string) => void;
   below: Signal<string>;
 }
 
-export function WorkspaceField({ allowed, workspace, choose, below }: WorkspaceProps) {
+export function WorkspaceField({ host, allowed, workspace, choose, below }: WorkspaceProps) {
   const t = steeringWords();
   return (
     <Field name={t.workspace}>
@@ -119,7 +156,7 @@ export function WorkspaceField({ allowed, workspace, choose, below }: WorkspaceP
         <>
           <p>{t.noWorkspace}</p>
           <ToType command={ALLOW_WORKSPACE} />
-          <ToType command={RESTART} />
+          <ToType command={RESTART} host={host} />
         </>
       )}
     </Field>
@@ -164,12 +201,12 @@ export function ModelNameField({ model }: { model: Signal<string> }) {
 }
 
 /** The list comes from the agent itself. Without it, a session can still start on the default. */
-export function ModelField({ agent, model }: { agent: Startable; model: Signal<string> }) {
+export function ModelField({ host, agent, model }: { host: string | null; agent: Startable; model: Signal<string> }) {
   const t = steeringWords();
   const [{ offered, problem }, setAnswer] = useState<{ offered?: Models; problem?: string }>({});
   useEffect(() => {
     const ask = () =>
-      controlled<Models>(`agents/${encodeURIComponent(agent.name)}/models`, undefined, 120_000).then(
+      controlled<Models>(routeOn(host, `agents/${encodeURIComponent(agent.name)}/models`), undefined, 120_000).then(
         (offered) => setAnswer({ offered }),
         (error) => setAnswer({ problem: whyUnloaded(error) }),
       );

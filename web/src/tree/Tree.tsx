@@ -22,6 +22,9 @@ export function Tree({ feed }: { feed: Feed }) {
   const rows = listing.rows.value;
   useEffect(listing.loadNew, [rows]);
   useEffect(listing.loadTouched, [files]);
+  const away = feed.away.value;
+  // On the return of its machine.
+  useEffect(() => (away ? () => feed.stopped || listing.refresh() : undefined), [away]);
   // A command may make or remove files without a word in the log.
   useEffect(() => {
     let timer: ReturnType<typeof setTimeout> | undefined;

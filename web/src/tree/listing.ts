@@ -1,5 +1,5 @@
 import { computed, signal } from "@preact/signals";
-import { api, messageOf } from "../api/client.ts";
+import { api, messageOf, outOfReach } from "../api/client.ts";
 import type { Node, TouchedFile } from "../api/types.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
@@ -91,7 +91,8 @@ export function listingOf(feed: Feed) {
     if (!id || running || ref === ELSEWHERE) return;
     const state = { again: false };
     loading.set(ref, state);
-    const listed = await api.folder(id, ref).then(({ nodes }) => nodes, messageOf);
+    const failed = (error: unknown) => (outOfReach(error) && folders.peek().get(ref)) || messageOf(error);
+    const listed = await api.folder(id, ref).then(({ nodes }) => nodes, failed);
     loading.delete(ref);
     folders.value = new Map(folders.peek()).set(ref, listed);
     if (state.again) await load(ref);

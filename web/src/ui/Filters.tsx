@@ -1,4 +1,6 @@
 import { useEffect } from "preact/hooks";
+import { withHost } from "../fleet/members.ts";
+import { MachineFilter } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { dayOf, type Period } from "../state/period.ts";
 import { routedQuery } from "../state/route.ts";
@@ -33,12 +35,15 @@ export function AgentAndProject({ amend }: { amend: Amend }) {
   const used = (source: string) => sessions.some((session) => session.source === source);
   const places = catalog.info.value?.places.filter(({ source, exists }) => exists || used(source)) ?? [];
   const agents = [...places, ...sessions].map(({ source, source_label }) => [source, source_label] as const);
-  const projects = sessions.flatMap(({ project }) => (project ? [[project.ref, project.name] as const] : []));
+  const projects = sessions.flatMap(({ project, host }) =>
+    project ? [[project.ref, withHost(project.name, { host })] as const] : [],
+  );
   const chosen = routedQuery.value.has("project");
   const loadAll = () => catalog.want(catalog.total.peek());
   useEffect(() => void (chosen && loadAll()), [chosen, catalog.loaded.value]);
   return (
     <>
+      <MachineFilter />
       <Filter name="agent" label={b.agent} any={b.allAgents} options={byName(agents)} amend={amend} />
       <span class="on-demand" onFocusIn={loadAll} onPointerOver={loadAll}>
         <Filter name="project" label={b.project} any={b.allProjects} options={byName(projects)} amend={amend} />

@@ -57,6 +57,8 @@ const OUTLINES = {
   send: "M8 13V3M4 7l4-4 4 4",
   image: "M2 3h12v10H2V3Zm0 8 3.5-3.5L9 11l2-2 3 3M10.5 6v.01",
   screen: "M2 3h12v8H2V3Zm3.5 10.5h5",
+  machine: "M2.5 3h11v4h-11V3Zm0 6h11v4h-11V9ZM5 5v.01M5 11v.01",
+  unplugged: "M6.5 4.5 8 3a3.5 3.5 0 0 1 5 5l-1.5 1.5m-2 2L8 13a3.5 3.5 0 0 1-5-5l1.5-1.5M2 2l12 12",
   phone: "M4.5 1.5h7v13h-7v-13ZM7.5 12h1",
   steer: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2ZM2.2 7 8 8.5 13.8 7M8 8.5V14",
   owned: "m8 1.5 6.5 6.5L8 14.5 1.5 8 8 1.5Z",

@@ -1,11 +1,12 @@
 import type { Session } from "../api/types.ts";
+import { shownState } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 
 /** Hues, in an order that puts each as far as it can be from those before it. */
 const HUES = [250, 55, 335, 150, 200, 100, 295, 15, 225, 125, 315, 175, 35, 272, 78, 355];
 const given = new Map<string, number>();
 
-const isPresent = ({ state }: Session) => state !== "finished";
+const isPresent = (session: Session) => shownState(session) !== "finished";
 const hashed = (id: string) => [...id].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) >>> 0, 7);
 
 /** Sessions that have not finished take the least used hue, oldest first, so that tabs agree. A hue once given is kept. */

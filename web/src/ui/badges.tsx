@@ -1,4 +1,5 @@
-import type { Change, Permission, State } from "../api/types.ts";
+import type { Change, Permission } from "../api/types.ts";
+import type { ShownState } from "../fleet/members.ts";
 import { now, roughlyNow } from "../state/clock.ts";
 import { words } from "../words/index.ts";
 import { clock } from "../words/numbers.ts";
@@ -9,7 +10,7 @@ import "./ui.css";
 export type Tone = "plain" | "good" | "warn" | "danger" | "info";
 
 /** Each state has a shape of its own, so that colour is never the only sign. */
-export const STATE_LOOKS: Record<State, { icon: IconName; tone: Tone }> = {
+export const STATE_LOOKS: Record<ShownState, { icon: IconName; tone: Tone }> = {
   needs_you: { icon: "alert", tone: "warn" },
   working: { icon: "dot", tone: "good" },
   ready: { icon: "check", tone: "info" },
@@ -17,9 +18,10 @@ export const STATE_LOOKS: Record<State, { icon: IconName; tone: Tone }> = {
   crashed: { icon: "broken", tone: "danger" },
   interrupted: { icon: "square", tone: "plain" },
   finished: { icon: "ring", tone: "plain" },
+  unreachable: { icon: "unplugged", tone: "plain" },
 };
 
-export function StateMark({ state, background = false }: { state: State; background?: boolean }) {
+export function StateMark({ state, background = false }: { state: ShownState; background?: boolean }) {
   const { icon, tone } = STATE_LOOKS[state];
   return (
     <span class="state-mark toned" data-tone={tone}>

@@ -1,6 +1,8 @@
 import type { UsageRow } from "../api/types.ts";
+import { Host } from "../fleet/parts.tsx";
 import { totalTokens } from "../session/spend.ts";
 import { linkTo } from "../state/route.ts";
+import { fleetWords } from "../words/fleet.ts";
 import { words } from "../words/index.ts";
 import { compact } from "../words/numbers.ts";
 import { moment } from "../words/phrases.ts";
@@ -13,6 +15,24 @@ export function Gone() {
   return (
     <span class="chip" data-tone="plain" title={u.goneHelp}>
       {u.gone}
+    </span>
+  );
+}
+
+const MOST_HOSTS = 3;
+
+export function Hosts({ row: { hosts } }: { row: UsageRow }) {
+  if (hosts.length <= MOST_HOSTS)
+    return (
+      <>
+        {hosts.map((host) => (
+          <Host key={host} of={{ host }} />
+        ))}
+      </>
+    );
+  return (
+    <span class="aside" title={hosts.join(", ")}>
+      {fleetWords().machineCount(hosts.length)}
     </span>
   );
 }
@@ -38,6 +58,7 @@ export function Dearest({ rows }: { rows: UsageRow[] }) {
           <>
             <span class="row">
               <span class="ellipsis">{row.name || t.untitled}</span>
+              <Hosts row={row} />
               {row.gone && <Gone />}
               <span class="mono push">{costOf(row)}</span>
             </span>

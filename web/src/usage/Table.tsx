@@ -5,7 +5,7 @@ import { words } from "../words/index.ts";
 import { dollars, exact } from "../words/numbers.ts";
 import { shellWords } from "../words/shell.ts";
 import { usageWords } from "../words/usage.ts";
-import { Gone } from "./Dearest.tsx";
+import { Gone, Hosts } from "./Dearest.tsx";
 import { agentsOf, percent, timeNamer } from "./figures.ts";
 import { closerLook, isStep } from "./question.ts";
 import { orNothing } from "./Summary.tsx";
@@ -77,6 +77,7 @@ export function Table({ report, most }: { report: UsageReport; most: number }) {
                   <span class="aside">
                     {by === "session" || by === "blocks" ? agentsOf(row) : words().sessionCount(row.sessions)}
                   </span>
+                  <Hosts row={row} />
                 </span>
               </th>
               {cells(row)}

@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { api, messageOf } from "../api/client.ts";
+import { reach } from "../fleet/members.ts";
+import { Missing } from "../fleet/parts.tsx";
 import { IndexingProgress } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
 import { roughlyNow } from "../state/clock.ts";
@@ -61,7 +63,7 @@ export function Usage() {
   const { value, problem, stale } = useAnswer(
     ask({ by, split, rows }),
     async (stop) => (fault ? undefined : load(question, rows, stop)),
-    { round: `${Math.floor(roughlyNow.value / REFRESH_SECONDS)} ${Boolean(catalog.indexing.value)}` },
+    { round: `${Math.floor(roughlyNow.value / REFRESH_SECONDS)} ${Boolean(catalog.indexing.value)} ${reach.value}` },
   );
   const trouble = fault ? searchWords()[fault] : problem;
   const model = routedQuery.value.get("model");
@@ -110,6 +112,7 @@ export function Usage() {
           <IndexingProgress />
         </div>
       )}
+      <Missing members={value?.series.missing} />
       {trouble && (
         <p class="callout" data-tone="warn" role="alert">
           {trouble}

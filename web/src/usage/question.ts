@@ -1,5 +1,6 @@
 import { asQuery } from "../api/client.ts";
 import type { Grouping, Split, UsageRow } from "../api/types.ts";
+import { machine } from "../fleet/machine.ts";
 import { dayOf, daysLater, type Period, periodOf } from "../state/period.ts";
 import { amended, routedQuery, sessionPath } from "../state/route.ts";
 
@@ -26,7 +27,12 @@ export function readQuestion() {
   const period: Period = !preset ? periodOf(query) : preset === "all" ? {} : lastDays(Number(preset));
   const short = (period.until ?? today.getTime() / 1000) - (period.since ?? 0) <= SHORT_SECONDS;
   const step: Step = isStep(by) ? by : short ? "blocks" : "daily";
-  const filters = { agent: query.get("agent"), project: query.get("project"), model: query.get("model") };
+  const filters = {
+    agent: query.get("agent"),
+    project: query.get("project"),
+    model: query.get("model"),
+    host: machine.value,
+  };
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   return {
     by,

@@ -2,6 +2,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { Console } from "../console/Console.tsx";
 import { Chat, Talk } from "../conversation/Chat.tsx";
 import { Editor } from "../editor/Editor.tsx";
+import { Host } from "../fleet/parts.tsx";
 import { RequestCard } from "../requests/RequestCard.tsx";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { showTail } from "../state/settings.ts";
@@ -87,16 +88,18 @@ export function AgentStrip({ agent }: { agent: Agent }) {
       <Name agent={agent} />
       <Doing agent={agent} />
       <Tier agent={agent} />
-      <button type="button" class="button" title={expand} aria-label={expand} onClick={() => agent.visit()}>
-        <Icon name="back" />
-      </button>
+      {!agent.lost.value && (
+        <button type="button" class="button" title={expand} aria-label={expand} onClick={() => agent.visit()}>
+          <Icon name="back" />
+        </button>
+      )}
     </article>
   );
 }
 
 function Name({ agent }: { agent: Agent }) {
   const w = wallWords();
-  const { project, collisions } = agent.place.value;
+  const { project, host, collisions } = agent.place.value;
   const where = [project?.name, project?.worktree, agent.session.peek().source_label].filter(Boolean).join(" · ");
   return (
     <>
@@ -106,6 +109,7 @@ function Name({ agent }: { agent: Agent }) {
           {agent.title.value}
         </a>
       </h2>
+      <Host of={{ host }} />
       <span class="aside ellipsis where">{where}</span>
       {collisions.length > 0 && (
         <span class="chip collides" data-tone="danger" title={collisions.map(({ path }) => path).join("\n")}>

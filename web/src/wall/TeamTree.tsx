@@ -1,5 +1,6 @@
 import { Fragment } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { Host } from "../fleet/parts.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { editorWords } from "../words/editor.ts";
 import { words } from "../words/index.ts";
@@ -27,7 +28,7 @@ export function TeamTree({ agents }: { agents: readonly Agent[] }) {
   );
 }
 
-function Files({ repository: { name, files } }: { repository: Repository }) {
+function Files({ repository: { name, host, files } }: { repository: Repository }) {
   const [most, setMost] = useState(FILES_AT_ONCE);
   const drawn = files.filter(({ collides }, index) => index < most || collides);
   return (
@@ -35,6 +36,7 @@ function Files({ repository: { name, files } }: { repository: Repository }) {
       <summary class="row">
         <Icon name="back" />
         <strong class="ellipsis">{name ?? wallWords().noFolder}</strong>
+        <Host of={{ host }} />
         <span class="aside push">{files.length}</span>
       </summary>
       <ul class="team-files">

@@ -1,4 +1,6 @@
 import { useLayoutEffect, useMemo } from "preact/hooks";
+import { absent } from "../fleet/machine.ts";
+import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { Screen } from "../shell/screens.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, toggleView } from "../state/route.ts";
@@ -28,19 +30,23 @@ export function Wall() {
     return catalog.loaded.value ? (
       <Screen title={w.nobody}>
         <p>{w.nobodyHelp}</p>
+        <MachineFilter />
+        <Missing members={absent.value} />
         <a class="button primary" {...linkTo("/board")}>
           {words().allSessions}
         </a>
       </Screen>
     ) : null;
   }
+  const inReach = agents.filter(({ lost }) => !lost.value);
   return (
     <main class="wall" tabIndex={-1}>
       <Toolbar crew={crew} />
+      <Missing members={absent.value} />
       <div class="wall-body">
         <Panes agents={agents} />
-        {showFiles.value && <TeamTree agents={agents} />}
-        {showTimeline.value && <Timeline agents={agents} />}
+        {showFiles.value && <TeamTree agents={inReach} />}
+        {showTimeline.value && <Timeline agents={inReach} />}
       </div>
     </main>
   );
@@ -61,7 +67,8 @@ function Toolbar({ crew }: { crew: Crew }) {
   return (
     <div class="wall-bar row">
       <h1>{w.wall}</h1>
-      <span class="aside">{w.active(agents.length)}</span>
+      <span class="aside">{w.active(agents.filter(({ lost }) => !lost.value).length)}</span>
+      <MachineFilter />
       {crew.leftOut.value > 0 && (
         <a class="chip" data-tone="info" {...linkTo("/board")}>
           {w.leftOut(crew.leftOut.value)}

@@ -1,5 +1,6 @@
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
+import { isUnreachable } from "../fleet/members.ts";
 import { hasAlert } from "../requests/Alerts.tsx";
 import { isLive } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
@@ -37,13 +38,15 @@ export class Agent {
   readonly name = computed(() => `${this.number} ${this.title.value}`);
   readonly state = computed(() => this.session.value.state);
   readonly live = computed(() => isLive(this.session.value));
+  readonly lost = computed(() => isUnreachable(this.session.value));
   readonly asks = computed(() => Boolean(this.session.value.attention?.request));
   readonly place = steady(() => {
-    const { project, cwd, collisions } = this.session.value;
-    return { project, cwd, collisions: collisions.map(({ ref, path }) => ({ ref, path })) };
+    const { project, cwd, host, collisions } = this.session.value;
+    return { project, cwd, host, collisions: collisions.map(({ ref, path }) => ({ ref, path })) };
   });
   readonly reading = computed(() => this.focus.pausedUntil.value !== null);
   readonly quiet = computed(() => {
+    if (this.lost.value) return true;
     if (this.live.value || this.kept.value || this.pinned.value || this.reading.value) return false;
     if (companionOf(this.feed).game.value) return false;
     return !hasAlert(this.session.value) && now.value - (this.session.value.updated ?? 0) > QUIET_SECONDS;

@@ -1,6 +1,6 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
 import type { Session } from "../api/types.ts";
-import { catalog } from "../state/catalog.ts";
+import { machineSessions } from "../fleet/machine.ts";
 import { inPlay } from "./active.ts";
 import { Agent } from "./agent.ts";
 import { steady } from "./steady.ts";
@@ -10,7 +10,7 @@ const MOST_AGENTS = 64;
 /** The agents on the wall. Each keeps its number, and so its place, for as long as it is there. */
 export class Crew {
   readonly agents = signal<readonly Agent[]>([]);
-  private readonly active = computed(() => catalog.sessions.value.filter(inPlay));
+  private readonly active = computed(() => machineSessions.value.filter(inPlay));
   readonly leftOut = computed(() => Math.max(0, this.active.value.length - MOST_AGENTS));
   private readonly stops = new Map<Agent, () => void>();
 

@@ -1,6 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client.ts";
 import { useLoaded } from "../editor/useLoaded.ts";
+import { isUnreachable } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { words } from "../words/index.ts";
@@ -20,7 +21,7 @@ export function neighboursOf(feed: Feed) {
   if (!own?.project) return [];
   return catalog.sessions.value
     .filter((other) => other.project?.ref === own.project?.ref && other.id !== own.id && other.id !== own.parent)
-    .filter(inPlay)
+    .filter((other) => other.host === own.host && inPlay(other) && !isUnreachable(other))
     .sort((a, b) => (a.started ?? 0) - (b.started ?? 0))
     .map((session, index) => ({
       session,

@@ -1,5 +1,6 @@
 import { useComputed } from "@preact/signals";
 import type { Prompt, Reply, Thinking } from "../api/types.ts";
+import { memberOf, unreachableWords } from "../fleet/members.ts";
 import { ContextValue } from "../session/Facts.tsx";
 import { NOTHING } from "../session/spend.ts";
 import { now } from "../state/clock.ts";
@@ -19,6 +20,14 @@ const CAPTION_CHARACTERS = 400;
 export function Doing({ agent }: { agent: Agent }) {
   const w = wallWords();
   const { status, state, cwd, updated, attention } = agent.session.value;
+  if (agent.lost.value) {
+    return (
+      <span class="doing row" data-tone="plain">
+        <StateMark state="unreachable" />
+        <strong class="ellipsis">{unreachableWords(memberOf(agent.session.value))}</strong>
+      </span>
+    );
+  }
   const onModel = waitsOnModel(agent.session.value);
   const silence = onModel && updated ? now.value - updated : 0;
   const stalled = silence >= STALLED_SECONDS;

@@ -1,3 +1,4 @@
+import { keyOn } from "../fleet/members.ts";
 import { relativeTo } from "../words/phrases.ts";
 import type { Agent } from "./agent.ts";
 
@@ -17,28 +18,29 @@ export interface TeamFile {
 export interface Repository {
   key: string;
   name: string | null;
+  host: string | null;
   files: TeamFile[];
 }
 
 const order = new Intl.Collator("en", { numeric: true }).compare;
 
-/** Each touched file once, by repository and then by folder. A worktree's copy is a file of its own. */
+/** Each touched file once, by repository and then by folder. A worktree's copy, or another machine's, is a file of its own. */
 export function teamFiles(agents: readonly Agent[]): Repository[] {
   const repositories = new Map<string, Repository>();
   const files = new Map<string, TeamFile>();
   for (const agent of agents) {
-    const { project, cwd, collisions } = agent.place.value;
-    const key = project?.ref ?? cwd ?? "";
-    const repository = repositories.get(key) ?? { key, name: project?.name ?? cwd, files: [] };
+    const { project, cwd, host, collisions } = agent.place.value;
+    const key = keyOn({ host }, project?.ref ?? cwd ?? "");
+    const repository = repositories.get(key) ?? { key, name: project?.name ?? cwd, host, files: [] };
     repositories.set(key, repository);
     const fileAt = (ref: string, path: string): TeamFile => {
-      const known = files.get(ref);
+      const known = files.get(keyOn({ host }, ref));
       if (known) return known;
       const parts = relativeTo(cwd, relativeTo(project?.root ?? null, path)).split(/[/\\]/);
       const name = parts.pop() ?? "";
       const folder = [project?.worktree, parts.join("/")].filter(Boolean).join(": ");
       const file = { ref, path, folder, name, edits: 0, last: 0, deleted: false, collides: false, agents: [] };
-      files.set(ref, file);
+      files.set(keyOn({ host }, ref), file);
       repository.files.push(file);
       return file;
     };

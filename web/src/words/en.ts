@@ -62,7 +62,7 @@ export const en = {
   ago: (span: string) => `${span} ago`,
   units: { second: "s", minute: "m", hour: "h", day: "d" },
 
-  state: table<api.State>({
+  state: table<api.State | "unreachable">({
     crashed: "Crashed",
     needs_you: "Needs you",
     working: "Working",
@@ -70,6 +70,7 @@ export const en = {
     interrupted: "Interrupted",
     ready: "Ready",
     finished: "Finished",
+    unreachable: "Unreachable",
   }),
   activity: table<api.Activity>({
     running: "running",

@@ -60,6 +60,7 @@ export const zh: Words = {
   units: { second: "秒", minute: "分钟", hour: "小时", day: "天" },
 
   state: {
+    unreachable: "无法连接",
     crashed: "已崩溃",
     needs_you: "需要你",
     working: "工作中",
