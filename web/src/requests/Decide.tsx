@@ -50,6 +50,7 @@ export function Decide({ request, draft, session, unread }: Props) {
   const sent = draft.sent.value;
   const mustAcknowledge = offered && !asks && request.previous !== null;
   const hindrance =
+    (request.refusal && obstacleWords(request.refusal)) ||
     (!offered && obstacleWords("no_details")) ||
     (unread && r.readToEnd) ||
     (mustAcknowledge && !acknowledged && r.acknowledgeFirst) ||

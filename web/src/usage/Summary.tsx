@@ -1,4 +1,5 @@
 import type { AgentLimits, Burn, LimitWindow, UsageReport, UsageRow } from "../api/types.ts";
+import { withHost } from "../fleet/members.ts";
 import { NOTHING, totalTokens } from "../session/spend.ts";
 import { roughlyNow } from "../state/clock.ts";
 import { words } from "../words/index.ts";
@@ -43,8 +44,10 @@ export function Windows({ blocks, limits }: { blocks: UsageRow[]; limits: AgentL
   return (
     <section class="windows" aria-label={usageWords().now}>
       {active.map((block) => block.burn && <Block key={block.key} block={block} burn={block.burn} />)}
-      {limits.flatMap(({ agent, label, windows }) =>
-        windows.map((window) => <Limit key={`${agent} ${window.name}`} label={label} window={window} />),
+      {limits.flatMap(({ agent, label, host, windows }) =>
+        windows.map((window) => (
+          <Limit key={`${host} ${agent} ${window.name}`} label={withHost(label, { host })} window={window} />
+        )),
       )}
     </section>
   );
