@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import os
 from collections.abc import AsyncIterator, Callable
 from functools import partial
@@ -10,6 +11,7 @@ from importlib import import_module
 from tailtower.config.schema import Config
 from tailtower.fleet.answers import answers
 from tailtower.fleet.calls import Calls
+from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import Mirror
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.sessions import Fleet
@@ -18,6 +20,10 @@ from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.tower.tower import Tower
+
+CONFIG_SECONDS = 0.5
+NO_EXTRA = "[fleet] needs the extra `fleet`: install tailtower[fleet]"
+logger = logging.getLogger(__name__)
 
 
 @contextlib.asynccontextmanager
@@ -31,22 +37,40 @@ async def joined(
     calls = Calls(settings.name, run)
     mirror = Mirror(settings.name, tower.hub.publish, calls.cut)
     fleet, tried = Fleet(tower, Peers(mirror, calls)), asyncio.Event()
+    offer = Offer(tower, partial(door, "secrets"), partial(answers, tower), lambda: config().fleet.steered_by)
 
     async def take_part() -> None:
-        await asyncio.to_thread(import_module, "nats")  # The page need not wait for it.
-        from tailtower.fleet.membership import Membership, Offer
+        try:
+            await asyncio.to_thread(import_module, "nats")  # The page need not wait for it.
+        except ImportError:
+            logger.warning("fleet: %s", NO_EXTRA)
+            mirror.set_problem(NO_EXTRA)
+            return
+        from tailtower.fleet.membership import Membership
 
-        offer = Offer(tower, partial(door, "secrets"), partial(answers, tower), lambda: config().fleet.steered_by)
         membership = Membership(settings, run, mirror, calls, offer if serving else None)
         membership.tried = tried
-        await membership.run()
+        async with asyncio.TaskGroup() as tasks:
+            running = tasks.create_task(membership.run())
+            while config().fleet.url:  # noqa: ASYNC110 - the settings are only to be had by asking
+                await asyncio.sleep(CONFIG_SECONDS)
+            membership.for_good = True
+            running.cancel()
+        mirror.leave()
 
-    async with asyncio.TaskGroup() as tasks:
-        part = tasks.create_task(take_part())
-        try:
-            if not serving:
-                await tried.wait()
-            yield fleet, gate
-        finally:
-            fleet.following.close()
-            part.cancel()
+    def ended(task: asyncio.Task[None]) -> None:
+        tried.set()
+        if not task.cancelled() and (error := task.exception()):
+            logger.error("fleet: it has stopped", exc_info=error)
+            mirror.set_problem("the fleet has stopped on an unexpected error, which the server's log shows")
+
+    part = asyncio.create_task(take_part())
+    part.add_done_callback(ended)
+    try:
+        if not serving:
+            await tried.wait()
+        yield fleet, gate
+    finally:
+        fleet.following.close()
+        part.cancel()
+        await asyncio.wait([part])

@@ -27,7 +27,7 @@ async def answers(local: Sessions, asker: str, ask: wire.Ask) -> AsyncGenerator[
             yield None
         case wire.AskFollow():
             session = await local.get(ask.session)
-            async with contextlib.aclosing(await local.subscribe([session.id])) as updates:
-                async for _, update in updates:
-                    if isinstance(update, Hello | NewEvent | JobOutputChanged | Reset):
-                        yield update
+            async with contextlib.aclosing(await local.subscribe([session.id], ask.after)) as updates:
+                async for position, update in updates:
+                    if isinstance(update, Hello | NewEvent | JobOutputChanged | Reset) and update != Reset():
+                        yield wire.Followed(position, update)

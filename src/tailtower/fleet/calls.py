@@ -9,12 +9,16 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from tailtower.fleet import subjects
-from tailtower.fleet.failures import UnreachableError, as_error
+from tailtower.fleet.failures import UnreachableError, as_error, misread
 from tailtower.fleet.wire import Ask, Call, Failure
+from tailtower.model.errors import BadRequestError, TailtowerError
 
 Send = Callable[[str, bytes], Awaitable[None]]
 PieceKind = Literal["part", "value", "alive", "end", "failure"]
 WAIT_SECONDS = 4
+# No more than this is on its way at once, so a heartbeat never waits long behind an answer.
+WINDOW_BYTES = 1 << 20
+LARGEST_VALUE = 256 << 20
 
 
 class Piece(NamedTuple):
@@ -51,13 +55,27 @@ class Calls:
             if target == host:
                 pieces.put_nowait(None)
 
-    async def values(self, host: str, ask: Ask) -> AsyncGenerator[bytes, None]:
+    def hang_up(self) -> None:
+        self.send = None
+        for pieces in self._open.values():
+            pieces.put_nowait(None)
+
+    async def is_there(self, host: str, seconds: float) -> bool:
+        with contextlib.suppress(TimeoutError, TailtowerError):
+            async with asyncio.timeout(seconds):
+                return not [value async for value in self.values(host, None)]
+        return False
+
+    async def values(self, host: str, ask: Ask | None) -> AsyncGenerator[bytearray, None]:
         send, call_id, ended = self.send, os.urandom(8).hex(), False
+        expected = taken = told = 0
         if send is None:
             raise UnreachableError(host)
 
-        async def say(step: Literal["open", "wait", "leave"]) -> None:
-            call = Call(self._run, call_id, step, ask if step == "open" else None)
+        async def say(step: Literal["open", "wait", "took", "leave", "ping"]) -> None:
+            call = Call(
+                self._run, call_id, step, msgspec.Raw(msgspec.json.encode(ask if step == "open" else None)), taken
+            )
             await send(subjects.ask(self._name, host), msgspec.json.encode(call))
 
         async def keep_waiting() -> None:
@@ -67,22 +85,30 @@ class Calls:
                     await say("wait")
 
         pieces = self._open[host, call_id] = asyncio.Queue()
-        waiting, expected, parts = asyncio.create_task(keep_waiting()), 0, []
+        waiting, value = asyncio.create_task(keep_waiting()), bytearray()
         try:
-            await say("open")
+            await say("open" if ask else "ping")
             while not ended:
-                piece = await asyncio.wait_for(pieces.get(), 2 * WAIT_SECONDS)
+                async with asyncio.timeout(2 * WAIT_SECONDS):
+                    piece = await pieces.get()
                 if piece is None or piece.number != expected:
                     raise UnreachableError(host)
-                expected, ended = expected + 1, piece.kind in ("end", "failure")
+                expected, taken, ended = expected + 1, taken + len(piece.data), piece.kind in ("end", "failure")
                 if piece.kind == "failure":
                     raise as_error(msgspec.json.decode(piece.data, type=Failure))
-                parts.append(piece.data)
+                if taken - told >= WINDOW_BYTES // 4:
+                    told = taken
+                    await say("took")
+                value += piece.data
+                if len(value) > LARGEST_VALUE:
+                    raise BadRequestError(f"the answer of {host} is over {LARGEST_VALUE >> 20} MiB: ask for less")
                 if piece.kind == "value":
-                    value, parts = b"".join(parts), []
                     yield value
+                    value = bytearray()
         except (TimeoutError, ConnectionError):
             raise UnreachableError(host) from None
+        except (ValueError, RecursionError):
+            raise misread(host) from None
         finally:
             waiting.cancel()
             del self._open[host, call_id]

@@ -18,6 +18,10 @@ class UnreachableError(ObstacleError):
         super().__init__("unreachable", f"{host} cannot be reached")
 
 
+def misread(host: str) -> TailtowerError:
+    return TailtowerError(f"{host} answers in a form that this tailtower does not know")
+
+
 def as_failure(error: TailtowerError) -> Failure:
     kind = next((name for name, kind in _KINDS.items() if isinstance(error, kind)), "other")
     return Failure(kind, str(error), error.obstacle if isinstance(error, ObstacleError) else None)  # type: ignore[arg-type]

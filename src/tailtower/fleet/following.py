@@ -2,18 +2,20 @@
 
 import asyncio
 import contextlib
+import logging
 import time
 from collections.abc import Collection
 
 from tailtower.fleet.local import Hub
 from tailtower.fleet.peers import Peers
-from tailtower.fleet.wire import AskFollow
+from tailtower.fleet.wire import AskFollow, Followed
 from tailtower.model.errors import TailtowerError
-from tailtower.model.updates import Hello, Reset, Update
+from tailtower.model.updates import Hello, JobOutputChanged, NewEvent, Reset
 
 # A page that changes what it follows is back within this time.
 LINGER_SECONDS = 2
 RETRY_SECONDS = 0.5
+logger = logging.getLogger(__name__)
 
 
 class Following:
@@ -29,9 +31,10 @@ class Following:
             if session_id not in self._relays:
                 tried = asyncio.Event()
                 self._relays[session_id] = asyncio.create_task(self._while_wanted(session_id, tried)), tried
-        for tried in [self._relays[session_id][1] for session_id in session_ids]:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(tried.wait(), LINGER_SECONDS / 2)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(LINGER_SECONDS / 2):
+                for tried in [self._relays[session_id][1] for session_id in session_ids]:
+                    await tried.wait()
 
     def close(self) -> None:
         for task, _ in self._relays.values():
@@ -50,13 +53,26 @@ class Following:
 
     async def _relay(self, session_id: str, tried: asyncio.Event) -> None:
         own_id, _, host = session_id.rpartition("@")
+        after = None
         while True:
-            with contextlib.suppress(TailtowerError):
-                async with contextlib.aclosing(self._peers.values(host, AskFollow(own_id), Update)) as updates:
-                    async for update in updates:
-                        # What was written while nothing was relayed is had by loading again.
-                        anew = isinstance(update, Hello | Reset)
-                        self._hub.publish(Reset(session_id) if anew else update, only_for=session_id)
+            try:
+                async with contextlib.aclosing(self._peers.values(host, AskFollow(own_id, after), Followed)) as news:
+                    async for one in news:
+                        after = one.id
+                        self._take(session_id, one)
                         tried.set()
+            except TailtowerError as error:
+                logger.debug("fleet: %s", error)
+            except Exception:
+                logger.exception("fleet: following %s failed", session_id)
+                after = None
             tried.set()
             await asyncio.sleep(RETRY_SECONDS)
+
+    def _take(self, session_id: str, one: Followed) -> None:
+        match one.update:
+            case Hello(resumed=False) | Reset():
+                # What was written while nothing was relayed is had by loading again.
+                self._hub.publish(Reset(session_id), only_for=session_id)
+            case NewEvent() | JobOutputChanged() if one.update.session == session_id:
+                self._hub.publish(one.update, only_for=session_id)

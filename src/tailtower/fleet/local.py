@@ -1,10 +1,14 @@
 """What the fleet needs of this machine beyond `Sessions`."""
 
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator, Callable, Collection
+from dataclasses import dataclass
 from typing import Protocol
 
+from tailtower.fleet.answering import Answers
 from tailtower.model.protocols import Sessions
+from tailtower.model.session import Session
 from tailtower.model.updates import Numbered, Update
+from tailtower.privacy.door import Door
 
 
 class Hub(Protocol):
@@ -23,3 +27,17 @@ class Local(Sessions, Protocol):
     def hub(self) -> Hub: ...
 
     def identify(self, ref: str) -> str: ...
+
+    def ids(self) -> list[str]: ...
+
+    def portrait(self, log_id: str) -> Session | None: ...
+
+
+@dataclass
+class Offer:
+    """What a serving member gives the others. A guest has none."""
+
+    local: Local
+    door: Callable[[], Door]
+    answers: Answers
+    steered_by: Callable[[], tuple[str, ...]]

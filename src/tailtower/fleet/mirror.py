@@ -1,61 +1,48 @@
 """What the bucket says of the other members, and whether that can still be believed. No I/O."""
 
+import logging
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
 
-import msgspec
-from msgspec.structs import replace
-
-from tailtower.fleet.arrival import arrived
+from tailtower.fleet.peer import Listing, Peer, Shown, listing_of
 from tailtower.fleet.wire import Beat
-from tailtower.model.fleet import Member
-from tailtower.model.session import Session
-from tailtower.model.status import Status
-from tailtower.model.steering import Obstacle, Steering
-from tailtower.model.updates import MembersChanged, SessionChanged, SessionGone, Update
+from tailtower.model.fleet import Member, hosted
+from tailtower.model.updates import IndexingChanged, MembersChanged, SessionChanged, SessionGone, Update
 
 MISSED_BEATS = 3
 # Clocks that differ by less are taken to agree, so that times do not jitter with the network.
 SKEW_SECONDS = 2
-
-
-@dataclass
-class Peer:
-    """`heard` is when its `beat` was stored, by `time.monotonic`. `shift` turns its times into this machine's."""
-
-    name: str
-    beat: Beat | None = None
-    heard: float = float("-inf")
-    last_seen: float | None = None
-    shift: float = 0.0
-    reachable: bool = False
-    published: dict[str, Session] = field(default_factory=dict)
-    shown: dict[str, Session] = field(default_factory=dict)
+MOST_SESSIONS = 100_000
+# Past this many finished sessions between two checks, views are told to load their lists again instead.
+MOST_ANNOUNCED = 200
+LOAD_AGAIN = IndexingChanged(None)
+logger = logging.getLogger(__name__)
 
 
 class Mirror:
+    """`problem` says why this machine is cut off, and `notice` why, though connected, it publishes nothing."""
+
     def __init__(self, name: str, announce: Callable[[Update], None], lost: Callable[[str], None]) -> None:
         self.name = name
         self.peers: dict[str, Peer] = {}
-        self.sessions: dict[str, Session] = {}
+        self.sessions = Shown(self.peers)
         self.problem: str | None = "connecting"
+        self.notice: str | None = None
         self._announce, self._lost = announce, lost
+        self._finished_changes, self._has_left = 0, False
 
     def members(self) -> list[Member]:
-        own = Member(name=self.name, local=True, reachable=not self.problem, steerable=True, problem=self.problem)
-        return [own, *(self.member(name) for name in sorted(self.peers))]
+        problem = self.problem or self.notice
+        own = Member(name=self.name, local=True, reachable=not self.problem, steerable=True, problem=problem)
+        return [] if self._has_left else [own, *(self.member(name) for name in sorted(self.peers))]
 
     def member(self, name: str) -> Member:
         peer = self.peers[name]
-        return Member(name=name, reachable=peer.reachable, last_seen=peer.last_seen, steerable=not self._obstacle(peer))
+        return Member(name=name, reachable=peer.reachable, last_seen=peer.last_seen, steerable=not peer.obstacle)
 
     def missing(self, host: str | None = None) -> list[Member]:
         """With this machine among them while it is cut off, since it then cannot know who else there is."""
         return [one for one in self.members() if not one.reachable and host in (None, one.name) and host != self.name]
-
-    def keys(self) -> Iterator[str]:
-        return (key for peer in self.peers.values() for key in peer.published)
 
     def set_problem(self, problem: str | None) -> None:
         if problem != self.problem:
@@ -63,80 +50,96 @@ class Mirror:
             self.check()
             self._announce(MembersChanged(self.members()))
 
+    def set_notice(self, notice: str | None) -> None:
+        if notice != self.notice:
+            self.notice = notice
+            if notice:
+                logger.warning("fleet: %s", notice)
+            self._announce(MembersChanged(self.members()))
+
     def take_beat(self, name: str, beat: Beat, age: float) -> None:
-        """`age` is how long ago the server stored it."""
-        peer = self.peers.setdefault(name, Peer(name))
-        before, shift = (peer.reachable, self._obstacle(peer), peer.shift), time.time() - age - beat.sent
+        """`age` is how long ago it was sent."""
+        if (peer := self.peers.get(name)) is None:
+            peer = self.peers[name] = Peer(name)
+        before, shift = peer.beat and (peer.obstacle, peer.shift), time.time() - age - beat.sent
         if peer.beat and peer.beat.run != beat.run:
             self._lost(name)
-        is_new, peer.beat = peer.beat is None, beat
+        peer.beat, peer.takes_actions = beat, self.name in beat.steered_by
         peer.heard, peer.last_seen = time.monotonic() - age, time.time() - age
         if abs(shift - peer.shift) > SKEW_SECONDS:
             peer.shift = shift if abs(shift) > SKEW_SECONDS else 0.0
         peer.reachable = self._is_fresh(peer)
-        if is_new or before != (peer.reachable, self._obstacle(peer), peer.shift):
+        if before != (peer.obstacle, peer.shift):
             self._changed(peer)
 
     def take_session(self, key: str, value: bytes | None) -> None:
-        name = key.partition(".")[0]
-        peer = self.peers.setdefault(name, Peer(name))
-        if value:
-            peer.published[key] = msgspec.json.decode(value, type=Session)
-            self._show(peer, key)
-        elif peer.published.pop(key, None):
-            gone = peer.shown.pop(key).id
-            self.sessions.pop(gone, None)
-            self._announce(SessionGone(gone))
+        """A member's first heartbeat comes before its summaries, so one with none has been forgotten."""
+        if (peer := self.peers.get(key.partition(".")[0])) is None:
+            return
+        old = peer.listings.get(peer.slots.get(key, ""))
+        if old and old.key == key and old.summary == value:
+            return
+        new = listing_of(key, value) if value and (old or len(peer.slots) < MOST_SESSIONS) else None
+        if value and not new and not peer.is_misread:
+            peer.is_misread = True
+            logger.warning("fleet: some sessions of %s cannot be read here: is its tailtower newer?", peer.name)
+        peer.slots.pop(key, None)
+        if old and old.key == key and not (new and new.id == old.id):
+            del peer.listings[old.id]
+            if self._is_news(old):
+                self._announce(SessionGone(hosted(old.id, peer.name)))
+        if new:
+            was = peer.listings.get(new.id, new)
+            peer.slots[key], peer.listings[new.id] = new.id, new
+            if was.state != "finished" or self._is_news(new):
+                self._announce(SessionChanged(peer.show(new)))
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        for key in [key for peer in self.peers.values() for key in peer.slots if key not in keys]:
+            self.take_session(key, None)
+
+    def doubt(self, name: str) -> None:
+        """It stays unreachable until its next heartbeat."""
+        self.peers[name].heard = float("-inf")
+
+    def forget(self, name: str) -> None:
+        if peer := self.peers.get(name):
+            for key in list(peer.slots):
+                self.take_session(key, None)
+            del self.peers[name]
+            self._lost(name)
+            self._announce(MembersChanged(self.members()))
+
+    def leave(self) -> None:
+        self._has_left = True
+        for name in list(self.peers):
+            self.forget(name)
+        self.check()
+        self._announce(MembersChanged([]))
 
     def check(self) -> None:
         for peer in self.peers.values():
             if peer.reachable != self._is_fresh(peer):
                 peer.reachable = not peer.reachable
                 self._changed(peer)
+        if self._finished_changes > MOST_ANNOUNCED:
+            self._announce(LOAD_AGAIN)
+        self._finished_changes = 0
 
     def _is_fresh(self, peer: Peer) -> bool:
         beat = peer.beat
-        if self.problem or beat is None or beat.leaving:
+        if self.problem or beat is None or beat.leaving or not beat.in_step:
             return False
         return time.monotonic() - peer.heard < MISSED_BEATS * beat.every
 
-    def _obstacle(self, peer: Peer) -> Obstacle | None:
-        if not (peer.reachable and peer.beat):
-            return "unreachable"
-        return None if self.name in peer.beat.steered_by else "not_from_here"
+    def _is_news(self, listing: Listing) -> bool:
+        self._finished_changes += listing.state == "finished"
+        return listing.state != "finished" or self._finished_changes <= MOST_ANNOUNCED
 
     def _changed(self, peer: Peer) -> None:
         if not peer.reachable:
             self._lost(peer.name)
         self._announce(MembersChanged(self.members()))
-        for key in peer.published:
-            self._show(peer, key)
-
-    def _show(self, peer: Peer, key: str) -> None:
-        session = arrived(peer.published[key], peer.name, peer.shift)
-        if (obstacle := self._obstacle(peer)) and (steering := session.steering):
-            cannot = dict.fromkeys([*steering.can, *steering.cannot], obstacle)
-            session = replace(session, steering=Steering(can=[], cannot=cannot))
-        if not peer.reachable and session.state != "finished":
-            session = _out_of_reach(session)
-        if session != peer.shown.get(key):
-            peer.shown[key] = self.sessions[session.id] = session
-            self._announce(SessionChanged(session))
-
-
-def _out_of_reach(session: Session) -> Session:
-    status = Status(mark="○", doing="unreachable", todo=session.status.todo, recent=session.status.recent)
-    return replace(
-        session,
-        state="finished",
-        reason="unreachable",
-        certainty="unsure",
-        attention=None,
-        activity="done",
-        status=status,
-        tokens_per_second=None,
-        jobs=[],
-        collisions=[],
-        subagents=[replace(one, state="finished") for one in session.subagents],
-        unseen=False,
-    )
+        for listing in peer.listings.values():
+            if self._is_news(listing):
+                self._announce(SessionChanged(peer.show(listing)))

@@ -8,10 +8,10 @@ import msgspec
 
 from tailtower.fleet.arrival import arrived
 from tailtower.fleet.calls import Calls
-from tailtower.fleet.failures import UnreachableError
+from tailtower.fleet.failures import UnreachableError, misread
 from tailtower.fleet.mirror import Mirror
 from tailtower.fleet.wire import Ask
-from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.errors import NotFoundError
 
 
 class Peers:
@@ -28,9 +28,11 @@ class Peers:
                 try:
                     decoded = msgspec.json.decode(value, type=kind)
                 except (ValueError, RecursionError):
-                    raise TailtowerError(f"{host} answers in a form that this tailtower does not know") from None
+                    raise misread(host) from None
                 yield arrived(decoded, host, peer.shift)
 
     async def one(self, host: str, ask: Ask, kind: Any) -> Any:
-        (value,) = [value async for value in self.values(host, ask, kind)]
-        return value
+        values = [value async for value in self.values(host, ask, kind)]
+        if len(values) != 1:
+            raise misread(host)
+        return values[0]

@@ -2,65 +2,144 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+import itertools
+import logging
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
 from tailtower.fleet import subjects
-from tailtower.model.protocols import Sessions
-from tailtower.model.session import Session, SessionQuery
-from tailtower.model.updates import Hello, IndexingChanged, Reset, SessionChanged, SessionGone
-from tailtower.privacy.door import Door
+from tailtower.fleet.local import Local
+from tailtower.fleet.mirror import LOAD_AGAIN
+from tailtower.fleet.peer import listing_of
+from tailtower.model.session import Session
+from tailtower.model.updates import Hello, IndexingChanged, SessionChanged, SessionGone
+from tailtower.privacy.door import Door, DoorShutError
 
 if TYPE_CHECKING:
-    from nats.js.kv import KeyValue
+    from tailtower.fleet.bucket import Bucket
+
+MOST_IN_FLIGHT = 64
+LONG_LISTS = ("files_edited", "subagents", "collisions", "jobs", "queued")
+logger = logging.getLogger(__name__)
 
 
 class Publisher:
-    """It serves one connection. `stored` is what the bucket held of this machine when that began."""
+    """It serves one connection. `tell` is called when `in_step` or `problem` changes.
+
+    A deleted session's key goes to the next new one, so no member needs the right to purge the bucket.
+    """
 
     def __init__(
-        self, name: str, local: Sessions, door: Callable[[], Door], bucket: "KeyValue", stored: dict[str, int]
+        self, name: str, local: Local, door: Callable[[], Door], bucket: "Bucket", tell: Callable[[], None]
     ) -> None:
-        self.in_step = asyncio.Event()
-        self._name, self._local, self._door, self._bucket, self._stored = name, local, door, bucket, stored
-        self._due: dict[str, Session | None] = {}
-        self._news = asyncio.Event()
+        self.in_step = False
+        self.problem: str | None = None
+        self.unechoed = 0
+        """Writes that the watch has yet to bring back."""
+        self._name, self._local, self._door, self._bucket, self._tell = name, local, door, bucket, tell
+        self._stored: dict[str, tuple[str, int]] = {}
+        self._free: list[str] = []
+        self._unused = (subjects.session_key(name, slot) for slot in itertools.count())
+        # Only a session's latest state waits, so a slow link costs no memory. What has just changed goes first.
+        self._changed: dict[str, Session | None] = {}
+        self._to_compare: dict[str, None] = {}
+        self._news, self._room = asyncio.Event(), asyncio.Semaphore(MOST_IN_FLIGHT)
+        self._last_door: Door | None = None
 
-    async def listen(self) -> None:
+    async def run(self, found: Mapping[str, bytes], trusted: bool) -> None:
+        """`found` are this machine's keys. Unless they are `trusted` to have reached everyone, all are rewritten."""
+        self._unused = (key for key in self._unused if key not in found)
+        async with asyncio.TaskGroup() as tasks:
+            for key, value in found.items():
+                if (listing := listing_of(key, value)) and listing.id not in self._stored:
+                    self._stored[listing.id] = key, hash(value) if trusted else 0
+                else:
+                    self._free.append(key)
+                    if value:
+                        await self._put(tasks, key, b"")
+                if len(self._stored) % 200 == 0:
+                    await asyncio.sleep(0)
+            found = dict.fromkeys(found, b"")
+            tasks.create_task(self._listen())
+            while True:
+                await self._news.wait()
+                self._news.clear()
+                await self._write_what_is_due(tasks)
+
+    def check_door(self) -> None:
+        """Under other rules, what is published must be masked anew."""
+        if self._last_door is not None and (self.problem or self._door() is not self._last_door):
+            self._compare_all()
+
+    async def _listen(self) -> None:
         while True:
-            async with contextlib.aclosing(await self._local.subscribe([])) as updates:
+            async with contextlib.aclosing(self._local.hub.subscribe((), None)) as updates:
                 async for _, update in updates:
                     match update:
-                        case Hello() | Reset(session=None) | IndexingChanged(indexing=None):
-                            await self._look_at_all()
+                        case Hello() | IndexingChanged(indexing=None) if update is not LOAD_AGAIN:
+                            self._compare_all()
+                        case IndexingChanged() if update.indexing:
+                            self._to_compare |= {one: None for one in self._local.ids() if one not in self._stored}
                         case SessionChanged(session=session) if not session.host:
-                            self._due[subjects.session_key(self._name, session.id)] = session
-                        case SessionGone():
-                            self._due[subjects.session_key(self._name, update.session)] = None
+                            self._changed[session.id] = session
+                        case SessionGone(session=gone) if gone in self._stored or gone in self._changed:
+                            self._changed[gone] = None
+                        case _:
+                            continue
                     self._news.set()
             await asyncio.sleep(1)
 
-    async def write(self) -> None:
-        """Only a session's latest state waits, so a slow link costs no memory."""
-        while True:
-            await self._news.wait()
-            self._news.clear()
-            while self._due:
-                key = next(iter(self._due))
-                await self._write(key, self._due.pop(key))
-            self.in_step.set()
+    def _compare_all(self) -> None:
+        self._last_door, self._to_compare = self._door(), dict.fromkeys(self._local.ids())
+        self._changed |= dict.fromkeys(self._stored.keys() - self._to_compare.keys())
+        self._news.set()
 
-    async def _look_at_all(self) -> None:
-        sessions = (await self._local.query(SessionQuery(empty=True, subagents=True))).sessions
-        present = {subjects.session_key(self._name, session.id): session for session in sessions}
-        self._due |= present | dict.fromkeys(self._stored.keys() - present.keys())
+    async def _write_what_is_due(self, tasks: asyncio.TaskGroup) -> None:
+        problem = None
+        try:
+            self._door().show(None)
+            while self._changed or self._to_compare:
+                if self._changed:
+                    session_id = next(iter(self._changed))
+                    await self._write(tasks, session_id, self._changed.pop(session_id))
+                elif session := self._local.portrait(self._to_compare.popitem()[0]):
+                    await self._write(tasks, session.id, session)
+                await asyncio.sleep(0)
+        except DoorShutError as shut:
+            problem = f"nothing is published: {shut}"
+        if (self.in_step, self.problem) != (not problem, problem):
+            self.in_step, self.problem = not problem, problem
+            self._tell()
 
-    async def _write(self, key: str, session: Session | None) -> None:
-        if session is None:
-            if self._stored.pop(key, None) is not None:
-                await self._bucket.delete(key)
-        elif hash(value := msgspec.json.encode(self._door().show(session))) != self._stored.get(key):
-            await self._bucket.put(key, value)
-            self._stored[key] = hash(value)
+    async def _write(self, tasks: asyncio.TaskGroup, session_id: str, session: Session | None) -> None:
+        value = _summary(self._door().show(session), self._bucket.largest) if session else b""
+        key, stored = self._stored.get(session_id, (None, None))
+        if value and hash(value) != stored:
+            key = key or (self._free.pop() if self._free else next(self._unused))
+            self._stored[session_id] = key, hash(value)
+            await self._put(tasks, key, value)
+        elif key and not value:
+            self._free.append(self._stored.pop(session_id)[0])
+            await self._put(tasks, key, b"")
+
+    async def _put(self, tasks: asyncio.TaskGroup, key: str, value: bytes) -> None:
+        """It does not wait for the receipt: one connection keeps its order, and a failure ends the connection."""
+        await self._room.acquire()
+        self.unechoed += 1
+        tasks.create_task(self._bucket.put(key, value)).add_done_callback(lambda _: self._room.release())
+
+
+def _summary(session: Session, largest: int) -> bytes:
+    """Empty if it cannot be made to fit. Each reader counts a running turn's seconds for itself."""
+    if session.status.ticking:
+        session = replace(session, status=replace(session.status, seconds=None, line=""))
+    while len(value := msgspec.json.encode(session)) > largest:
+        name = max(LONG_LISTS, key=lambda name: len(msgspec.json.encode(getattr(session, name))))
+        if not (items := getattr(session, name)):
+            logger.warning("fleet: the summary of %s is larger than the NATS server allows", session.id)
+            return b""
+        session = replace(session, **{name: items[: len(items) // 2]})
+    return value

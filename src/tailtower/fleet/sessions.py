@@ -4,11 +4,13 @@ import asyncio
 import contextlib
 import heapq
 from collections.abc import AsyncGenerator, Sequence
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
 from tailtower.fleet import wire
+from tailtower.fleet.failures import UnreachableError
 from tailtower.fleet.following import Following
 from tailtower.fleet.local import Local
 from tailtower.fleet.peers import Peers
@@ -42,16 +44,17 @@ class Fleet:
         if at and host.casefold() == self._mirror.name:
             return Found(None, own)
         if at and (peer := self._mirror.peers.get(host.casefold())):
-            theirs = peer.published.values()
-            names = {one.id: one.nickname for one in theirs if one.nickname}
-            return Found(peer.name, resolve(own, {one.id for one in theirs}, names))
-        candidates = list(remote.values())
+            names = {one.id: one.nickname for one in peer.listings.values() if one.nickname}
+            return Found(peer.name, resolve(own, peer.listings, names))
+        nicknames: dict[str, str | None] = {}
         with contextlib.suppress(NotFoundError):
-            if (here := await self._local.get(ref)).id == ref:
-                return Found(None, ref)
-            candidates.append(here)
-        nicknames = {one.id: one.nickname for one in candidates if one.nickname}
-        found = resolve(ref, {one.id for one in candidates}, nicknames)
+            here = await self._local.get(ref)
+            if ref in (here.id, here.native_id, here.nickname):
+                return Found(None, here.id)
+            nicknames[here.id] = here.nickname
+        for peer in self._mirror.peers.values():
+            nicknames |= {hosted(one.id, peer.name): one.nickname for one in peer.listings.values()}
+        found = resolve(ref, nicknames, {one: name for one, name in nicknames.items() if name})
         return await self.find(found) if found in remote else Found(None, found)
 
     async def query(self, query: SessionQuery) -> SessionList:
@@ -61,9 +64,11 @@ class Fleet:
         here = SessionList([], 0, None)
         if query.host in (None, self._mirror.name):
             here = await self._local.query(replace(query, offset=0, limit=last, host=None))
-        there = [session for session in self._mirror.sessions.values() if self._matches(session, query)]
-        found = [*here.sessions, *there]
-        shown = heapq.nsmallest(len(found) if last is None else last, found, key=list_order)[query.offset :]
+        peers = [peer for peer in self._mirror.peers.values() if query.host in (None, peer.name)]
+        there = [match for peer in peers for match in peer.matching(query)]
+        first = heapq.nsmallest(len(there) if last is None else last, there, key=itemgetter(0))
+        found = [*here.sessions, *(peer.show(listing) for _, peer, listing in first)]
+        shown = sorted(found, key=list_order)[query.offset : last]
         return SessionList(shown, here.total + len(there), here.indexing, self._mirror.missing(query.host))
 
     async def get(self, ref: str) -> Session:
@@ -121,8 +126,15 @@ class Fleet:
         for ref in refs:
             host, own = await self.find(ref)
             by_host.setdefault(host, []).append(own)
-        await self._local.mark_seen(by_host.pop(None, []))
-        await asyncio.gather(*(self._peers.one(str(host), wire.AskSeen(ids), None) for host, ids in by_host.items()))
+        marks = [
+            self._peers.one(host, wire.AskSeen(ids), None) if host else self._local.mark_seen(ids)
+            for host, ids in by_host.items()
+        ]
+        failures = [one for one in await asyncio.gather(*marks, return_exceptions=True) if one]
+        # A machine that is away does not keep the others' sessions from being marked.
+        for failure in failures:
+            if len(failures) == len(marks) or not isinstance(failure, UnreachableError):
+                raise failure
 
     async def places(self) -> Sequence[Place]:
         return await self._local.places()
@@ -142,11 +154,3 @@ class Fleet:
                 (there if host else here).add(hosted(own, host) if host else self._local.identify(own))
         await self.following.begin(there)
         return self._local.hub.subscribe(here | there, after)
-
-    def _matches(self, session: Session, query: SessionQuery) -> bool:
-        if query.host not in (None, session.host) or (session.parent in self._mirror.sessions and not query.subagents):
-            return False
-        if session.empty and not query.empty and session.state not in ("working", "needs_you"):
-            return False
-        is_over = session.state == "finished" and session.reason != "unreachable"
-        return query.active_since is None or not is_over or (session.updated or 0) >= query.active_since

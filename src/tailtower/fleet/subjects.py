@@ -1,7 +1,5 @@
 """The names on NATS. Each holds its sender's name at a fixed place, which is what the server's permissions bind."""
 
-import hashlib
-
 BUCKET = "tailtower"
 # The only keys that every member may write stand under this word, which is no member's name.
 LEASES = "_lease"
@@ -15,9 +13,8 @@ def clock_key(member: str) -> str:
     return f"{member}.clock"
 
 
-def session_key(member: str, session_id: str) -> str:
-    """A key allows few characters, and an id any."""
-    return f"{member}.session.{hashlib.blake2s(session_id.encode(), digest_size=12).hexdigest()}"
+def session_key(member: str, slot: int) -> str:
+    return f"{member}.session.{slot}"
 
 
 def wish_key(member: str, lease: str) -> str:

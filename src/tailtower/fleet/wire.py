@@ -2,22 +2,31 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from tailtower.model.files import Where
 from tailtower.model.steering import Obstacle
+from tailtower.model.text import Id
+from tailtower.model.updates import Hello, JobOutputChanged, NewEvent, Reset
 
+LATEST_TIME = 2**34
+Time = Annotated[float, Meta(ge=0, le=LATEST_TIME)]
 Token = Annotated[str, Meta(pattern=r"\A[0-9a-f]{1,32}\Z")]
 
 
 class Beat(Struct, kw_only=True):
-    """`run` is new at each start. The next beat is due `every` seconds after `sent`, unless it is `leaving`."""
+    """`run` is new at each start. The next beat is due `every` seconds after `sent`, unless it is `leaving`.
+
+    `at` is the same moment by the NATS server's clock. `in_step` means that the summaries before it are current.
+    """
 
     run: Token
     number: int = 0
-    sent: float
+    sent: Time
+    at: Time | None = None
     every: Annotated[float, Meta(gt=0, le=60)]
     steered_by: tuple[str, ...] = ()
+    in_step: bool = True
     leaving: bool = False
 
 
@@ -32,7 +41,15 @@ class AskEvents(BaseAsk):
 
 
 class AskFollow(BaseAsk):
+    """Answered by `Followed`s. `after` is the `id` of the last that came."""
+
     session: str
+    after: str | None = None
+
+
+class Followed(Struct):
+    id: Id
+    update: Hello | NewEvent | JobOutputChanged | Reset
 
 
 class AskJobOutput(BaseAsk):
@@ -67,12 +84,16 @@ Ask = AskEvents | AskFollow | AskJobOutput | AskFiles | AskFolder | AskFile | As
 
 
 class Call(Struct, forbid_unknown_fields=True):
-    """It opens with `ask`. Its asker then says that it still waits, or that it has left."""
+    """It opens with `ask`. Its asker then says that it still waits, how many bytes it has `taken`, or that it left.
+
+    A `ping` is answered by whoever holds the name. `ask` is read apart, so that an unknown one can be refused.
+    """
 
     run: Token
     id: Token
-    step: Literal["open", "wait", "leave"]
-    ask: Ask | None = None
+    step: Literal["open", "wait", "took", "leave", "ping"]
+    ask: Raw = Raw(b"null")
+    taken: int = 0
 
 
 class Failure(Struct):

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
-from tailtower.model.text import Clip, Id, Internal, Label, Moment, NotOnStream, Output, Prose
+from tailtower.model.text import Clip, HostedId, Id, Internal, Label, Moment, NotOnStream, Output, Prose
 
 Author = Literal["person", "agent", "system"]
 CallAction = Literal[
@@ -127,7 +127,7 @@ class Result(BaseEvent, tag="result"):
     exit_code: int | None = None
     output: Output = ""
     changes: tuple[Change, ...] = ()
-    subagent: Id | None = None
+    subagent: HostedId | None = None
     seconds: float | None = None
     within: Annotated[tuple[str, ...], Internal()] = ()
 

@@ -6,7 +6,8 @@ from tailtower.model.text import Id
 
 
 class Member(Struct, kw_only=True):
-    """`local` is this machine, which is `reachable` while it is connected, and else has a `problem`.
+    """`local` is this machine, which is `reachable` while it is connected. Its `problem` says why it is not, or why
+    it publishes nothing though it is.
 
     `last_seen` is by this machine's clock. A `steerable` one takes actions from this one.
     """

@@ -242,6 +242,14 @@ class Tower:
         """A full id stands even before its log exists."""
         return ref if self._awaited(ref) else self._resolve(ref)
 
+    def ids(self) -> list[str]:
+        """Every log's, read or not, with those that may still change last."""
+        return sorted(self.index.logs, key=self.board.unsettled.__contains__)
+
+    def portrait(self, log_id: str) -> Session | None:
+        """None until its log has been read."""
+        return self.portraits.of(log_id) if log_id in self.board.verdicts else None
+
     async def _read(self, ref: str) -> str:
         """A session's id, once its log has been read."""
         log_id = self._resolve(ref)
