@@ -13,6 +13,7 @@ from tests.chat.stand_ins.discord import Discord
 from tests.chat.stand_ins.feishu import Feishu
 from tests.chat.stand_ins.slack import Slack
 from tests.support import fakes
+from tests.support.pairing import ask, paired
 from tests.support.server import Served, run, wait_until
 
 pytestmark = pytest.mark.server
@@ -55,8 +56,10 @@ def test_the_page_and_the_phone_share_one_conversation_and_its_card(serve, phone
     assert set(server.client.get("/api/chat", headers=reader).json()) == {"messenger", "links"}
 
     post(server, "messages", 400, text=" \n")
-    post(server, "messages", text=f"confirm {talk['proposal']['code']}")
+    token, browser_id = paired(server, control=True)
+    ask(server, token, "/api/chat/messages", {"text": f"confirm {talk['proposal']['code']}"})
     fake.expect(lambda session: session["state"] != "ready")
+    assert f"browser:{browser_id} (Phone)" in run("audit", fake.id).stdout
     talk = server.get("/api/chat/conversation")
     assert (talk["proposal"], talk["entries"][-1]["platform"]) == (None, "page")
 

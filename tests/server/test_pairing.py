@@ -15,6 +15,7 @@ from tailtower.server.routes import ROUTES
 from tailtower.store.audit import Audit
 from tailtower.store.browsers import CODE_SECONDS, BrowserStore
 from tailtower.store.durable import FILE_NAME, MIGRATIONS, open_durable
+from tests.support.pairing import ask, offered, paired
 from tests.support.server import Served, Stream, run, wait_until
 
 pytestmark = pytest.mark.server
@@ -23,20 +24,6 @@ CONTROL = ("--allow-control", "--no-stream-mode")
 PUBLIC = "https://tower.example"
 OWNER = Actor("cli", "owner")
 STOP = {"type": "stop", "session": "nobody"}
-
-
-def ask(server, token, path, body=None, **headers):
-    method = "GET" if body is None else "POST"
-    return server.client.request(method, path, json=body, headers={"Authorization": f"Bearer {token}", **headers})
-
-
-def offered(server, token, control=False):
-    return ask(server, token, "/api/pairings/offer", {"control": control}).json()["link"].partition("/#pair=")[2]
-
-
-def paired(server, by=None, control=False, name="Phone"):
-    answer = ask(server, offered(server, by or server.token, control), "/api/pair", {"name": name}).json()
-    return answer["token"], answer["browser"]["id"]
 
 
 def audited():

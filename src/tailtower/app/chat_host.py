@@ -78,8 +78,8 @@ class ChatHost:
     async def conversation(self) -> ChatConversation:
         return await self.service.page.conversation() if self.service else ChatConversation([], None, None)
 
-    async def hear(self, text: str) -> None:
-        (await self._running()).reception.hear_page(text)
+    async def hear(self, text: str, actor: Actor) -> None:
+        (await self._running()).reception.hear_page(text, actor.name)
 
     async def test_link(self, platform: str) -> Tested:
         return await (await self._running()).page.test_link(platform)

@@ -37,4 +37,4 @@ def pair_own_browser(address: str) -> None:
     """
     link = offer_browser(address, public=False, control=True, seconds=access.CODE_SECONDS).link
     if not open_browser(link):
-        print(link)
+        print(f"Open this within a minute: {link}")

@@ -40,13 +40,17 @@ class Office:
 
 @dataclass(frozen=True)
 class Talk:
-    """An admitted person's message. `subject` is the session of the message that it replies to."""
+    """An admitted person's message. `subject` is the session of the message that it replies to.
+
+    On the page, `caller` names the token or the paired browser that sent it.
+    """
 
     office: Office
     incoming: Incoming
     sender: str
     person: str
     subject: str | None = None
+    caller: str | None = None
 
     @property
     def room(self) -> Room:
@@ -54,8 +58,7 @@ class Talk:
 
     @property
     def actor(self) -> Actor:
-        on_page = self.room.platform == PAGE
-        return Actor("page", "control token") if on_page else Actor("chat", f"{self.room.platform}:{self.sender}")
+        return Actor("page", self.caller) if self.caller else Actor("chat", f"{self.room.platform}:{self.sender}")
 
     async def say(self, message: Message) -> float:
         """Returns when it left."""

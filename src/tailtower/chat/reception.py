@@ -77,12 +77,12 @@ class Reception:
             self._start(office.outbox.send(room, _refusal(standing, incoming), incoming, patience=0))
         return True
 
-    def hear_page(self, text: str) -> None:
+    def hear_page(self, text: str, caller: str) -> None:
         """From a holder of control rights."""
         if len(self._tasks) >= MOST_WAITING:
             raise BadRequestError("too many messages wait for an answer")
         incoming = Incoming(room=Room(PAGE, OWNER, True), key="", sender=OWNER, text=text, time=time.time())
-        self._take(Talk(self._office, incoming, OWNER, OWNER), text, parse(text, Chat()))
+        self._take(Talk(self._office, incoming, OWNER, OWNER, caller=caller), text, parse(text, Chat()))
 
     def later(self, talk: Talk, work: Awaitable[object]) -> None:
         """Runs beside the conversation. A failure is told to the person."""

@@ -49,7 +49,7 @@ async def get_conversation(asked: Asked) -> ChatConversation:
 
 async def post_message(asked: Asked) -> Done:
     """Says something as the owner. The answer comes in the conversation."""
-    await _chat(asked).hear(asked.body.text)
+    await _chat(asked).hear(asked.body.text, asked.actor)
     return Done()
 
 

@@ -158,7 +158,7 @@ def test_a_masked_text_is_never_sent_on(desk, phone, model):
 
 def test_history_is_bounded_and_shared_with_the_page(desk, phone, model):
     async def type_on_page(text):
-        desk.chat.reception.hear_page(text)
+        desk.chat.reception.hear_page(text, "control token")
 
     for number in range(12):
         model.will(f"answer {number}")
