@@ -1,4 +1,5 @@
 import type { Session } from "../api/types.ts";
+import { Host } from "../fleet/parts.tsx";
 import { ContextValue } from "../session/Facts.tsx";
 import { costWords } from "../session/spend.ts";
 import { ActionsButton, OwnedMark } from "../steering/entries.tsx";
@@ -37,6 +38,7 @@ export function Card({ session, project }: { session: Session; project: boolean 
         <h3>
           <Name session={session} />
         </h3>
+        <Host of={session} />
         <ActionsButton session={session} />
       </div>
       <div class="lines">

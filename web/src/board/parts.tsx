@@ -1,6 +1,5 @@
 import type { Collision, Session } from "../api/types.ts";
 import { isUnreachable, memberOf, unreachableWords } from "../fleet/members.ts";
-import { Host } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
 import { agentColour } from "../ui/agentColour.ts";
@@ -56,7 +55,6 @@ export function Origin({ session, project: named = false }: { session: Session; 
   const place = [named && project?.name, project?.branch].filter(Boolean).join(" / ");
   return (
     <p class="origin-line row aside">
-      <Host of={session} />
       <span class="ellipsis">{[source_label, model].filter(Boolean).join(" · ")}</span>
       {place && (
         <span class="row push">

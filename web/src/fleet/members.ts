@@ -39,7 +39,10 @@ export const shownState = (session: Pick<Session, "state" | "reason">): ShownSta
   isUnreachable(session) ? "unreachable" : session.state;
 
 export function lastSeen(member: Member | undefined): string | null {
-  return member?.last_seen ? fleetWords().lastSeen(age(roughlyNow.value - member.last_seen)) : null;
+  if (!member?.last_seen) return null;
+  const f = fleetWords();
+  const seconds = roughlyNow.value - member.last_seen;
+  return f.lastSeen(seconds < 3600 ? f.minutesAgo(Math.floor(seconds / 60)) : age(seconds));
 }
 
 export const unreachableWords = (member: Member | undefined) =>

@@ -4,7 +4,7 @@ import { Band, Name, Origin } from "../board/parts.tsx";
 import { lookOf } from "../board/standing.ts";
 import { absent, machine, machineSessions } from "../fleet/machine.ts";
 import { isUnreachable, keyOn, memberOf, unreachableWords } from "../fleet/members.ts";
-import { MachineFilter, Missing } from "../fleet/parts.tsx";
+import { Host, MachineFilter, Missing } from "../fleet/parts.tsx";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { hasAlert } from "../requests/Alerts.tsx";
 import { useFocusHandedUp } from "../requests/focus.ts";
@@ -102,9 +102,12 @@ function Wait({ session }: { session: Session }) {
   return (
     <article class="tile wait" {...lookOf(session).attributes}>
       <Band session={session} />
-      <h2>
-        <Name session={session} />
-      </h2>
+      <div class="row">
+        <h2>
+          <Name session={session} />
+        </h2>
+        <Host of={session} />
+      </div>
       <Origin session={session} project />
       <RequestCard session={session} />
       <footer class="row aside">
@@ -134,7 +137,10 @@ function Clash({ file, sessions }: { file: string; sessions: Session[] }) {
       <code>{relativeTo(editors[0]?.cwd ?? null, collision.path)}</code>
       {editors.map((session) => (
         <div key={session.id}>
-          <Name session={session} />
+          <div class="row">
+            <Name session={session} />
+            <Host of={session} />
+          </div>
           <Origin session={session} project />
         </div>
       ))}

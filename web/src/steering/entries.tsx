@@ -45,12 +45,13 @@ export function ComposerSlot({ feed }: { feed: Feed }) {
 /** With a `hint` of its keys, it has room for its name too. */
 export function ActionsButton({ session, hint }: { session: Session; hint?: string }) {
   const t = lockWords();
+  const refuses = refusalOf(session) !== null;
   // Unlocking this tab would not move a machine that refuses.
-  const locked = !refusalOf(session) && lock.value;
+  const locked = !refuses && lock.value;
   return (
     <button
       type="button"
-      class={locked ? "button to-actions" : "button to-actions unlocked"}
+      class={locked || refuses ? "button to-actions" : "button to-actions unlocked"}
       title={locked ? t.unlockWith(locked.command) : (hint ?? t.actions)}
       aria-label={locked ? t.lockedButton(t.actions) : t.actions}
       aria-haspopup="dialog"
