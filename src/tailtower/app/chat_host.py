@@ -13,7 +13,7 @@ from tailtower.model.audit import Actor
 from tailtower.model.chat import Link
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.errors import AgentError, BadRequestError, NotFoundError
-from tailtower.model.protocols import Actions
+from tailtower.model.protocols import Actions, Sessions, Sharing
 from tailtower.model.updates import ChatChanged
 from tailtower.privacy.door import Door
 from tailtower.store.audit import Audit
@@ -28,8 +28,14 @@ class ChatHost:
     def __init__(self, tower: Tower, actions: Actions, config: LiveConfig, may_act: bool) -> None:
         self.service: ChatService | None = None
         self._tower, self._actions, self._config, self._may_act = tower, actions, config, may_act
+        self._sessions: Sessions = tower
+        self._sharing: Sharing | None = None
         self._started = time.time()
         self._ready = asyncio.Event()
+
+    def cover(self, sessions: Sessions, actions: Actions, sharing: Sharing) -> None:
+        """A whole fleet. It is called before `run`."""
+        self._sessions, self._actions, self._sharing = sessions, actions, sharing
 
     async def run(self, door: Callable[[], Door]) -> None:
         """Until cancelled."""
@@ -55,7 +61,7 @@ class ChatHost:
         await asyncio.to_thread(door().warm_up)
         tower, config = self._tower, self._config
         return ChatService(
-            tower,
+            self._sessions,
             self._actions,
             tower.records.durable,
             lambda: config.current,
@@ -63,6 +69,7 @@ class ChatHost:
             self._may_act,
             self._announce,
             self._started,
+            self._sharing,
         )
 
     def status(self) -> ChatStatus:

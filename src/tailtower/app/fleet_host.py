@@ -9,16 +9,20 @@ from functools import partial
 from importlib import import_module
 
 from tailtower.config.schema import Config
+from tailtower.fleet.actions import FleetActions
 from tailtower.fleet.answers import answers
 from tailtower.fleet.calls import Calls
+from tailtower.fleet.leases import Leases
 from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import Mirror
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.sessions import Fleet
+from tailtower.fleet.steered import Steered
 from tailtower.model.errors import TailtowerError
 from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
+from tailtower.store.audit import Audit
 from tailtower.tower.tower import Tower
 
 CONFIG_SECONDS = 0.5
@@ -28,16 +32,27 @@ logger = logging.getLogger(__name__)
 
 @contextlib.asynccontextmanager
 async def joined(
-    tower: Tower, gate: Actions, config: Callable[[], Config], door: Callable[[PrivacyLevel], Door], serving: bool
+    tower: Tower,
+    gate: Actions,
+    config: Callable[[], Config],
+    door: Callable[[PrivacyLevel], Door],
+    serving: bool,
+    steerable: bool = False,
+    leases: Leases | None = None,
 ) -> AsyncIterator[tuple[Fleet, Actions]]:
-    """A server goes on at once. A guest, such as a command, publishes nothing and waits for its first look."""
+    """A server goes on at once. A guest, such as a command, publishes nothing and waits for its first look.
+
+    A guest holds no token, so its actions stay on this machine. Only a `steerable` server takes those of others.
+    """
     settings, run = config().fleet, os.urandom(8).hex()
     if not settings.name:
         raise TailtowerError("[fleet] needs a name for this machine")
     calls = Calls(settings.name, run)
     mirror = Mirror(settings.name, tower.hub.publish, calls.cut)
-    fleet, tried = Fleet(tower, Peers(mirror, calls)), asyncio.Event()
-    offer = Offer(tower, partial(door, "secrets"), partial(answers, tower), lambda: config().fleet.steered_by)
+    peers, audit, outgoing = Peers(mirror, calls), Audit(tower.records.durable), partial(door, "secrets")
+    fleet, tried = Fleet(tower, peers), asyncio.Event()
+    steered = Steered(gate, audit, lambda: config().fleet.steered_by if steerable else (), outgoing)
+    offer = Offer(tower, outgoing, partial(steered.answers, partial(answers, tower)), steered.steered_by, leases)
 
     async def take_part() -> None:
         try:
@@ -60,6 +75,8 @@ async def joined(
 
     def ended(task: asyncio.Task[None]) -> None:
         tried.set()
+        if leases:
+            leases.do_without()
         if not task.cancelled() and (error := task.exception()):
             logger.error("fleet: it has stopped", exc_info=error)
             mirror.set_problem("the fleet has stopped on an unexpected error, which the server's log shows")
@@ -69,7 +86,7 @@ async def joined(
     try:
         if not serving:
             await tried.wait()
-        yield fleet, gate
+        yield fleet, FleetActions(gate, fleet, peers, audit, outgoing) if serving else gate
     finally:
         fleet.following.close()
         part.cancel()

@@ -25,6 +25,7 @@ from tailtower.server.access import Access
 from tailtower.server.context import Context
 from tailtower.server.web import WebApp
 from tailtower.store.browsers import BrowserStore
+from tailtower.store.chat import ChatStore
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
 
@@ -66,9 +67,14 @@ def run(
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers)
             if config.current.fleet.url and not demo:
                 from tailtower.app.fleet_host import joined
+                from tailtower.fleet.leases import Leases
 
-                member = joined(tower, gate, lambda: config.current, context.door, serving=True)
+                settings, steerable = config.current.fleet, bool(access.control_token)
+                leases = Leases(str(settings.name), settings.heartbeat_seconds, ChatStore(tower.records.durable))
+                member = joined(tower, gate, lambda: config.current, context.door, True, steerable, leases)
                 context.sessions, context.actions = await cleanup.enter_async_context(member)
+                if chat:
+                    chat.cover(context.sessions, context.actions, leases)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             try:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from tailtower.chat.cards import Cards, Ticket
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
-from tailtower.chat.wording import failure, named, receipt_words
+from tailtower.chat.wording import failure, receipt_words
 from tailtower.model.actions import Answer, Approve, Decision, End, Picked, Receipt, Reject, Run, Send, Stop, Takeover
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Span, line
 from tailtower.model.errors import BadRequestError, NotFoundError, ObstacleError
@@ -43,7 +43,9 @@ class Acting:
         if isinstance(action, Takeover) and session:
             action = replace(action, force=session.state in ("working", "needs_you"))
         shown = talk.office.door().show(session)
-        await self._proposals.stage(talk, _described(action, shown), partial(self.perform, action=action), session)
+        await self._proposals.stage(
+            talk, _described(talk, action, shown), partial(self.perform, action=action), session
+        )
 
     async def perform(self, talk: Talk, action: Steer) -> None:
         talk.check_may_act()
@@ -56,7 +58,7 @@ class Acting:
                 raise
             target = await _target(talk, action.session)
             offer = error.obstacle in ("no_terminal", "not_running") and isinstance(action, Send)
-            word = f"{t('takeover', '接管')} {(await talk.session(action.session)).short_id}" if offer else ""
+            word = f"{t('takeover', '接管')} {talk.office.handle(await talk.session(action.session))}" if offer else ""
             remedy = [line(t("To take it over: ", "如需接管："), Key(word))] if offer else []
             await talk.say(Message([failure(error), line(*target), *remedy], session=action.session))
             return None
@@ -127,25 +129,28 @@ class Acting:
 
     async def _decide(self, talk: Talk, ticket: Ticket, decision: Decision, done: str) -> None:
         assert isinstance(decision, Approve | Reject | Answer)
+        undone = False
         try:
             await self._carry_out(talk, decision)
             outcome = line(f"✅ {done}: ", *await _target(talk, decision.session))
         except ObstacleError as error:
             outcome = line(*failure(error).spans, ": ", *await _target(talk, decision.session))
-        self._cards.spend(ticket.request)
+            undone = error.obstacle in ("unreachable", "expired")
+        if not undone:  # Else the request still waits, and no other card will come for it.
+            self._cards.spend(ticket.request)
         await talk.say(Message([outcome], session=decision.session))
 
 
 async def _target(talk: Talk, session_id: str) -> list[Span]:
     try:
-        return named(talk.office.door().show(await talk.office.sessions.get(session_id)))
+        return talk.office.named(talk.office.door().show(await talk.office.sessions.get(session_id)))
     except (BadRequestError, NotFoundError):  # An agent that has just started has no log yet.
         return [Key(session_id)]
 
 
 async def _spelled_out(talk: Talk, action: Run) -> Run:
     """With the folder that will be used, so that the card can show it."""
-    allowed = [workspace.path for workspace in (await talk.office.actions.launchpad()).workspaces]
+    allowed = [workspace.path for workspace in (await talk.office.actions.launchpad(action.host)).workspaces]
     if not allowed:
         raise BadRequestError(
             t(
@@ -157,17 +162,21 @@ async def _spelled_out(talk: Talk, action: Run) -> Run:
     if action.workspace:
         return replace(action, workspace=by_name[0] if len(by_name) == 1 else action.workspace)
     with contextlib.suppress(BadRequestError, NotFoundError):
-        if (cwd := (await talk.session()).cwd) and any(PurePath(cwd).is_relative_to(path) for path in allowed):
+        current = await talk.session()
+        there = (current.host or talk.office.here) == (action.host or talk.office.here)
+        if there and (cwd := current.cwd) and any(PurePath(cwd).is_relative_to(path) for path in allowed):
             return replace(action, workspace=cwd)
     if len(allowed) > 1:
         raise BadRequestError(t("Where? Add -w and one of: ", "在哪里？请加上 -w 和其中之一：") + ", ".join(allowed))
     return replace(action, workspace=allowed[0])
 
 
-def _described(action: Steer, session: Session | None) -> list[Block]:
+def _described(talk: Talk, action: Steer, session: Session | None) -> list[Block]:
     if isinstance(action, Run):
         agent = action.agent or t("the first agent that is installed", "第一个已安装的智能体")
-        blocks: list[Block] = [line(t(f"Start {agent} in ", f"启动 {agent}，目录 "), Mono(action.workspace))]
+        host = action.host or talk.office.here
+        on = t(f" on {host}", f"，机器 {host}") if host else ""
+        blocks: list[Block] = [line(t(f"Start {agent}{on} in ", f"启动 {agent}{on}，目录 "), Mono(action.workspace))]
     else:
         verb = {
             "send": t("Send to ", "发送给 "),
@@ -175,7 +184,7 @@ def _described(action: Steer, session: Session | None) -> list[Block]:
             "end": t("End ", "结束 "),
             "takeover": t("Take over ", "接管 "),
         }[action.type]
-        blocks = [line(verb, *(named(session) if session else []))]
+        blocks = [line(verb, *(talk.office.named(session) if session else []))]
     if isinstance(action, Run | Send) and action.text:
         blocks.append(Code(exact(action.text)))
     if session and session.state in ("working", "needs_you") and isinstance(action, End | Takeover):

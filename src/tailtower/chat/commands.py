@@ -10,7 +10,6 @@ from tailtower.chat.looking import Looking, help_message
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
 from tailtower.chat.shot import shot
-from tailtower.chat.wording import named
 from tailtower.chat.words import Verb, Word, first_and_rest
 from tailtower.model.actions import End, Run, Send, Stop, Takeover
 from tailtower.model.chat import Message, line
@@ -19,8 +18,10 @@ from tailtower.model.language import t
 from tailtower.model.session import Session
 
 Handler = Callable[[Talk, str], Awaitable[object]]
-_LOOKS_LIKE_ID = re.compile(r"(?=.*\d)(?:[a-z]+:[\w-]+|(?:[a-z]+[-_])?[0-9a-f][0-9a-f-]{5,})|ses_\w+", re.I)
-_RUN_FLAG = re.compile(r"(?:-|--|—)(w|a|workspace|agent)\s+(?:\"([^\"]*)\"|(\S+))\s*")
+_LOOKS_LIKE_ID = re.compile(
+    r"(?:(?=[^@]*\d)(?:[a-z]+:[\w-]+|(?:[a-z]+[-_])?[0-9a-f][0-9a-f-]{5,})|ses_\w+)(?:@[\w-]+)?", re.I
+)
+_RUN_FLAG = re.compile(r"(?:-|--|—)(w|a|h|workspace|agent|host)\s+(?:\"([^\"]*)\"|(\S+))\s*")
 
 
 class NotAWordError(BadRequestError):
@@ -77,16 +78,19 @@ class Commands:
 
     async def _help(self, talk: Talk, rest: str) -> None:
         _alone(rest)
-        await talk.say(help_message())
+        await talk.say(help_message(in_fleet=bool(talk.office.here)))
 
     async def _list(self, talk: Talk, rest: str) -> None:
-        _alone("" if rest.lower() in ("all", "sessions") else rest)
-        await talk.say(await self._looking.sessions(talk.person))
+        host = await talk.office.member(rest)
+        if rest and not host and rest.lower() not in ("all", "sessions") and talk.office.here:
+            raise NotAWordError(await _which_machine(talk))
+        _alone("" if host or rest.lower() in ("all", "sessions") else rest)
+        await talk.say(await self._looking.sessions(talk.person, host))
 
     async def _use(self, talk: Talk, rest: str) -> None:
         session = await only_session(talk, rest)
         talk.office.conversations.choose(talk.person, session.id)
-        shown = named(talk.office.door().show(session))
+        shown = talk.office.named(talk.office.door().show(session))
         await talk.say(Message([line(t("📍 Current session: ", "📍 当前会话："), *shown)], session=session.id))
 
     async def _status(self, talk: Talk, rest: str) -> None:
@@ -119,7 +123,9 @@ class Commands:
     ) -> None:
         """Returns before the answer comes. `then` is given it, after the person."""
         talk.check_may_act()
-        await talk.say(Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *named(talk.office.door().show(session)))]))
+        await talk.say(
+            Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *talk.office.named(talk.office.door().show(session)))])
+        )
 
         async def consult() -> None:
             await talk.say(answer := await self._looking.consult(talk, session, question))
@@ -145,7 +151,12 @@ class Commands:
         flags = {}
         while flag := _RUN_FLAG.match(rest):
             flags[flag[1][0]], rest = flag[2] or flag[3], rest[flag.end() :]
-        await self._acting.propose(talk, Run(agent=flags.get("a"), workspace=flags.get("w") or "", text=rest))
+        host = await talk.office.member(flags.get("h") or "")
+        if "h" in flags and not host:
+            raise BadRequestError(await _which_machine(talk))
+        await self._acting.propose(
+            talk, Run(agent=flags.get("a"), host=host, workspace=flags.get("w") or "", text=rest)
+        )
 
 
 async def only_session(talk: Talk, rest: str) -> Session:
@@ -168,7 +179,8 @@ async def _session_and_text(talk: Talk, rest: str, usage: str) -> tuple[Session,
 async def _named_first(talk: Talk, rest: str) -> Session | None:
     """An everyday word that happens to begin an id names no session, and a mistyped id is never sent as text."""
     first = first_and_rest(rest)[0]
-    if _LOOKS_LIKE_ID.fullmatch(first):
+    own, _, host = first.rpartition("@")
+    if _LOOKS_LIKE_ID.fullmatch(first) or (own and await talk.office.member(host)):
         return await talk.session(first)
     with contextlib.suppress(BadRequestError, NotFoundError):
         session = await talk.session(first or " ")
@@ -176,6 +188,12 @@ async def _named_first(talk: Talk, rest: str) -> Session | None:
         if first.casefold() in map(str.casefold, spelled) or (len(first) >= 4 and any(map(str.isdigit, first))):
             return session
     return None
+
+
+async def _which_machine(talk: Talk) -> str:
+    if not (names := ", ".join(one.name for one in await talk.office.sessions.members())):
+        return t("This tailtower is in no fleet.", "这个 tailtower 没有加入机群。")
+    return t(f"No machine has that name. These are known: {names}", f"没有这台机器。已知的有：{names}")
 
 
 def _alone(rest: str) -> None:

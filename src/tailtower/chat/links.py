@@ -6,7 +6,7 @@ import hashlib
 import logging
 import random
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from pkgutil import resolve_name
 from urllib.request import getproxies, proxy_bypass
 
@@ -18,6 +18,7 @@ from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgai
 from tailtower.config.locks import run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
+from tailtower.model.protocols import Sharing
 
 CHANNELS: dict[ChatPlatform, str] = {
     "dingtalk": "tailtower.chat.channels.dingtalk:DingTalk",
@@ -70,12 +71,16 @@ def describe(error: BaseException) -> str:
 
 
 class Links:
-    def __init__(self, hear: Callable[[Incoming], bool], changed: Callable[[], None]) -> None:
+    def __init__(
+        self, hear: Callable[[Incoming], bool], changed: Callable[[], None], sharing: Sharing | None = None
+    ) -> None:
         self.channels: dict[str, Channel] = {}
         """Those that this process holds."""
+        self.shared: set[str] = set()
+        """Those of them that another machine may have held before."""
         self.health: dict[str, Link] = {}
         self.http = http_session()
-        self._hear, self._changed = hear, changed
+        self._hear, self._changed, self._sharing = hear, changed, sharing
         self._held: dict[ChatPlatform, tuple[Chat, asyncio.Task[None]]] = {}
 
     async def configure(self, platforms: Mapping[ChatPlatform, Chat]) -> None:
@@ -101,27 +106,42 @@ class Links:
         if (link := self.health.get(platform)) and link.state == "up":
             self._set(platform, "up", f"cannot send: {describe(error)}" if error else None)
 
+    async def hold(
+        self, name: str, work: Callable[[bool], Coroutine[None, None, None]], waiting: Callable[[str], None]
+    ) -> None:
+        """Runs `work` while no other tailtower does, of this user or of the fleet. See `Sharing.share`."""
+        async with sole_use(name, lambda: waiting("another tailtower holds this bot")):
+            await (self._sharing.share(name, work, waiting) if self._sharing else work(False))
+
     async def _hold(self, platform: ChatPlatform, settings: Chat) -> None:
         # Two clients of one bot would each get some of its messages.
         bot = hashlib.sha256(repr((platform, settings.token, settings.client_id, settings.app_id)).encode()).hexdigest()
-        async with sole_use(
-            f"bot-{bot[:16]}", lambda: self._set(platform, "elsewhere", "another tailtower holds this bot")
-        ):
+        name = f"bot-{bot[:16]}"
+
+        def hear(incoming: Incoming) -> bool:
+            # After a suspend, a message can come before the lease is seen to have run out.
+            return (self._sharing is None or self._sharing.holds(name)) and self._hear(incoming)
+
+        async def listen(shared: bool) -> None:
+            (self.shared.add if shared else self.shared.discard)(platform)
             try:
                 channel = self.channels[platform] = await asyncio.to_thread(make_channel, platform, settings, self.http)
                 self._changed()
-                await self._listen_forever(platform, channel)
+                await self._listen_forever(platform, channel, hear)
             except Exception as error:
                 self._set(platform, "down", describe(error))
             finally:
                 self.channels.pop(platform, None)
+                self._changed()
 
-    async def _listen_forever(self, platform: str, channel: Channel) -> None:
+        await self.hold(name, listen, lambda why: self._set(platform, "elsewhere", why))
+
+    async def _listen_forever(self, platform: str, channel: Channel, hear: Callable[[Incoming], bool]) -> None:
         failures = 0
         while True:
             began, error = time.monotonic(), None
             try:
-                await channel.listen(Ear(lambda: self._set(platform, "up"), self._hear))
+                await channel.listen(Ear(lambda: self._set(platform, "up"), hear))
             except Exception as raised:
                 error = raised
             failures = 0 if time.monotonic() - began > STEADY_SECONDS else failures + 1

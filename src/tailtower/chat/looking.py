@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from tailtower.chat.cards import Cards
 from tailtower.chat.office import Office, Talk
-from tailtower.chat.wording import named, state_words
+from tailtower.chat.wording import missing_lines, state_words
 from tailtower.history.digest import digest
 from tailtower.history.pages import last_reply
 from tailtower.model.actions import Ask
@@ -31,18 +31,21 @@ class Looking:
         self._office, self._cards = office, cards
         self.translate: Translate | None = None
 
-    async def sessions(self, person: str) -> Message:
+    async def sessions(self, person: str, host: str | None = None) -> Message:
         office = self._office
         since = office.config().board.shown_since(time.time())
-        found = office.door().show(await office.sessions.query(SessionQuery(limit=LISTED, active_since=since)))
+        found = office.door().show(
+            await office.sessions.query(SessionQuery(limit=LISTED, active_since=since, host=host))
+        )
         blocks: list[Block] = []
         for session in found.sessions:
             here = " 📍" * (session.id == office.conversations.current(person))
-            blocks.append(line(f"{state_words(session)} · ", *named(session), here))
+            blocks.append(line(f"{state_words(session)} · ", *self._office.named(session), here))
             if session.last_prompt and session.last_prompt != session.title:
                 blocks.append(line(f"↳ {one_line(session.last_prompt, PROMPT_LENGTH)}"))
         if more := found.total - len(found.sessions):
             blocks.append(line(t(f"and {more} older ones", f"另有 {more} 个较早的会话")))
+        blocks += missing_lines(found.missing)
         return Message(blocks) if blocks else note(t("No sessions.", "没有会话。"))
 
     async def status(self, session: Session, *, one_way: bool = False) -> Message:
@@ -50,14 +53,15 @@ class Looking:
         office, waiting = self._office, session.attention
         if waiting and waiting.request and office.may_act and not one_way:
             try:
-                return self._cards.card(session, await office.actions.request(waiting.request), office.door())
+                request = await office.actions.request(waiting.request)
+                return self._cards.card(session, request, office.door(), office.here)
             except ObstacleError:
                 # While a decision is on its way to the agent, the session still names the request.
                 session = await office.sessions.get(session.id)
                 if session.attention and session.attention.request != waiting.request:
                     return await self.status(session)
         shown = office.door().show(session)
-        status, blocks = shown.status, [line(Strong(state_words(shown))), line(*named(shown))]
+        status, blocks = shown.status, [line(Strong(state_words(shown))), line(*self._office.named(shown))]
         facts = [
             status.step and t(f"step {status.step}", f"第 {status.step} 步"),
             status.seconds is not None and clock(status.seconds),
@@ -76,7 +80,7 @@ class Looking:
     async def read(self, session: Session, talk: Talk | None = None) -> Message:
         office = self._office
         shown = office.door().show(session)
-        heading = line(f"{state_words(shown)} · ", *named(shown))
+        heading = line(f"{state_words(shown)} · ", *self._office.named(shown))
         if (reply := await self.last_reply(session)) is None:
             return Message([heading, line(t("It has not replied yet.", "它还没有回复。"))], session=session.id)
         quoted = Quote(t(f"{shown.source_label} said", f"{shown.source_label} 的回复"), reply)
@@ -104,13 +108,18 @@ class Looking:
         }[answer.basis]
         text = _cut(door.mask(answer.text))
         return Message(
-            [line(*named(door.show(session))), Quote(label, text), *await self.translation(text, session, talk)],
+            [
+                line(*self._office.named(door.show(session))),
+                Quote(label, text),
+                *await self.translation(text, session, talk),
+            ],
             session=session.id,
         )
 
     async def digest(self) -> Message:
         blocks: list[Block] = []
-        for entry in self._office.door().show(await digest(self._office.sessions, None, DIGESTED)).entries:
+        found = self._office.door().show(await digest(self._office.sessions, None, DIGESTED))
+        for entry in found.entries:
             added, removed = sum(one.added for one in entry.files), sum(one.removed for one in entry.files)
             mark = entry.check and {"ok": "✓", "failed": "✗"}.get(entry.check.outcome or "", "…")
             facts = [
@@ -120,9 +129,10 @@ class Looking:
                 entry.cost_usd and f"≈${entry.cost_usd:.2f}",
                 entry.bypass_switches and t("switched to BYPASS", "已切换到 BYPASS"),
             ]
-            blocks.append(line(f"{state_words(entry.session)} · ", *named(entry.session)))
+            blocks.append(line(f"{state_words(entry.session)} · ", *self._office.named(entry.session)))
             blocks += [line(" · ".join(fact for fact in facts if fact))] * any(facts)
             blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
+        blocks += missing_lines(found.missing)
         return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
 
     async def translation(self, reply: str, session: Session, talk: Talk | None = None) -> list[Block]:
@@ -131,6 +141,11 @@ class Looking:
     def _where_to_answer(self, session: Session, one_way: bool) -> str:
         if session.attention and session.attention.kind in ("quota", "sign_in"):
             return t("See to it in your account with the agent's provider.", "请到智能体服务商的账户里处理。")
+        if session.steering and "not_from_here" in session.steering.cannot.values():
+            return t(
+                f"Answer it on {session.host}, which takes no actions from here.",
+                f"请到 {session.host} 上回应，它不接受本机的操作。",
+            )
         if session.owned and self._office.may_act:
             return t("Answer it on tailtower's page.", "请到 tailtower 的页面上回应。")
         where = f"tmux {session.pane}" if session.pane else session.source_label
@@ -147,8 +162,8 @@ def _cut(masked: str) -> str:
     return masked[:LONGEST_REPLY] + "…" * (len(masked) > LONGEST_REPLY)
 
 
-def help_message() -> Message:
-    rows = (
+def help_message(in_fleet: bool = False) -> Message:
+    rows = [
         ("list", "列表", "the sessions", "所有会话"),
         ("use ID", "切换 ID", "make one the current session", "设为当前会话"),
         ("status [ID]", "状态 [ID]", "how it stands, or its request", "它的状态或请求"),
@@ -164,5 +179,15 @@ def help_message() -> Message:
         ("approve, reject, answer CODE", "批准、拒绝、回答 验证码", "as a card says", "按卡片提示"),
         ("confirm, cancel", "确认、取消", "a proposal", "待确认的操作"),
         ("mute [ID] [2h], unmute", "静音 [ID] [2h]、取消静音", "notifications", "通知"),
-    )
+    ]
+    if in_fleet:
+        rows += [
+            (
+                "list HOST",
+                "列表 机器",
+                "one machine's sessions; name one as ID@HOST",
+                "某台机器的会话，用 ID@机器 指定",
+            ),
+            ("run -h HOST PROMPT", "运行 -h 机器 内容", "start an agent there", "在那台机器上启动智能体"),
+        ]
     return Message([line(Key(t(en, zh)), " — ", t(meaning, chinese)) for en, zh, meaning, chinese in rows])

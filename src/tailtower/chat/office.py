@@ -8,9 +8,10 @@ from tailtower.chat.admission import Admission
 from tailtower.chat.channel import Incoming, Room
 from tailtower.chat.conversation import Conversations
 from tailtower.chat.outbox import Outbox
+from tailtower.chat.wording import handle, named
 from tailtower.config.schema import Config
 from tailtower.model.audit import Actor
-from tailtower.model.chat import Block, Message, Quote
+from tailtower.model.chat import Block, Message, Quote, Span
 from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
 from tailtower.model.language import t
 from tailtower.model.protocols import Actions, Sessions
@@ -25,7 +26,7 @@ QUOTED_LENGTH = 80
 
 @dataclass(frozen=True)
 class Office:
-    """`door` masks secrets at least. Without `may_act`, chat only reads."""
+    """`door` masks secrets at least. Without `may_act`, chat only reads. `here` is its name in a fleet."""
 
     sessions: Sessions
     actions: Actions
@@ -36,6 +37,18 @@ class Office:
     outbox: Outbox
     conversations: Conversations
     may_act: bool
+    here: str | None = None
+
+    def named(self, shown: Session) -> list[Span]:
+        return named(shown, self.here)
+
+    def handle(self, session: Session) -> str:
+        return handle(session, self.here)
+
+    async def member(self, typed: str) -> str | None:
+        """The name of the fleet's machine that is meant, if any is."""
+        wanted = typed.removeprefix("@").casefold()
+        return next((one.name for one in await self.sessions.members() if one.name == wanted), None)
 
 
 @dataclass(frozen=True)

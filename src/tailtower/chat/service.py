@@ -14,7 +14,7 @@ from tailtower.chat.outbox import Outbox
 from tailtower.chat.page import Page
 from tailtower.chat.reception import Reception
 from tailtower.config.schema import Config
-from tailtower.model.protocols import Actions, Sessions
+from tailtower.model.protocols import Actions, Sessions, Sharing
 from tailtower.privacy.door import Door
 from tailtower.store.chat import ChatStore
 
@@ -35,6 +35,7 @@ class ChatService:
         may_act: bool,
         changed: Callable[[], None],
         started: float | None = None,
+        sharing: Sharing | None = None,
     ) -> None:
         store = ChatStore(database)
 
@@ -42,7 +43,7 @@ class ChatService:
             self.notifier.review()
             changed()
 
-        self.links = Links(lambda incoming: self.reception.hear(incoming), link_changed)  # noqa: PLW0108
+        self.links = Links(lambda incoming: self.reception.hear(incoming), link_changed, sharing)  # noqa: PLW0108
         self.office = Office(
             sessions=sessions,
             actions=actions,
@@ -53,6 +54,7 @@ class ChatService:
             outbox=Outbox(self.links, store, door),
             conversations=Conversations(store, door, changed),
             may_act=may_act,
+            here=config().fleet.name if sharing else None,
         )
         self.reception: Reception = Reception(self.office, changed)
         self._router = Router(self.reception)

@@ -9,7 +9,7 @@ import msgspec
 
 from tailtower.chat.channel import ChannelError
 from tailtower.chat.office import PAGE, Talk
-from tailtower.chat.wording import named, state_words
+from tailtower.chat.wording import state_words
 from tailtower.model import events as e
 from tailtower.model.chat import Code, Message, line
 from tailtower.model.errors import ObstacleError
@@ -27,13 +27,19 @@ async def shot(talk: Talk, session: Session) -> None:
     """A session with no pane is shown by the end of its log."""
     office, door = talk.office, talk.office.door()
     shown = door.show(session)
-    heading = [line(f"📸 {state_words(shown)} · ", *named(shown))]
+    heading = [line(f"📸 {state_words(shown)} · ", *office.named(shown))]
     try:
         screen = await asyncio.to_thread(door.show, await office.actions.screen(session.id))
-    except ObstacleError:
+    except ObstacleError as error:
         page = door.show(await office.sessions.events(session.id, EVENTS))
         screen = await asyncio.to_thread(_log_screen, page.events)
-        heading.append(line(t("No tmux pane: this is the end of its log.", "它不在 tmux 中，以下是日志的末尾。")))
+        why = t("No tmux pane: this is the end of its log.", "它不在 tmux 中，以下是日志的末尾。")
+        if error.obstacle == "not_from_here":
+            why = t(
+                "Its machine shows no terminal here: this is the end of its log.",
+                "那台机器不向本机显示终端，以下是日志的末尾。",
+            )
+        heading.append(line(why))
     if talk.room.platform != PAGE and (picture := await drawn(screen)):
         with contextlib.suppress(ChannelError):
             await office.outbox.send_image(talk.room, picture, "image/png", talk.incoming)

@@ -1,13 +1,16 @@
 """How sessions, receipts and obstacles are put in a chat."""
 
 import re
+import time
+from collections.abc import Sequence
 
 from tailtower.model.actions import Receipt
 from tailtower.model.chat import Key, Line, Mono, Span, Strong, line
 from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.model.fleet import Member, hosted
 from tailtower.model.language import t
-from tailtower.model.session import Session
-from tailtower.model.status import State, one_line
+from tailtower.model.session import Session, short_id
+from tailtower.model.status import State, clock, one_line
 from tailtower.model.status_words import attention_words, doubt_words, state_name
 from tailtower.model.steering import OBSTACLES, Obstacle
 
@@ -49,14 +52,35 @@ CHINESE_OBSTACLES: dict[Obstacle, str] = {
 }
 
 
-def named(session: Session) -> list[Span]:
+def handle(session: Session, here: str | None) -> str:
+    """What to type for it. In a fleet, whose member `here` is, it names the machine: another may hold the chat next."""
+    short = short_id(session.native_id)
+    return hosted(short, host) if (host := session.host or here) else short
+
+
+def named(session: Session, here: str | None) -> list[Span]:
     """Which session is meant. `session` must be masked already, since its title is cut here."""
     project = f"{session.project.name} · " if session.project else ""
     title: list[Span] = [Strong(one_line(session.title, NAME_LENGTH)), " · "] if session.title else []
-    return [*title, f"{project}{session.source_label} · ", Key(session.short_id)]
+    return [*title, f"{project}{session.source_label} · ", Key(handle(session, here))]
+
+
+def missing_lines(missing: Sequence[Member]) -> list[Line]:
+    def words(member: Member) -> str:
+        if member.local:
+            return t(
+                "NATS cannot be reached, so the other machines are missing.", "无法连接 NATS，缺少其他机器的信息。"
+            )
+        ago = member.last_seen and clock(max(0, time.time() - member.last_seen))
+        seen = t(f" It was last seen {ago} ago.", f"上次在线是 {ago} 前。") if ago else ""
+        return t(f"{member.name} cannot be reached.", f"无法连接 {member.name}。") + seen
+
+    return [line(f"🔌 {words(member)}") for member in missing]
 
 
 def state_words(session: Session) -> str:
+    if session.reason == "unreachable":
+        return t("🔌 Unreachable", "🔌 无法连接")
     words = attention_words(session.attention.kind) if session.attention else state_name(session.state)
     return f"{MARKS[session.state]} {words}{doubt_words(session)}"
 

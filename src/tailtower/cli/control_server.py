@@ -8,9 +8,13 @@ from collections.abc import Callable
 from tailtower.app.client import Client
 from tailtower.app.person import on_terminal
 from tailtower.app.running import all_running
+from tailtower.cli.local import with_fleet
+from tailtower.config.schema import Config
+from tailtower.control.gate import Gate
 from tailtower.model.errors import TailtowerError
 from tailtower.model.session import Session
 from tailtower.server.access import TOKEN
+from tailtower.tower.tower import Tower
 
 SERVE = "tailtower --allow-control --no-stream-mode"
 
@@ -19,6 +23,32 @@ def controlling_servers() -> list[Client]:
     """Newest first, each with the read token."""
     options = {"control": "on", "demo": "off"}
     return [Client(running) for running in all_running() if options.items() <= running.options.items()]
+
+
+async def session_to_steer(tower: Tower, ref: str, config: Config) -> Session:
+    """In a fleet, a short name may fit another machine's session too. A full id of this one's needs no NATS."""
+    with contextlib.suppress(TailtowerError):
+        if ref in ((session := await tower.get(ref)).id, session.native_id):
+            return session
+    if not config.fleet.url:
+        return await tower.get(ref)
+    async with (
+        contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate,
+        with_fleet(tower, gate, config) as (sessions, _),
+    ):
+        try:
+            return await sessions.get(ref)
+        except TailtowerError as error:
+            if not (here := (await sessions.members())[0]).reachable:
+                raise TailtowerError(f"{error}, and the fleet cannot be asked: {here.problem}") from None
+            raise
+
+
+def server_for_host(host: str) -> Client:
+    """Another machine is steered only with the control token, which an agent at this shell does not have."""
+    for client in controlling_servers():
+        return client
+    raise TailtowerError(f"{host} is steered through a server here and its control token: start `{SERVE}`")
 
 
 def server_where(session_id: str, holds: Callable[[Session], object]) -> tuple[Client, Session] | None:

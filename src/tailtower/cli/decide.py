@@ -7,9 +7,10 @@ import msgspec
 
 from tailtower.app.client import Client
 from tailtower.app.person import agrees, on_terminal
-from tailtower.cli.control_server import SERVE, controlling_servers, server_where, with_control
+from tailtower.cli.control_server import SERVE, controlling_servers, server_where, session_to_steer, with_control
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
+from tailtower.config.file import load_config
 from tailtower.model.actions import Answer, Approve, Decision, Picked, Receipt, Reject
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
 from tailtower.model.plain import MASK, exact, plain_line
@@ -27,12 +28,14 @@ async def approve(ref: SessionRef, /, *, request: str | None = None) -> None:
         The request's id. Without a terminal to confirm on, it is required.
     """
     server, shown = await _shown(ref, request)
+    if shown.refusal:
+        raise ObstacleError(shown.refusal)
     if shown.kind == "permission" and not shown.approvable:
         raise ObstacleError("no_details")
     if request is None and not on_terminal():
         raise BadRequestError(f"to approve the request above, name it: --request {shown.id}")
     server = with_control(server)
-    if request is None and MASK in msgspec.json.encode(shown).decode():
+    if request is None and "@" not in shown.id and MASK in msgspec.json.encode(shown).decode():
         print("With the masked parts shown:", file=sys.stderr)
         _show(server.post(f"/api/requests/{shown.id}/reveal", {}, Request))
     if request is None and not agrees("Approve it, once?"):
@@ -76,12 +79,16 @@ async def answer(ref: SessionRef, /, *answers: Words, request: str | None = None
 
 
 async def _shown(ref: str, wanted: str | None) -> tuple[Client, Request]:
-    async with local_tower("off") as (tower, _):
-        session = await tower.get(ref)
+    config = load_config()
+    async with local_tower("off", config) as (tower, _):
+        session = await session_to_steer(tower, ref, config)
     if not controlling_servers():
         raise TailtowerError(f"requests are answered through a server and its control token: start `{SERVE}`")
     found = server_where(session.id, lambda there: there.attention and there.attention.request)
     if not (found and found[1].attention):
+        obstacle = session.steering.cannot.get("send") if session.steering else None
+        if obstacle and obstacle in ("unreachable", "not_from_here"):
+            raise ObstacleError(obstacle)
         raise TailtowerError(f"{session.id} waits for nothing that can be answered from here")
     if wanted not in (None, found[1].attention.request):
         raise ObstacleError("request_gone")

@@ -9,9 +9,16 @@ import msgspec
 from cyclopts import Parameter
 from msgspec.structs import replace
 
-from tailtower.app.client import is_owned_there
+from tailtower.app.client import Client, is_owned_there
 from tailtower.app.person import agrees, on_terminal
-from tailtower.cli.control_server import SERVE, controlling_servers, server_where, with_control
+from tailtower.cli.control_server import (
+    SERVE,
+    controlling_servers,
+    server_for_host,
+    server_where,
+    session_to_steer,
+    with_control,
+)
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
 from tailtower.cli.terminal import own_account, print_json
@@ -74,7 +81,8 @@ async def run(
     prompt: Words = "",
     /,
     *,
-    workspace: Annotated[Path, Parameter(name=("--workspace", "-w"))] = Path(),
+    workspace: Annotated[str | None, Parameter(name=("--workspace", "-w"))] = None,
+    host: str | None = None,
     agent: str | None = None,
     preset: str | None = None,
     model: str | None = None,
@@ -88,7 +96,9 @@ async def run(
     prompt
         The first message.
     workspace
-        The folder to work in.
+        The folder to work in. By default, the current one.
+    host
+        Another machine of the fleet. It needs --workspace: a path there.
     agent
         Which one. By default, the first that is installed.
     preset
@@ -100,8 +110,12 @@ async def run(
     json
         Print the receipt as JSON.
     """
-    folder = str(workspace.expanduser().absolute())
-    action = Run(agent=agent, workspace=folder, text=prompt, preset=preset, model=model, confirm=full_access)
+    if host and host.casefold() == load_config().fleet.name:
+        host = None
+    if host and not workspace:
+        raise BadRequestError(f"name a folder on {host}, such as -w '~/work'")
+    folder = workspace if host and workspace else _absolute(workspace or "")
+    action = Run(agent=agent, host=host, workspace=folder, text=prompt, preset=preset, model=model, confirm=full_access)
     _report(await _perform(action), json, "Started", _NOT_UP)
 
 
@@ -190,6 +204,10 @@ async def ask(ref: SessionRef, question: Words, /, *, json: bool = False) -> Non
         print(plain(answer.text))
 
 
+def _absolute(path: str) -> str:
+    return str(Path(path).expanduser().absolute())
+
+
 async def _perform(action: Action) -> Receipt:
     try:
         # The same limits as the API's.
@@ -209,10 +227,13 @@ async def _perform(action: Action) -> Receipt:
 
 async def _here_or_there(action: Action) -> Receipt:
     config = load_config()
+    server: Client | None
     async with local_tower("off", config) as (tower, _):
-        session = None if isinstance(action, Launch) else await tower.get(action.session)
+        session = None if isinstance(action, Launch) else await session_to_steer(tower, action.session, config)
         action = replace(action, session=session.id) if session else action
-        if session and session.owned and not isinstance(action, Ask):
+        if config.fleet.url and (host := action.host if isinstance(action, Launch) else session and session.host):
+            server = server_for_host(host)
+        elif session and session.owned and not isinstance(action, Ask):
             server = (server_where(session.id, is_owned_there) or [None])[0]
         else:
             async with contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate:
@@ -238,4 +259,5 @@ def _report(receipt: Receipt, json: bool, done: str, doubt: str = "") -> None:
     print(plain_line(f"{done}: {receipt.session}" if receipt.session else done))
     if receipt.attach:
         lead = "It waits for an answer in its terminal" if receipt.outcome == "held" else "To see it"
+        lead += ", on its own machine" * ("@" in (receipt.session or ""))
         print(plain_line(f"{lead}: {receipt.attach}"))

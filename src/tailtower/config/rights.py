@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from tailtower.config.schema import Agent, Chat, Config, Control, Messenger, Server
+from tailtower.config.schema import Agent, Chat, Config, Control, Fleet, Messenger, Server
 
 
 def without_new_rights(wanted: Config, held: Config) -> Config:
@@ -16,7 +16,7 @@ def without_new_rights(wanted: Config, held: Config) -> Config:
         messenger=wanted.messenger if wanted.messenger == Messenger() else _messenger(wanted.messenger, held.messenger),
         ask=replace(wanted.ask, agents=_narrower(wanted.ask.agents, held.ask.agents)),
         notify=replace(wanted.notify, push=_common(wanted.notify.push, held.notify.push)),
-        fleet=held.fleet if wanted.fleet.url else wanted.fleet,
+        fleet=_fleet(wanted.fleet, held.fleet),
     )
 
 
@@ -36,6 +36,11 @@ def _server(wanted: Server, held: Server) -> Server:
 def _control(wanted: Control, held: Control) -> Control:
     most = min(wanted.max_sessions, held.max_sessions)
     return replace(wanted, workspaces=_common(wanted.workspaces, held.workspaces), max_sessions=most)
+
+
+def _fleet(wanted: Fleet, held: Fleet) -> Fleet:
+    """A server stays connected until it stops, so a table that is taken out and put back must not add a name."""
+    return replace(held if wanted.url else wanted, steered_by=_common(wanted.steered_by, held.steered_by))
 
 
 def _agent(wanted: Agent, held: Agent) -> Agent:

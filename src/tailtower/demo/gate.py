@@ -38,7 +38,7 @@ class DemoGate(Gate):
     async def launchpad(self, host: str | None = None) -> Launchpad:
         return Launchpad([], [])
 
-    async def models(self, agent: str) -> Models:
+    async def models(self, agent: str, host: str | None = None) -> Models:
         raise ObstacleError("demo")
 
     def _make_drivers(self, ground: Ground) -> tuple[Driver, ...]:

@@ -18,8 +18,12 @@ class UnreachableError(ObstacleError):
         super().__init__("unreachable", f"{host} cannot be reached")
 
 
+class MisreadError(TailtowerError):
+    """An answer came, and could not be read."""
+
+
 def misread(host: str) -> TailtowerError:
-    return TailtowerError(f"{host} answers in a form that this tailtower does not know")
+    return MisreadError(f"{host} answers in a form that this tailtower does not know")
 
 
 def as_failure(error: TailtowerError) -> Failure:

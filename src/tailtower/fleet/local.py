@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tailtower.fleet.answering import Answers
+from tailtower.fleet.leases import Leases
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import Session
 from tailtower.model.updates import Numbered, Update
@@ -41,3 +42,4 @@ class Offer:
     door: Callable[[], Door]
     answers: Answers
     steered_by: Callable[[], tuple[str, ...]]
+    leases: Leases | None = None

@@ -39,6 +39,8 @@ class Membership:
                     logger.warning("fleet: %s", problem, exc_info=not is_expected)
                 logged = None if is_expected else problem
                 self._mirror.set_problem(problem)
+                if self._offer and self._offer.leases:
+                    self._offer.leases.do_without()
             heed_cancel()
             self.tried.set()
             await asyncio.sleep(RETRY_SECONDS)

@@ -79,6 +79,8 @@ class Peer:
         session = arrived(_decode(listing.summary), self.name, self.shift)
         if (obstacle := self.obstacle) and (steering := session.steering):
             session.steering = Steering(can=[], cannot=dict.fromkeys([*steering.can, *steering.cannot], obstacle))
+        if obstacle and session.attention:
+            session.attention = replace(session.attention, request=None)
         if not self.reachable:
             # Nobody could mark it as seen.
             session.unseen = False

@@ -38,6 +38,7 @@ class Visit:
         self._own: dict[str, Entry] = {}
         """This name's keys, until it publishes."""
         self._publisher: Publisher | None = None
+        self._leases = offer.leases if offer else None
 
     async def run(self, tasks: asyncio.TaskGroup, in_step: Callable[[], None]) -> None:
         self._bucket, watch = await Bucket.open(self._client), Watch(self._client, self._every)
@@ -52,6 +53,8 @@ class Visit:
         tasks.create_task(self._check())
         if self._offer:
             await self._wait_for_name()
+            if self._leases:
+                tasks.create_task(self._leases.use(self._bucket))
             await self._serve(self._offer, tasks)
         while True:
             await self._rest()
@@ -108,6 +111,8 @@ class Visit:
 
     async def _take_all(self, entries: dict[str, Entry]) -> None:
         self._mirror.keep_only(entries)
+        if self._leases:
+            self._leases.start_over()
         for name in self._mirror.peers:
             # Until it beats again, as after the server has lost its store.
             self._mirror.doubt(name)
@@ -119,6 +124,8 @@ class Visit:
 
     def _take(self, entry: Entry) -> None:
         name, _, rest = entry.key.partition(".")
+        if self._leases:
+            self._leases.take(entry)
         if name == self._name:
             self._take_own(entry, rest)
         elif rest.startswith("session."):

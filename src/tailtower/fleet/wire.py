@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Raw, Struct
 
+from tailtower.model.audit import Surface
 from tailtower.model.files import Where
 from tailtower.model.steering import Obstacle
 from tailtower.model.text import Id
@@ -12,6 +13,7 @@ from tailtower.model.updates import Hello, JobOutputChanged, NewEvent, Reset
 LATEST_TIME = 2**34
 Time = Annotated[float, Meta(ge=0, le=LATEST_TIME)]
 Token = Annotated[str, Meta(pattern=r"\A[0-9a-f]{1,32}\Z")]
+LONGEST_WHO = 100
 
 
 class Beat(Struct, kw_only=True):
@@ -80,7 +82,51 @@ class AskSeen(BaseAsk):
     sessions: list[str]
 
 
-Ask = AskEvents | AskFollow | AskJobOutput | AskFiles | AskFolder | AskFile | AskNickname | AskSeen
+class AskRequest(BaseAsk):
+    request: str
+
+
+class AskLaunchpad(BaseAsk):
+    pass
+
+
+class AskModels(BaseAsk):
+    agent: str
+
+
+class AskScreen(BaseAsk):
+    session: str
+
+
+class Intent(Struct):
+    """What the target's audit log says of an action that it refuses. `surface` and `who` are the sender's own word."""
+
+    action: Annotated[str, Meta(pattern=r"\A[a-z_]{1,20}\Z")]
+    session: Annotated[str, Meta(max_length=300)] | None
+    surface: Surface
+    who: Annotated[str, Meta(max_length=LONGEST_WHO)]
+
+
+class AskTicket(BaseAsk):
+    intent: Intent
+
+
+class Ticket(Struct):
+    number: Id
+
+
+class AskAction(BaseAsk):
+    """A part of an action's JSON. The one with no `more` to follow runs it."""
+
+    intent: Intent
+    ticket: Token
+    offset: int
+    data: bytes
+    more: bool
+
+
+Steer = AskRequest | AskLaunchpad | AskModels | AskScreen | AskTicket | AskAction
+Ask = Steer | AskEvents | AskFollow | AskJobOutput | AskFiles | AskFolder | AskFile | AskNickname | AskSeen
 
 
 class Call(Struct, forbid_unknown_fields=True):

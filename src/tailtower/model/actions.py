@@ -8,6 +8,8 @@ from tailtower.model.requests import Question
 from tailtower.model.steering import Obstacle
 from tailtower.model.text import HostedId
 
+# Ten screenshots in base64.
+LARGEST_ACTION = 32 << 20
 LONGEST_TEXT = 200_000
 Text = Annotated[str, Meta(max_length=LONGEST_TEXT)]
 MediaType = Literal["image/png", "image/jpeg", "image/gif", "image/webp"]

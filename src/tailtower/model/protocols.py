@@ -1,6 +1,6 @@
 """All that a view may know of agents."""
 
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Coroutine, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
@@ -84,6 +84,21 @@ class Actions(Protocol):
 
     async def picture(self, path: str) -> Picture:
         """Only from an allowed workspace, and from no private folder."""
+        ...
+
+
+class Sharing(Protocol):
+    """Of the members that are set up for one bot or push address, one at a time holds its `lease`."""
+
+    def holds(self, lease: str) -> bool: ...
+
+    async def share(
+        self, lease: str, work: Callable[[bool], Coroutine[None, None, None]], waiting: Callable[[str], None]
+    ) -> None:
+        """Until cancelled, runs `work` whenever this member holds it, and tells it if another may have before.
+
+        `waiting` is told why it does not.
+        """
         ...
 
 

@@ -2,13 +2,10 @@
 
 from msgspec import Struct
 
-from tailtower.model.actions import Action, Receipt
+from tailtower.model.actions import LARGEST_ACTION, Action, Receipt
 from tailtower.model.requests import Request
 from tailtower.model.steering import Launchpad, Models, Screen
 from tailtower.server.route import Asked, Route, SessionParameters
-
-# Ten screenshots in base64.
-LARGEST_ACTION = 32 << 20
 
 
 class RequestParameters(Struct):

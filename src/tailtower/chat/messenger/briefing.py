@@ -55,11 +55,15 @@ async def briefing(talk: Talk, current: Session | None, earlier: Sequence[ChatEn
     found = await office.sessions.query(SessionQuery(limit=BRIEFED_SESSIONS, active_since=since))
     sessions = {session.id: session for session in (*found.sessions, *filter(None, [current]))}
     facts: dict[str, object] = {
-        "sessions": [_facts(session) for session in door.show(list(sessions.values()))],
+        "sessions": [_facts(session, office.here) for session in door.show(list(sessions.values()))],
         "current_session": current and current.id,
         "control_is_on": office.may_act,
         "a_proposal_awaits_confirmation": proposing,
     }
+    if office.here:
+        members = await office.sessions.members()
+        facts["this_host"] = office.here
+        facts["hosts"] = [{"name": one.name, "reachable": one.reachable, "steerable": one.steerable} for one in members]
     if office.may_act:
         launchpad = door.show(await office.actions.launchpad())
         facts["workspaces"] = launchpad.workspaces
@@ -69,13 +73,14 @@ async def briefing(talk: Talk, current: Session | None, earlier: Sequence[ChatEn
     return msgspec.json.encode(facts).decode()
 
 
-def _facts(session: Session) -> dict[str, object]:
+def _facts(session: Session, here: str | None) -> dict[str, object]:
     return {
         "id": session.id,
+        **({"host": session.host or here} if here else {}),
         "title": one_line(session.title or "", LABEL_LENGTH),
         "project": session.project and session.project.name,
         "agent": session.source_label,
-        "state": session.state,
+        "state": "unreachable" if session.reason == "unreachable" else session.state,
         "waits_for": session.attention and session.attention.kind,
         "last_prompt": one_line(session.last_prompt or "", LABEL_LENGTH),
         "can": session.steering.can if session.steering else [],

@@ -44,9 +44,9 @@ class Errand:
             self.propose_send, self.propose_takeover, self.propose_end, self.propose_run, self.propose_image,
         ]  # fmt: skip
 
-    async def list_sessions(self) -> str:
-        """Show the person all sessions."""
-        return await self._word("list")
+    async def list_sessions(self, host: str | None = None) -> str:
+        """Show the person all sessions, or those of one of the briefing's hosts."""
+        return await self._word("list", await self._host(host))
 
     async def switch_session(self, session: str) -> str:
         """Make the session with this id the current one. Only when the person asks for that."""
@@ -54,19 +54,19 @@ class Errand:
         if self._talk.office.conversations.current(self._talk.person) not in (self._current, chosen.id):
             raise BadRequestError(_overtaken())
         self._current = chosen.id
-        return await self._word("use", chosen)
+        return await self._word("use", chosen.id)
 
     async def show_status(self, session: str | None = None) -> str:
         """Show how a session stands, or the request that it waits with. Leave `session` out for the current one."""
-        return await self._word("status", await self._session(session))
+        return await self._word("status", (await self._session(session)).id)
 
     async def read_reply(self, session: str | None = None) -> str:
         """Show a session's last reply."""
-        return await self._word("read", await self._session(session))
+        return await self._word("read", (await self._session(session)).id)
 
     async def screenshot(self, session: str | None = None) -> str:
         """Show a picture of a session's terminal."""
-        return await self._word("shot", await self._session(session))
+        return await self._word("shot", (await self._session(session)).id)
 
     async def consult(self, question: str, session: str | None = None) -> str:
         """Put the person's question to a read-only copy of a session. The answer reaches the person later."""
@@ -99,18 +99,26 @@ class Errand:
         action = End(session=(await self._session(session)).id)
         await self._stage(lambda: self._reception.acting.propose(self._talk, action))
 
-    async def propose_run(self, prompt: str = "", workspace: str = "", agent: str | None = None) -> str:
-        """Propose to start a new session. `workspace` is a ref or path from the briefing, or a folder below one."""
+    async def propose_run(
+        self, prompt: str = "", workspace: str = "", agent: str | None = None, host: str | None = None
+    ) -> str:
+        """Propose to start a new session. `workspace` is a ref or path from the briefing, or a folder below one.
+
+        On another of the briefing's hosts, `workspace` is the name or path of a folder there, or left out.
+        """
         self._talk.check_may_act()
-        launchpad = await self._talk.office.actions.launchpad()
+        host = await self._host(host)
+        launchpad = await self._talk.office.actions.launchpad(host)
         # Both stand in tailtower's own line of the card, so neither may be free text.
         if agent and agent not in (one.name for one in (*launchpad.agents, *launchpad.in_tmux)):
             raise MistakeError("No agent has that name. The briefing lists them.")
         named = (one.path for one in launchpad.workspaces if workspace in (one.ref, PurePath(one.path).name))
         folder = PurePath(workspace := next(named, workspace))
         if workspace and (".." in folder.parts or not any(folder.is_relative_to(w.path) for w in launchpad.workspaces)):
-            raise MistakeError("That is no allowed workspace. The briefing lists them.")
-        action = Run(agent=agent or None, workspace=workspace, text=prompt and _passable(prompt))
+            theirs = self._talk.office.door().mask(", ".join(one.path for one in launchpad.workspaces))
+            where = f"{host} has: {theirs}" if host else "The briefing lists them."
+            raise MistakeError(f"That is no allowed workspace. {where}")
+        action = Run(agent=agent or None, host=host, workspace=workspace, text=prompt and _passable(prompt))
         await self._stage(lambda: self._reception.acting.propose(self._talk, action))
 
     async def propose_image(self, path: str | None = None, session: str | None = None) -> str:
@@ -128,10 +136,15 @@ class Errand:
         await propose()
         raise Staged
 
-    async def _word(self, verb: Verb, session: Session | None = None) -> str:
-        await self._reception.commands.carry_out(self._talk, Word(verb, session.id if session else ""))
+    async def _word(self, verb: Verb, rest: str | None) -> str:
+        await self._reception.commands.carry_out(self._talk, Word(verb, rest or ""))
         self.has_spoken = True
         return SHOWN
+
+    async def _host(self, name: str | None) -> str | None:
+        if (host := await self._talk.office.member(name or "")) is None and name:
+            raise MistakeError("No host has that name. The briefing lists them, if there are any.")
+        return host
 
     async def _session(self, ref: str | None) -> Session:
         if not (named := (ref or "").strip() or self._current):

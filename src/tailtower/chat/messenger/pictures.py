@@ -19,6 +19,13 @@ async def propose_picture(talk: Talk, reception: Reception, path: str | None, se
     office = talk.office
     if talk.room.platform == PAGE:
         raise BadRequestError(t("An image can be posted to a chat only.", "图片只能发到聊天里。"))
+    if session and session.host:
+        raise BadRequestError(
+            t(
+                f"An image cannot be masked, so none leaves {session.host}.",
+                f"图片无法遮盖，因此不会离开 {session.host}。",
+            )
+        )
     if not path and session:
         words = _WORD.findall(await reception.looking.last_reply(session) or "")
         path = next((found[1] for found in map(_IMAGE_NAME.fullmatch, reversed(words)) if found), None)

@@ -49,7 +49,7 @@ class Reader:
             if not ready.done():
                 ready.set_result(blocks)
             elif blocks:
-                await talk.say(Message([line("↳ ", Key(session.short_id)), *blocks], session=session.id))
+                await talk.say(Message([line("↳ ", Key(talk.office.handle(session))), *blocks], session=session.id))
 
         self._reception.later(talk, deliver())
         with contextlib.suppress(TimeoutError):
@@ -98,4 +98,4 @@ async def _suggest_editing(talk: Talk, session: Session) -> None:
         "🧭 The messenger thinks that this calls for an edit, which a consultation cannot make. ",
         "🧭 信使认为这需要修改，而咨询是只读的。",
     )
-    await talk.say(Message([line(why, how, Key(f"{word} {session.short_id}"))], session=session.id))
+    await talk.say(Message([line(why, how, Key(f"{word} {talk.office.handle(session)}"))], session=session.id))

@@ -57,6 +57,10 @@ class Courier:
         """Until cancelled."""
         await asyncio.gather(_forever(self._watch), _forever(self._deliver))
 
+    def start_afresh(self) -> None:
+        """Another machine may have told what happened until now."""
+        self._docket = Docket(now := time.time(), now)
+
     def wake(self) -> None:
         self._woken.set()
 
@@ -93,8 +97,10 @@ class Courier:
         try:
             session = await self._office.sessions.get(session_id)
         except (NotFoundError, BadRequestError):
+            if "@" in session_id:  # Its machine may not have been heard from yet.
+                self._docket.put_aside(session_id, time.time())
             # An agent that was just started from chat has no log yet.
-            if (entry := self._docket.entries.get(session_id)) and (entry.news or entry.spell):
+            elif (entry := self._docket.entries.get(session_id)) and (entry.news or entry.spell):
                 self._docket.forget(session_id)
             return None
         self._observe(session)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tailtower.chat.looking import Looking
 from tailtower.chat.office import Office
-from tailtower.chat.wording import named, state_words
+from tailtower.chat.wording import state_words
 from tailtower.model.chat import Block, Key, Message, Quote, Span, Strong, line
 from tailtower.model.language import t
 from tailtower.model.session import Session
@@ -55,11 +55,11 @@ class Letters:
             heading.append(f": {fault_words(status.fault, status.http_status)}")
         if status.doing == "rebooted":
             heading.append(t(": cut off by a reboot", "：因重启而中断"))
-        blocks: list[Block] = [line(*heading, " · ", *named(shown))]
+        blocks: list[Block] = [line(*heading, " · ", *self._office.named(shown))]
         if finished and reply_length and (reply := await self._looking.last_reply(session, status.turn_started)):
             cut = len(reply) > reply_length
             label = t(f"{shown.source_label} said", f"{shown.source_label} 的回复")
             blocks.append(Quote(label, reply[:reply_length].rstrip() + "…" * cut))
             if cut and reply_length == REPLY_START and not self._one_way:
-                blocks.append(line(t("All of it: ", "查看全文："), Key(f"read {shown.short_id}")))
+                blocks.append(line(t("All of it: ", "查看全文："), Key(f"read {self._office.handle(shown)}")))
         return blocks

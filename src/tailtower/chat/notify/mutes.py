@@ -9,7 +9,6 @@ import msgspec
 
 from tailtower.chat.commands import only_session
 from tailtower.chat.office import Talk
-from tailtower.chat.wording import named
 from tailtower.history.notices.rules import EVERY_SESSION
 from tailtower.model.chat import Key, Message, Span, line
 from tailtower.model.errors import BadRequestError
@@ -45,7 +44,7 @@ class Mutes:
         session = await _meant(talk, ref)
         end = None if seconds is None else time.time() + seconds
         self._keep({**self.all(), session.id if session else EVERY_SESSION: end})
-        undo = Key(t("unmute", "取消静音") + (f" {session.short_id}" if session else ""))
+        undo = Key(t("unmute", "取消静音") + (f" {talk.office.handle(session)}" if session else ""))
         if end is None:
             heading = t("🔕 Muted: ", "🔕 已静音：")
         else:
@@ -97,4 +96,4 @@ async def _meant(talk: Talk, ref: str) -> Session | None:
 
 
 def _target(talk: Talk, session: Session | None) -> list[Span]:
-    return named(talk.office.door().show(session)) if session else [t("all sessions", "全部会话")]
+    return talk.office.named(talk.office.door().show(session)) if session else [t("all sessions", "全部会话")]

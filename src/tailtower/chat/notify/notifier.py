@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tailtower.chat.channel import ChannelError
-from tailtower.chat.links import Links, sole_use
+from tailtower.chat.links import Links
 from tailtower.chat.notify.courier import Courier
 from tailtower.chat.notify.mutes import Mutes
 from tailtower.chat.notify.push import Push, link_name
@@ -40,7 +40,10 @@ class Notifier:
         """After a change of the links or the settings."""
         if self._closed:
             return
-        wanted = {name: partial(self._serve, ChatRecipient(self._office, name)) for name in self._links.channels}
+        wanted = {
+            name: partial(self._serve, ChatRecipient(self._office, name), name in self._links.shared)
+            for name in self._links.channels
+        }
         for number, url in enumerate(self._office.config().notify.push, 1):
             wanted[url] = partial(self._push, url, number)
         for name in self._tasks.keys() - wanted.keys():
@@ -64,8 +67,10 @@ class Notifier:
             task.cancel()
         await asyncio.gather(*self._tasks.values(), return_exceptions=True)
 
-    async def _serve(self, recipient: Recipient) -> None:
+    async def _serve(self, recipient: Recipient, shared: bool) -> None:
         courier = Courier(self._office, self._looking, recipient, self._rules, self._started)
+        if shared:
+            courier.start_afresh()
         self._couriers[recipient.name] = courier
         try:
             await courier.run()
@@ -88,8 +93,7 @@ class Notifier:
         except ChannelError as error:
             tried(str(error))
             return
-        async with sole_use(push.name):
-            await self._serve(push)
+        await self._links.hold(push.name, partial(self._serve, push), lambda _: None)
 
     def _rules(self) -> Rules:
         return Rules(self._office.config().notify, self._mutes.all())

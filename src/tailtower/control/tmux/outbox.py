@@ -9,6 +9,7 @@ from tailtower.control.tmux.noticeboard import Held, Noticeboard
 from tailtower.control.tmux.seat import Seat
 from tailtower.control.tmux.typist import HeldError, Typist
 from tailtower.model.actions import Delivery, Receipt, Send
+from tailtower.model.deadline import Deadline
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
 
 RETRY_SECONDS = 0.25
@@ -20,7 +21,7 @@ MOST_HELD = 50
 class Letter:
     text: str
     typist: Typist
-    deadline: float
+    deadline: Deadline
     obstacle: ObstacleError | None = None
     trying: bool = False
     blocked: asyncio.Event = field(default_factory=asyncio.Event)
@@ -35,7 +36,7 @@ class Outbox:
     async def send(self, seat: Seat, action: Send) -> Receipt:
         """With no `wait`, it answers `held` at the first obstacle, and goes on trying."""
         session_id = seat.session.id
-        deadline = float("inf") if action.wait is None else time.monotonic() + action.wait
+        deadline = Deadline(float("inf") if action.wait is None else action.wait)
         letter = Letter(action.text, Typist(seat, action.text, action.as_command), deadline)
         if len(self._letters.get(session_id, ())) >= MOST_HELD:
             raise BadRequestError(f"{MOST_HELD} messages are already held for this session")
@@ -59,7 +60,8 @@ class Outbox:
     async def _carry(self, session_id: str, letter: Letter) -> Delivery:
         queue, began = self._letters[session_id], time.monotonic()
         try:
-            while not letter.discarded.is_set():
+            # A letter that was held is not tried again once its time is up, as it may be after a suspend.
+            while not (letter.discarded.is_set() or (letter.obstacle and letter.deadline.passed)):
                 obstacle = None if queue[0].trying else queue[0].obstacle
                 if queue[0] is letter:
                     try:
@@ -71,7 +73,7 @@ class Outbox:
                     letter.obstacle = obstacle
                     letter.blocked.set()
                     self._show(session_id)
-                    if time.monotonic() >= letter.deadline:
+                    if letter.deadline.passed:
                         break
                 # Each try may start a tmux client, and a draft can stand for days.
                 pause = min(max(RETRY_SECONDS, (time.monotonic() - began) / 60), SLOWEST_RETRY_SECONDS)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tailtower.history.notices.news import News, is_at_work, news_of
+from tailtower.history.notices.news import News, is_at_work, is_away, news_of
 from tailtower.history.notices.rules import Rules
 from tailtower.model.session import Session
 
@@ -25,7 +25,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
 
     `spell` is when its present work began, which a background job carries over to the next turn, and `watched` when
     that was first seen. `steered` is when the person last acted on it from afar. A `correction` takes the place of a
-    wait that was told.
+    wait that was told. While its machine is `away`, since that time, nothing is owed and nothing is forgotten.
     """
 
     news: News | None = None
@@ -41,6 +41,7 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     told_at: float = 0.0
     told_card: bool = False
     void_card: bool = False
+    away: float | None = None
 
 
 class Docket(Struct):
@@ -64,8 +65,10 @@ class Docket(Struct):
         """Returns whether anything changed."""
         if session.parent or (session.quiet and not rules.settings.desktop_apps):
             return self.forget(session.id)
+        if is_away(session):
+            return self.put_aside(session.id, now)
         before = self.entries.get(session.id) or Entry()
-        entry, news = replace(before), news_of(session, answers)
+        entry, news = replace(before, away=None), news_of(session, answers)
         if news and entry.news and news.continues(entry.news, entry.stands or not _went_on(entry, news)):
             entry.news, entry.stands = replace(news, call=news.call or entry.news.call), True
         elif news and ((new := self._is_new(news, entry, session, now)) or is_at_work(session)):
@@ -77,6 +80,12 @@ class Docket(Struct):
         if entry == before:
             return False
         self.entries[session.id] = entry
+        return True
+
+    def put_aside(self, session: str, now: float) -> bool:
+        if (entry := self.entries.get(session)) is None or entry.away is not None:
+            return False
+        entry.away = now
         return True
 
     def forget(self, session: str) -> bool:
@@ -131,7 +140,8 @@ class Docket(Struct):
         self.entries = {
             session: entry
             for session, entry in self.entries.items()
-            if entry.spell is not None or now - max(entry.noticed, entry.told_at, entry.steered or 0) < KEPT_SECONDS
+            if (entry.spell is not None and entry.away is None)
+            or now - max(entry.noticed, entry.told_at, entry.steered or 0, entry.away or 0) < KEPT_SECONDS
         }
 
     def _owed(self, rules: Rules, now: float) -> Iterator[tuple[str, News, float]]:
@@ -186,7 +196,7 @@ def _from_afar(entry: Entry, news: News) -> bool:
 
 def _time_of(session: str, entry: Entry, rules: Rules, now: float) -> float:
     news, settings = entry.news, rules.settings
-    if news is None or not entry.stands or entry.settled or not _is_wanted(entry, news, rules, now):
+    if news is None or not entry.stands or entry.settled or entry.away or not _is_wanted(entry, news, rules, now):
         return math.inf
     at = entry.noticed + max(settings.delay_seconds, LINGER_SECONDS * (entry.correction and not news.card))
     if not ((entry.correction and news.card) or (entry.steered or 0) >= entry.told_at):
