@@ -19,7 +19,7 @@ export function Indicator() {
     <>
       <button
         type="button"
-        class={whole ? "button to-fleet" : "button to-fleet toned"}
+        class="button to-fleet"
         data-tone={whole ? undefined : "warn"}
         title={label}
         aria-label={label}

@@ -14,5 +14,5 @@ export function SkeletonLines() {
 }
 
 export function Skeleton({ feed }: { feed: Feed }) {
-  return feed.page.value || feed.away.value ? null : <SkeletonLines />;
+  return feed.page.value ? null : <SkeletonLines />;
 }

@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Rain } from "../effects/Rain.tsx";
-import { machine, machineSessions } from "../fleet/machine.ts";
+import { absent, machine, machineSessions } from "../fleet/machine.ts";
 import { isUnreachable } from "../fleet/members.ts";
-import { MachineFilter } from "../fleet/parts.tsx";
+import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { pickerOpen, roomForPanes } from "../layout/arrangement.ts";
 import { SkeletonLines } from "../layout/Skeleton.tsx";
 import { CommandButton } from "../shell/commands.tsx";
@@ -65,6 +65,7 @@ export function Picker({ open }: { open: string | null }) {
         {roomForPanes.value && <CommandButton name="picker" icon="sidebar" />}
       </div>
       <MachineFilter />
+      {!rail && <Missing members={absent.value} />}
       <div
         ref={list}
         class="picker-list"

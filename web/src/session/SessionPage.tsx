@@ -57,7 +57,7 @@ function Opened({ feed }: { feed: Feed }) {
       <Stale feed={feed} />
       <Header feed={feed} />
       <ActivityBar feed={feed} />
-      <Layout feed={feed} />
+      {(feed.page.value || !feed.away.value) && <Layout feed={feed} />}
       <ReplayBar feed={feed} />
     </main>
   );

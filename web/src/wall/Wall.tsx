@@ -45,8 +45,8 @@ export function Wall() {
       <Missing members={absent.value} />
       <div class="wall-body">
         <Panes agents={agents} />
-        {showFiles.value && <TeamTree agents={inReach} />}
-        {showTimeline.value && <Timeline agents={inReach} />}
+        {showFiles.value && inReach.length > 0 && <TeamTree agents={inReach} />}
+        {showTimeline.value && inReach.length > 0 && <Timeline agents={inReach} />}
       </div>
     </main>
   );
