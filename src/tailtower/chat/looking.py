@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable
 from tailtower.chat.cards import Cards
 from tailtower.chat.office import Office, Talk
 from tailtower.chat.wording import missing_lines, state_words
-from tailtower.history.digest import digest
 from tailtower.history.pages import last_reply
 from tailtower.model.actions import Ask
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Quote, Strong, line, note
@@ -118,7 +117,7 @@ class Looking:
 
     async def digest(self) -> Message:
         blocks: list[Block] = []
-        found = self._office.door().show(await digest(self._office.sessions, None, DIGESTED))
+        found = self._office.door().show(await self._office.sessions.digest(None, DIGESTED))
         for entry in found.entries:
             added, removed = sum(one.added for one in entry.files), sum(one.removed for one in entry.files)
             mark = entry.check and {"ok": "✓", "failed": "✗"}.get(entry.check.outcome or "", "…")

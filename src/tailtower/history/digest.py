@@ -20,10 +20,10 @@ _JOB_OUTCOMES: dict[e.JobStatus, e.Outcome | None] = {
 }
 
 
-async def digest(sessions: Sessions, since: float | None, limit: int | None = None, host: str | None = None) -> Digest:
+async def digest(sessions: Sessions, since: float | None, limit: int | None = None) -> Digest:
     """With no `since`, each session counts from when it was last seen, a day ago at most. A wait always shows."""
     earliest = time.time() - UNSEEN_SECONDS if since is None else since
-    listed = await sessions.query(SessionQuery(active_since=earliest, subagents=True, host=host))
+    listed = await sessions.query(SessionQuery(active_since=earliest, subagents=True))
     family = {session.id: session for session in listed.sessions}
     entries: list[DigestEntry] = []
     for session in listed.sessions:
@@ -36,7 +36,7 @@ async def digest(sessions: Sessions, since: float | None, limit: int | None = No
             for member in members:
                 await tally.read(sessions, member, start, is_head=member is session)
             entries.append(tally.entry(session, start))
-    return Digest(entries, listed.indexing, listed.missing)
+    return Digest(entries, listed.indexing)
 
 
 def _family(session: Session, known: dict[str, Session]) -> list[Session]:

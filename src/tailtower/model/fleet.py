@@ -20,5 +20,15 @@ class Member(Struct, kw_only=True):
     problem: str | None = None
 
 
+class MachineNames(Struct, frozen=True):
+    """The user names and host names that stream mode hides."""
+
+    users: frozenset[str] = frozenset()
+    hosts: frozenset[str] = frozenset()
+
+
+NO_NAMES = MachineNames()
+
+
 def hosted(own_id: str, host: str) -> str:
     return f"{own_id}@{host}"

@@ -7,7 +7,7 @@ from msgspec import Struct
 from tailtower.model.events import CallAction, Change, EndReason, Outcome, Tokens
 from tailtower.model.fleet import Member
 from tailtower.model.session import Indexing, Session
-from tailtower.model.text import Clip, Id, Label
+from tailtower.model.text import Clip, Id, Label, Moment
 
 
 class Edit(Struct):
@@ -65,7 +65,7 @@ class Check(Struct):
     """A test or build command. `outcome` is null if it has no result."""
 
     command: Label
-    time: float
+    time: Moment
     outcome: Outcome | None
     exit_code: int | None
 
@@ -74,7 +74,7 @@ class DigestEntry(Struct, kw_only=True):
     """What a session and its subagents did after `since`. If `partial`, the oldest of it is left out."""
 
     session: Session
-    since: float
+    since: Moment
     files: list[FileChanged]
     check: Check | None
     failures: int

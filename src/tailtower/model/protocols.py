@@ -9,6 +9,7 @@ from tailtower.model.audit import Actor
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.fleet import Member
+from tailtower.model.history import Digest
 from tailtower.model.requests import Request
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery
@@ -33,6 +34,10 @@ class Sessions(Protocol):
         ...
 
     async def usage(self, query: UsageQuery) -> UsageReport: ...
+
+    async def digest(self, since: float | None, limit: int | None = None, host: str | None = None) -> Digest:
+        """With no `since`, each session counts from when it was last seen, a day ago at most."""
+        ...
 
     async def job_output(self, ref: str, job: str) -> JobOutput: ...
 

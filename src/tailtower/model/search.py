@@ -25,7 +25,7 @@ class SearchQuery(Struct, kw_only=True):
     """`text` is as typed. `agents` are sources' names, and `project` is a project's ref, name or folder.
 
     With no `kinds`, a search covers the indexed ones and a scan all. `since` and `until` are in Unix seconds, and
-    `until` itself is left out.
+    `until` itself is left out. `wide` snippets are for another machine, which masks, matches and cuts them anew.
     """
 
     text: str
@@ -36,6 +36,7 @@ class SearchQuery(Struct, kw_only=True):
     since: float | None = None
     until: float | None = None
     host: str | None = None
+    wide: bool = False
 
 
 class Hit(Struct, kw_only=True):

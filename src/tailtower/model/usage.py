@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tailtower.model.events import Tokens
 from tailtower.model.fleet import Member
-from tailtower.model.text import Id, Label
+from tailtower.model.text import Id, Label, Moment
 
 Grouping = Literal["daily", "monthly", "session", "project", "model", "blocks"]
 Split = Literal["model", "agent"]
@@ -93,7 +93,7 @@ class LimitWindow(Struct, frozen=True):
     used_percent: float
     minutes: int | None
     resets: float | None
-    seen: float
+    seen: Moment
 
 
 class AgentLimits(Struct):

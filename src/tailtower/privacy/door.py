@@ -2,11 +2,13 @@
 
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
+from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tailtower.config.schema import Privacy
 from tailtower.model.errors import TailtowerError
+from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Numbered, Reset
 
@@ -23,10 +25,17 @@ class DoorShutError(TailtowerError):
 
 
 class Door:
-    """Masks at one level, under one reading of the config. `secrets` are exact values that must never show."""
+    """Masks at one level, under one reading of the config. `secrets` are exact values that must never show.
 
-    def __init__(self, level: PrivacyLevel, settings: Privacy, secrets: Iterable[str] = ()) -> None:
+    `others` are the names of the fleet's other machines, which `stream` hides as it does this one's.
+    """
+
+    def __init__(
+        self, level: PrivacyLevel, settings: Privacy, secrets: Iterable[str] = (), others: MachineNames = NO_NAMES
+    ) -> None:
         self.level = level
+        self.private_folders = settings.private_folders
+        self._others, self._is_outward = others, False
         self.problem: str | None = None
         self._settings = settings
         self._secrets = tuple(secrets)
@@ -36,6 +45,13 @@ class Door:
             from tailtower.privacy.patterns import first_problem
 
             self.problem = first_problem(settings.patterns)
+
+    @cached_property
+    def outward(self) -> "Door":
+        """For what leaves this machine. No other one knows its private folders, so they are masked at any level."""
+        door = Door("stream" if self.level == "stream" else "secrets", self._settings, self._secrets)
+        door.problem, door._is_outward = self.problem, True
+        return door
 
     def show(self, value: T, *, whole: bool = False) -> T:
         """A masked copy of `value`, its long texts clipped unless `whole`."""
@@ -78,7 +94,8 @@ class Door:
                 from tailtower.privacy.redactor import Redactor
                 from tailtower.privacy.rules import rules_for
 
-                self._built = Redactor(rules_for(self.level, self._settings, self._secrets), self._settings.patterns)
+                rules = rules_for(self.level, self._settings, self._secrets, self._others, self._is_outward)
+                self._built = Redactor(rules, self._settings.patterns)
             return self._built
 
 

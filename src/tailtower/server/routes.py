@@ -196,10 +196,8 @@ async def set_board(asked: Asked) -> Done:
 
 async def get_digest(asked: Asked) -> Digest:
     """What each session did since `since`, or else since it was last seen, a day ago at most."""
-    from tailtower.history.digest import digest
-
     given = asked.parameters
-    return await digest(asked.context.sessions, given.since, given.limit, given.host)
+    return await asked.context.sessions.digest(given.since, given.limit, given.host)
 
 
 async def stream(asked: Asked) -> AsyncGenerator[Numbered, None]:

@@ -5,7 +5,8 @@ import heapq
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -18,7 +19,7 @@ from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.fleet import Member
 from tailtower.model.names import resolve
-from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
+from tailtower.model.search import Hit, Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.model.usage import UsageQuery, UsageReport
@@ -41,6 +42,8 @@ from tailtower.tower.workspaces import Workspaces
 from tailtower.workspace.projects import Projects
 
 if TYPE_CHECKING:
+    from tailtower.model.history import Digest
+    from tailtower.model.usage_share import Gathered, UsageShare
     from tailtower.tower.search.finder import Finder
 
 # A scan of more logs than this is announced as progress, not session by session.
@@ -185,32 +188,60 @@ class Tower:
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
         return self._finder().scan(query, door)
 
-    async def usage(self, query: UsageQuery) -> UsageReport:
-        from tailtower.tower.usage.report import Setting, report_from
+    def sift(self, query: SearchQuery, door: Masker, hits: Sequence[Hit]) -> list[Hit]:
+        from tailtower.tower.search.hits import sifted
 
-        titles, partial = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
-        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, partial)
+        return sifted(query, door, hits)
+
+    async def digest(self, since: float | None, limit: int | None = None, host: str | None = None) -> "Digest":
+        from tailtower.history.digest import digest
+
+        return await digest(self, since, limit)
+
+    async def usage(self, query: UsageQuery, gathered: "Gathered | None" = None) -> UsageReport:
+        if gathered:
+            from tailtower.tower.usage.sharing import fleet_report
+
+            return await self._from_ledger(partial(fleet_report, gathered), query)
+        from tailtower.tower.usage.report import report
+
+        return await self._from_ledger(report, query)
+
+    async def usage_share(self, query: UsageQuery) -> "UsageShare":
+        from tailtower.tower.usage.sharing import share_of
+
+        return await self._from_ledger(share_of, query)
+
+    async def _from_ledger(self, make: Callable[..., T], query: UsageQuery) -> T:
+        from tailtower.tower.usage.report import Setting, from_ledger
+
+        titles, reading = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
+        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading)
         ledger = self.records.data_folder, self.records.unwritten()
-        return await asyncio.to_thread(report_from, *ledger, self.index.prices, query, setting)
+        return await asyncio.to_thread(from_ledger, make, *ledger, self.index.prices, query, setting)
 
     def titles(self) -> dict[str, str | None]:
         return {log_id: self.portraits.title(log_id) for log_id in self.index.entries} | self._marks.nicknames
 
-    async def job_output(self, ref: str, job: str) -> JobOutput:
+    async def job_output(self, ref: str, job: str, closed: Sequence[str] = ()) -> JobOutput:
         log_id, is_id = await self._read(ref), re.fullmatch(r"e[0-9]{1,18}", job)
         for event in (await self.events(log_id, 1, seq_of(job) + 1)).events if is_id else ():
-            if isinstance(event, Job) and event.id == job and (output := self.workspaces.job_output(log_id, event)):
+            if (
+                isinstance(event, Job)
+                and event.id == job
+                and (output := self.workspaces.job_output(log_id, event, closed))
+            ):
                 return output
         raise NotFoundError("that job has no output to show")
 
     async def files(self, ref: str) -> SessionFiles:
         return self.workspaces.overview(await self._read(ref))
 
-    async def folder(self, ref: str, where: Where) -> Folder:
-        return await self.workspaces.folder(await self._read(ref), where)
+    async def folder(self, ref: str, where: Where, closed: Sequence[str] = ()) -> Folder:
+        return await self.workspaces.folder(await self._read(ref), where, closed)
 
-    async def file(self, ref: str, where: Where) -> FileText:
-        return await self.workspaces.file(await self._read(ref), where)
+    async def file(self, ref: str, where: Where, closed: Sequence[str] = ()) -> FileText:
+        return await self.workspaces.file(await self._read(ref), where, closed)
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session:
         log_id, nickname = await self._read(ref), " ".join((nickname or "").split()) or None

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tailtower.config.schema import FileSettings
@@ -14,7 +14,7 @@ from tailtower.tower.catalog import Catalog
 from tailtower.tower.index import Index
 from tailtower.tower.jobs import read_job_output
 from tailtower.tower.portrait import Portraits
-from tailtower.workspace.reach import Reach
+from tailtower.workspace.reach import Reach, is_local_path, real
 from tailtower.workspace.tree import OUT_OF_REACH, Tree
 
 _FOREIGN_DRIVE = () if os.name == "nt" else (":\\", ":/")
@@ -49,17 +49,22 @@ class Workspaces:
         ]
         return SessionFiles(nodes, reach.touched_only, touched)
 
-    async def folder(self, log_id: str, where: Where) -> Folder:
-        return await asyncio.to_thread(self._tree(log_id).folder, self._path(log_id, where))
+    async def folder(self, log_id: str, where: Where, closed: Sequence[str] = ()) -> Folder:
+        """`closed` are further folders that this asker may not open."""
+        path = self._path(log_id, where)
+        # Of a workspace that is out of reach, a tree still lists what the log names.
+        if closed and is_local_path(path) and self._reach(log_id, closed).is_private(real(path)):
+            raise ForbiddenError(OUT_OF_REACH)
+        return await asyncio.to_thread(self._tree(log_id, closed).folder, path)
 
-    async def file(self, log_id: str, where: Where) -> FileText:
-        return await asyncio.to_thread(self._tree(log_id).file, self._path(log_id, where))
+    async def file(self, log_id: str, where: Where, closed: Sequence[str] = ()) -> FileText:
+        return await asyncio.to_thread(self._tree(log_id, closed).file, self._path(log_id, where))
 
-    def job_output(self, log_id: str, job: Job) -> JobOutput | None:
+    def job_output(self, log_id: str, job: Job, closed: Sequence[str] = ()) -> JobOutput | None:
         if job.output_path is None:
             return None
         source = self._catalog.sources[self._index.logs[log_id].source]
-        return read_job_output(source, self._reach(log_id), job.output_path, job.status == "running")
+        return read_job_output(source, self._reach(log_id, closed), job.output_path, job.status == "running")
 
     def _path(self, log_id: str, where: Where) -> str:
         if where.ref is not None:
@@ -80,14 +85,15 @@ class Workspaces:
     def _configured(self) -> dict[str, str]:
         return {alias: os.path.abspath(os.path.expanduser(path)) for alias, path in self.settings.roots.items()}
 
-    def _reach(self, log_id: str) -> Reach:
+    def _reach(self, log_id: str, closed: Sequence[str] = ()) -> Reach:
         edited = self._index.entries[log_id].summary.work.files_edited()
         workspace = self._portraits.workspace(log_id)
-        return Reach(workspace, self._configured().values(), self._catalog.agent_folders(), set(edited))
+        private = (Path(os.path.expanduser(folder.strip())) for folder in closed if folder.strip())
+        return Reach(workspace, self._configured().values(), [*self._catalog.agent_folders(), *private], set(edited))
 
-    def _tree(self, log_id: str) -> Tree:
+    def _tree(self, log_id: str, closed: Sequence[str]) -> Tree:
         touched = list(self._index.entries[log_id].summary.work.files)
-        return Tree(self._reach(log_id), self._refs, touched, self.settings.ignore)
+        return Tree(self._reach(log_id, closed), self._refs, touched, self.settings.ignore)
 
 
 def _folders_to(path: str, roots: list[str]) -> Iterator[str]:

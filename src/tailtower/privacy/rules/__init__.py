@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tailtower.config.schema import Privacy
+from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.rule import Rule
 from tailtower.privacy.rules import personal
@@ -19,11 +20,19 @@ SECRET_RULES = (*VENDORS, *CREDENTIALS, *COMMANDS, *KEYS, *NEARBY, *BLOCKS)
 STREAM_RULES = (*IDENTITY, *NETWORK)
 
 
-def rules_for(level: PrivacyLevel, settings: Privacy, secrets: Sequence[str]) -> list[Rule]:
+def rules_for(
+    level: PrivacyLevel,
+    settings: Privacy,
+    secrets: Sequence[str],
+    others: MachineNames = NO_NAMES,
+    outward: bool = False,
+) -> list[Rule]:
     known = [secret for secret in secrets if len(secret) >= personal.SHORTEST_SECRET]
     rules = [*SECRET_RULES, *personal.exact_rules([*known, *settings.literals])]
     if level == "stream":
         rules += STREAM_RULES
+        users, hosts = personal.machine_names()
+        rules += personal.machine_rules(users | others.users, hosts | others.hosts)
+    if level == "stream" or outward:
         rules += personal.folder_rules(settings.private_folders)
-        rules += personal.machine_rules(*personal.machine_names())
     return rules

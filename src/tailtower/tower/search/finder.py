@@ -17,7 +17,7 @@ from tailtower.model.session import Indexing
 from tailtower.store.texts import open_texts
 from tailtower.tower.index import Index
 from tailtower.tower.portrait import Portraits
-from tailtower.tower.search.hits import Found, Sieve
+from tailtower.tower.search.hits import Found, Sieve, is_meant
 from tailtower.tower.search.indexer import Indexer
 
 PAGE_EVENTS = 2000
@@ -76,17 +76,8 @@ class Finder:
         if agents:
             logs = {one for one in logs if one.partition(":")[0] in agents}
         if query.project:
-            wanted, projects = (
-                query.project.rstrip("/\\").casefold(),
-                {one: self._portraits.project(one) for one in logs},
-            )
-            # A name is compared as the asker sees it, or the filter would confirm a masked one.
-            shown = {project: sieve.door.show(project) for project in set(projects.values()) if project}
-            meant = {
-                project
-                for project, seen in shown.items()
-                if wanted in (seen.ref.casefold(), seen.name.casefold(), seen.root.casefold())
-            }
+            projects = {one: self._portraits.project(one) for one in logs}
+            meant = {one for one in set(projects.values()) if one and is_meant(sieve.door.show(one), query.project)}
             logs = {one for one in logs if projects[one] in meant}
         return logs
 

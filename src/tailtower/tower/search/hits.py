@@ -4,14 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from tailtower.model.events import Event
 from tailtower.model.plain import plain
-from tailtower.model.search import Masker, SearchKind, SearchQuery
+from tailtower.model.search import INDEXED_KINDS, SCANNED_KINDS, Hit, Masker, SearchKind, SearchQuery
+from tailtower.model.session import Project
 from tailtower.tower.search.passages import texts_of
 from tailtower.tower.search.terms import Range, Terms
 from tailtower.tower.search.words import composed
 
 BEFORE, SNIPPET_LENGTH = 60, 240
+# Of each term, and on each side of one. The margin is far wider than a snippet, so what is masked there is whole.
+WIDE_MATCHES, WIDE_MARGIN = 3, 1000
 _BLANKS = re.compile(r"\s+")
 
 
@@ -33,7 +38,7 @@ class Sieve:
         self.terms, self.kinds, self.door = Terms(query.text), set(query.kinds or usual_kinds), door
         self.since = float("-inf") if query.since is None else query.since
         self.until = float("inf") if query.until is None else query.until
-        self.limit = query.limit
+        self.limit, self._wide = query.limit, query.wide
 
     def text(self, log_id: str, seq: int, kind: SearchKind, time: float, text: str) -> Found | None:
         """For a text whose surroundings have no bearing on its masking."""
@@ -60,8 +65,35 @@ class Sieve:
         masked = composed(masked)
         if not self.terms.match(masked):
             return None
+        if self._wide:
+            return Found(time, log_id, seq, kind, _around(masked, self.terms.ranges(masked, WIDE_MATCHES)), [])
         line = _BLANKS.sub(" ", plain(masked)).strip()
         return Found(time, log_id, seq, kind, *_cut(line, self.terms.ranges(line)))
+
+
+def sifted(query: SearchQuery, door: Masker, hits: Iterable[Hit]) -> list[Hit]:
+    """Those of another machine's wide hits that still match behind this door, cut as any other."""
+    sieve = Sieve(replace(query, since=None, until=None), INDEXED_KINDS + SCANNED_KINDS, door)
+    return [
+        replace(hit, snippet=found.snippet, highlights=found.highlights)
+        for hit in hits
+        if not query.project or (hit.project and is_meant(door.show(hit.project), query.project))
+        if (found := sieve.text(hit.session, hit.seq, hit.kind, hit.time, hit.snippet))
+    ]
+
+
+def is_meant(shown: Project, typed: str) -> bool:
+    """A name is compared as the asker sees it, or the filter would confirm a masked one."""
+    return typed.rstrip("/\\").casefold() in (shown.ref.casefold(), shown.name.casefold(), shown.root.casefold())
+
+
+def _around(text: str, ranges: list[Range]) -> str:
+    pieces, done = [], 0
+    for begin, end in ranges:
+        start = max(done, begin - WIDE_MARGIN)
+        pieces += ["\n…\n" * (start > done), text[start : end + WIDE_MARGIN]]
+        done = end + WIDE_MARGIN
+    return "".join(pieces)
 
 
 def _cut(line: str, ranges: list[Range]) -> tuple[str, list[Range]]:

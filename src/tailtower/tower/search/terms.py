@@ -61,10 +61,10 @@ class Terms:
         simple = folded(text)
         return all(token in simple for token in self.tokens) and all(any(term.ranges(text)) for term in self._terms)
 
-    def ranges(self, text: str) -> list[Range]:
+    def ranges(self, text: str, most: int = MOST_RANGES) -> list[Range]:
         """The first matches of each term, in order and apart from each other."""
         merged: list[Range] = []
-        for start, end in sorted(found for term in self._terms for found in islice(term.ranges(text), MOST_RANGES)):
+        for start, end in sorted(found for term in self._terms for found in islice(term.ranges(text), most)):
             if merged and start <= merged[-1][1]:
                 merged[-1] = merged[-1][0], max(end, merged[-1][1])
             else:

@@ -3,6 +3,7 @@
 import math
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
@@ -31,10 +32,15 @@ class Charge(Struct, gc=False):
     account: Account
     top: Account
     project: Project | None
+    host: str | None = None
 
 
 class Charges:
-    """`everything` is all of history, in sums of which none lies across an end of the query's time."""
+    """`everything` is all of history, in sums of which none lies across an end of the query's time.
+
+    In a fleet, `same` gives by ref the project that stands for several, and `elsewhere` by agent the times of other
+    machines' replies, within the query's time or not.
+    """
 
     def __init__(
         self,
@@ -49,6 +55,8 @@ class Charges:
         if since >= until:
             raise BadRequestError("since must be earlier than until")
         self._query, self._refs = query, refs
+        self.same: dict[str, Project] = {}
+        self.elsewhere: defaultdict[str, set[float]] = defaultdict(set)
         thresholds, project_of = cache(prices.thresholds), cache(Projects(refs).of)
 
         def is_mixed(one: Sum) -> bool:
@@ -81,8 +89,11 @@ class Charges:
             found = [charge for charge in found if (charge.used.model or UNKNOWN) in meant]
         if query.project is not None:
             ref = self._project_named(query.project)
-            found = [charge for charge in found if charge.project and charge.project.ref == ref]
+            found = [charge for charge in found if (project := self.project_of(charge)) and project.ref == ref]
         return found
+
+    def project_of(self, charge: Charge) -> Project | None:
+        return charge.project and self.same.get(charge.project.ref, charge.project)
 
     def _project_named(self, typed: str) -> str:
         known = {charge.project.ref: charge.project for charge in self.everything if charge.project}.values()
@@ -94,9 +105,11 @@ class Charges:
         )
         if not matches:
             raise NotFoundError(f"no usage is known of a project {typed[:80]!r}")
-        if len(matches) > 1:
-            raise BadRequestError(f"{len(matches)} projects are called {typed!r}: give the folder")
-        return matches[0].ref
+        refs = {self.same.get(one.ref, one).ref for one in matches}
+        if len(refs) > 1:
+            what = "folder" if len({one.root for one in matches}) > 1 else "host"
+            raise BadRequestError(f"{len(refs)} projects are called {typed!r}: give the {what}")
+        return refs.pop()
 
 
 def lineage(account: Account, accounts: Mapping[str, Account]) -> list[Account]:

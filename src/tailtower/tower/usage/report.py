@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -23,35 +23,45 @@ from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, in
 from tailtower.workspace.refs import Refs
 
 Key = TypeVar("Key", bound=Hashable)
+T = TypeVar("T")
+TIMED = ("daily", "monthly", "blocks")
 
 
 class Setting(NamedTuple):
     """What a report needs besides the ledger. `logs` and `titles` are by session."""
 
     sources: Mapping[str, Source]
-    logs: Container[str]
+    logs: Collection[str]
     titles: Mapping[str, str | None]
     refs: Refs
     partial: bool
 
 
-def report_from(
-    folder: Path, unwritten: list[LedgerChanges], prices: PriceTable, query: UsageQuery, setting: Setting
-) -> UsageReport:
+def from_ledger(
+    make: Callable[[Charges, UsageQuery, Setting], T],
+    folder: Path,
+    unwritten: list[LedgerChanges],
+    prices: PriceTable,
+    query: UsageQuery,
+    setting: Setting,
+) -> T:
     """With a connection of its own, so that any thread may run it."""
     with contextlib.closing(open_durable(folder)) as database:
-        return report(Charges(database, unwritten, prices, setting.refs, query), query, setting)
+        return make(Charges(database, unwritten, prices, setting.refs, query), query, setting)
 
 
-def report(charges: Charges, query: UsageQuery, setting: Setting) -> UsageReport:
+def report(
+    charges: Charges, query: UsageQuery, setting: Setting, limits: list[AgentLimits] | None = None
+) -> UsageReport:
+    """`limits` take the place of the ledger's own."""
     if query.agent is not None and query.agent.lower() not in setting.sources:
         raise BadRequestError(f"{query.agent[:80]!r} is not an agent: try {', '.join(setting.sources)}")
     chosen = charges.chosen()
-    if query.by in ("daily", "monthly", "blocks"):
+    if query.by in TIMED:
         rows = _time_rows(charges, chosen, query)
         rows = rows if query.limit is None else rows[max(0, len(rows) - query.limit) :]
     else:
-        rows = sorted(_named_rows(chosen, query, setting), key=_dearest)[: query.limit]
+        rows = sorted(_named_rows(charges, chosen, query, setting), key=_dearest)[: query.limit]
     for row in rows:
         row.start, row.end = in_calendar(row.start), in_calendar(row.end)
     return UsageReport(
@@ -60,13 +70,18 @@ def report(charges: Charges, query: UsageQuery, setting: Setting) -> UsageReport
         totals=spent(chosen),
         unpriced_models=sorted({_model(charge) for charge in chosen if charge.cost is None and _used_any(charge)}),
         limits=[
-            AgentLimits(name, setting.sources[name].label, windows)
-            for name, windows in charges.limits.items()
-            if name in setting.sources and name == (query.agent or name).lower()
+            one
+            for one in (limits_of(charges, setting) if limits is None else limits)
+            if one.agent == (query.agent or one.agent).lower()
         ],
         prices_date=charges.prices_date,
         partial=setting.partial,
     )
+
+
+def limits_of(charges: Charges, setting: Setting) -> list[AgentLimits]:
+    known = setting.sources
+    return [AgentLimits(name, known[name].label, windows) for name, windows in charges.limits.items() if name in known]
 
 
 def _time_rows(charges: Charges, chosen: list[Charge], query: UsageQuery) -> list[UsageRow]:
@@ -74,7 +89,7 @@ def _time_rows(charges: Charges, chosen: list[Charge], query: UsageQuery) -> lis
     if query.by == "blocks":
         # Each agent has limits of its own, and a block lies where it does whatever is asked for.
         blocks = {
-            agent: blocks_of(agent, {charge.used.first for charge in own}, zone)
+            agent: blocks_of(agent, {charge.used.first for charge in own} | charges.elsewhere[agent], zone)
             for agent, own in _grouped(charges.everything, _agent).items()
         }
         groups = _grouped(chosen, lambda charge: blocks[_agent(charge)][charge.used.first])
@@ -97,15 +112,18 @@ def _reaches(query: UsageQuery, block: Period, now: float) -> bool:
     return query.until is None or query.until >= min(now, block.end)
 
 
-def _named_rows(chosen: list[Charge], query: UsageQuery, setting: Setting) -> Iterable[UsageRow]:
+def _named_rows(charges: Charges, chosen: list[Charge], query: UsageQuery, setting: Setting) -> Iterable[UsageRow]:
     if query.by == "model":
         for model, own in _grouped(chosen, _model).items():
             yield _row(setting.refs.of(model), model, own, query)
         return
     by_session = query.by == "session"
-    groups = _grouped(chosen, lambda one: one.top.id if by_session else one.project.ref if one.project else UNKNOWN)
-    for key, own in groups.items():
-        project = own[0].project
+
+    def key_of(charge: Charge) -> str:
+        return charge.top.id if by_session else project.ref if (project := charges.project_of(charge)) else UNKNOWN
+
+    for key, own in _grouped(chosen, key_of).items():
+        project = own[0].project if by_session else charges.project_of(own[0])
         if by_session:
             row = _row(key, setting.titles.get(key) or "", own, query)
             row.gone = key not in setting.logs
@@ -127,6 +145,7 @@ def _row(key: str, name: str, own: list[Charge], query: UsageQuery) -> UsageRow:
         models=sorted(set(map(_model, own))),
         sessions=len({charge.top.id for charge in own}),
         parts=sorted(parts, key=_dearest),
+        hosts=sorted({charge.host for charge in own if charge.host}),
         **asdict(spent(own)),
     )
 

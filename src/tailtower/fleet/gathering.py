@@ -1,0 +1,67 @@
+"""Asking all members at once. One that is away, fails or is slow is `missing`, and the rest still answer."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from tailtower.fleet.mirror import Mirror
+from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.fleet import Member
+
+T = TypeVar("T")
+
+
+class Gathering:
+    """It serves one question, to every member or to `host` alone. Each has `seconds` to answer."""
+
+    def __init__(self, mirror: Mirror, host: str | None, seconds: float) -> None:
+        if host not in (None, mirror.name, *mirror.peers) and not mirror.problem:
+            raise NotFoundError(f"the fleet has no member {str(host)[:80]!r}")
+        self.here = host in (None, mirror.name)
+        self.hosts = sorted(name for name, peer in mirror.peers.items() if peer.reachable and host in (None, name))
+        self.seconds, self._mirror = seconds, mirror
+        away = mirror.missing(host)
+        # Cut off, this machine cannot know whether there is such a member.
+        self._missing = away if away or self.here or self.hosts else mirror.missing()[:1]
+
+    @property
+    def missing(self) -> list[Member]:
+        return sorted(self._missing, key=lambda member: (not member.local, member.name))
+
+    def shift(self, host: str) -> float:
+        return self._mirror.peers[host].shift
+
+    def leave_out(self, problem: str) -> None:
+        self._missing += [replace(self._mirror.member(host), problem=problem) for host in self.hosts]
+        self.hosts = []
+
+    async def each(self, ask: Callable[[str], Awaitable[T]]) -> dict[str, T]:
+        answers: dict[str, T] = {}
+
+        async def one(host: str) -> None:
+            async with self.asking(host):
+                answers[host] = await ask(host)
+
+        await asyncio.gather(*map(one, self.hosts))
+        return answers
+
+    @contextlib.asynccontextmanager
+    async def asking(self, host: str) -> AsyncIterator[asyncio.Timeout]:
+        problem = None
+        try:
+            async with asyncio.timeout(self.seconds) as deadline:
+                yield deadline
+        except TimeoutError:
+            problem = f"no answer within {self.seconds:g} s"
+        except TailtowerError as error:
+            problem = str(error)
+        if problem:
+            member = self._mirror.member(host)
+            self._missing.append(replace(member, problem=problem) if member.reachable else member)
+
+
+def moved(moment: float | None, seconds: float) -> float | None:
+    return None if moment is None else moment + seconds

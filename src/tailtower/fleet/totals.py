@@ -1,0 +1,85 @@
+"""What is summed over the whole fleet: search, usage and the digest."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable
+from typing import cast
+
+from msgspec.structs import replace
+
+from tailtower.fleet import wire
+from tailtower.fleet.gathering import Gathering, moved
+from tailtower.fleet.local import Local
+from tailtower.fleet.peers import Peers
+from tailtower.fleet.searching import Searching, summed
+from tailtower.model.errors import TailtowerError
+from tailtower.model.history import Digest
+from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
+from tailtower.model.session import list_order
+from tailtower.model.usage import UsageQuery, UsageReport
+from tailtower.model.usage_share import Gathered, UsageShare
+
+# A ledger's sums are by quarter of an hour. Moved by whole ones, none comes to lie across a midnight.
+USAGE_SHIFT_SECONDS = 900
+
+
+class Totals:
+    def __init__(self, local: Local, peers: Peers, outward: Callable[[], Masker], seconds: float) -> None:
+        self.outward = outward
+        self._local, self._peers, self._seconds = local, peers, seconds
+
+    async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
+        return await self._searching(query, door).search()
+
+    async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        return await self._searching(query, door).scan()
+
+    async def usage(self, query: UsageQuery) -> UsageReport:
+        """Filters stay here and meet only masked names, so they can neither leak nor probe."""
+        gathering = self._gathering(query.host)
+
+        async def ask(host: str) -> tuple[UsageShare, float]:
+            shift = round(gathering.shift(host) / USAGE_SHIFT_SECONDS) * USAGE_SHIFT_SECONDS
+            asked = wire.AskUsage(query.by, moved(query.since, -shift), moved(query.until, -shift))
+            return _checked(host, await self._peers.one(host, asked, UsageShare)), shift
+
+        shares = await gathering.each(ask)
+        return await self._local.usage(query, Gathered(self._peers.mirror.name, shares, gathering.missing))
+
+    async def digest(self, since: float | None, limit: int | None, host: str | None) -> Digest:
+        gathering, known = self._gathering(host), self._peers.mirror.sessions
+
+        async def ask(host: str) -> Digest:
+            asked = wire.AskDigest(moved(since, -gathering.shift(host)), limit)
+            return cast(Digest, await self._peers.one(host, asked, Digest))
+
+        async def own() -> Digest:
+            return await self._local.digest(since, limit) if gathering.here else Digest([], None)
+
+        here, there = await asyncio.gather(own(), gathering.each(ask))
+        digests = [here, *there.values()]
+        # The mirror knows what can be steered from here.
+        entries = [
+            replace(entry, session=known.get(entry.session.id, entry.session))
+            for digest in digests
+            for entry in digest.entries
+        ]
+        entries.sort(key=lambda entry: list_order(entry.session))
+        reading = [digest.indexing for digest in digests if digest.indexing]
+        return Digest(entries[:limit], summed(reading) if reading else None, gathering.missing)
+
+    def _searching(self, query: SearchQuery, door: Masker) -> Searching:
+        return Searching(self._local, self._peers, self._gathering(query.host), query, door, self.outward())
+
+    def _gathering(self, host: str | None) -> Gathering:
+        return Gathering(self._peers.mirror, host, self._seconds)
+
+
+def _checked(host: str, share: UsageShare) -> UsageShare:
+    """One member's faulty share must not fail the report."""
+    sessions, models, projects = (range(len(one)) for one in (share.sessions, share.models, share.projects))
+    if not (
+        all(one.project is None or one.project in projects for one in share.sessions)
+        and all(one[0] in sessions and one[1] in models for sums in share.sums.values() for one in sums)
+    ):
+        raise TailtowerError(f"{host} answers with usage that does not add up")
+    return share
