@@ -15,9 +15,11 @@ from tailtower.fleet.calls import Calls
 from tailtower.fleet.leases import Leases
 from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import Mirror
+from tailtower.fleet.names import OwnNames
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.sessions import Fleet
 from tailtower.fleet.steered import Steered
+from tailtower.fleet.totals import Totals
 from tailtower.model.errors import TailtowerError
 from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
@@ -49,10 +51,20 @@ async def joined(
         raise TailtowerError("[fleet] needs a name for this machine")
     calls = Calls(settings.name, run)
     mirror = Mirror(settings.name, tower.hub.publish, calls.cut)
-    peers, audit, outgoing = Peers(mirror, calls), Audit(tower.records.durable), partial(door, "secrets")
-    fleet, tried = Fleet(tower, peers), asyncio.Event()
-    steered = Steered(gate, audit, lambda: config().fleet.steered_by if steerable else (), outgoing)
-    offer = Offer(tower, outgoing, partial(steered.answers, partial(answers, tower)), steered.steered_by, leases)
+
+    def outgoing() -> Door:
+        return door(config().fleet.redact).outward
+
+    def steered_by() -> tuple[str, ...]:
+        """Stream mode shows no request, so here as on the page it locks control."""
+        return config().fleet.steered_by if steerable and config().fleet.redact != "stream" else ()
+
+    peers, audit = Peers(mirror, calls), Audit(tower.records.durable)
+    totals = Totals(tower, peers, outgoing, lambda: config().fleet.answer_seconds)
+    fleet, tried = Fleet(tower, peers, totals), asyncio.Event()
+    steered = Steered(gate, audit, steered_by, outgoing)
+    all_answers = partial(steered.answers, partial(answers, tower, outgoing))
+    offer = Offer(tower, outgoing, all_answers, steered.steered_by, leases, OwnNames(outgoing))
 
     async def take_part() -> None:
         try:

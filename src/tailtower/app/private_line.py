@@ -18,6 +18,7 @@ from tailtower.control.hook.listener import remove_leftovers
 from tailtower.ipc import serving
 from tailtower.model.asks import Ask, AskEvents, AskList, AskOverview, AskUpdates
 from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.protocols import Watched
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door, shown_updates
 from tailtower.tower.tower import Tower
@@ -26,11 +27,11 @@ DoorAt = Callable[[PrivacyLevel], Door]
 
 
 @contextlib.asynccontextmanager
-async def private_line(tower: Tower, door_at: DoorAt, port: int, demo: bool) -> AsyncIterator[None]:
+async def private_line(tower: Tower, sessions: Watched, door_at: DoorAt, port: int, demo: bool) -> AsyncIterator[None]:
     async def talk(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         level, question = msgspec.json.decode(await reader.readline(), type=tuple[PrivacyLevel, Ask])
         try:
-            async with contextlib.aclosing(_answers(tower, question, lambda: door_at(level))) as answers:
+            async with contextlib.aclosing(_answers(sessions, question, lambda: door_at(level))) as answers:
                 async for value in answers:
                     writer.write(msgspec.json.encode(Answer(value)) + b"\n")
                     await writer.drain()
@@ -51,16 +52,16 @@ async def private_line(tower: Tower, door_at: DoorAt, port: int, demo: bool) -> 
             (folder / f"{name}.json").unlink(missing_ok=True)
 
 
-async def _answers(tower: Tower, question: Ask, door: Callable[[], Door]) -> AsyncGenerator[object, None]:
+async def _answers(sessions: Watched, question: Ask, door: Callable[[], Door]) -> AsyncGenerator[object, None]:
     match question:
         case AskOverview():
-            yield door().show(await tower.overview(question.ref))
+            yield door().show(await sessions.overview(question.ref, question.host))
         case AskList():
-            yield door().show(await tower.query(question.query))
+            yield door().show(await sessions.query(question.query))
         case AskEvents():
-            yield door().show(await tower.events(question.ref, question.limit))
+            yield door().show(await sessions.events(question.ref, question.limit))
         case AskUpdates():
-            updates = shown_updates(await tower.subscribe(question.refs, question.after), door)
+            updates = shown_updates(await sessions.subscribe(question.refs, question.after), door)
             async with contextlib.aclosing(updates):
                 async for update in updates:
                     yield update

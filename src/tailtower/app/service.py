@@ -21,6 +21,7 @@ from tailtower.config.live import LiveConfig
 from tailtower.config.schema import Config
 from tailtower.control.gate import Gate
 from tailtower.control.owned.survivors import end_survivors
+from tailtower.model.protocols import Watched
 from tailtower.server.access import Access
 from tailtower.server.context import Context
 from tailtower.server.web import WebApp
@@ -65,6 +66,7 @@ def run(
             chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
             browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
             context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers)
+            watched: Watched = tower
             if config.current.fleet.url and not demo:
                 from tailtower.app.fleet_host import joined
                 from tailtower.fleet.leases import Leases
@@ -72,13 +74,17 @@ def run(
                 settings, steerable = config.current.fleet, bool(access.control_token)
                 leases = Leases(str(settings.name), settings.heartbeat_seconds, ChatStore(tower.records.durable))
                 member = joined(tower, gate, lambda: config.current, context.door, True, steerable, leases)
-                context.sessions, context.actions = await cleanup.enter_async_context(member)
+                fleet, context.actions = await cleanup.enter_async_context(member)
+                context.sessions = watched = fleet
+                context.other_machines = fleet.machine_names
                 if chat:
                     chat.cover(context.sessions, context.actions, leases)
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             try:
-                await cleanup.enter_async_context(private_line(tower, context.door, listener.getsockname()[1], demo))
+                await cleanup.enter_async_context(
+                    private_line(tower, watched, context.door, listener.getsockname()[1], demo)
+                )
             except OSError as error:  # Some file systems hold no sockets.
                 logger.warning("`status` and `top` cannot reach this server, and will read the logs: %s", error)
             if browser_address:

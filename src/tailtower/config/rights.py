@@ -40,7 +40,12 @@ def _control(wanted: Control, held: Control) -> Control:
 
 def _fleet(wanted: Fleet, held: Fleet) -> Fleet:
     """A server stays connected until it stops, so a table that is taken out and put back must not add a name."""
-    return replace(held if wanted.url else wanted, steered_by=_common(wanted.steered_by, held.steered_by))
+    return replace(
+        held if wanted.url else wanted,
+        steered_by=_common(wanted.steered_by, held.steered_by),
+        redact="stream" if "stream" in (wanted.redact, held.redact) else "secrets",
+        answer_seconds=wanted.answer_seconds,
+    )
 
 
 def _agent(wanted: Agent, held: Agent) -> Agent:

@@ -194,6 +194,8 @@ class Fleet(Table, frozen=True):
     name: str | None = None
     steered_by: tuple[str, ...] = ()
     heartbeat_seconds: Annotated[float, Meta(ge=0.1, le=60)] = 5
+    answer_seconds: Annotated[float, Meta(ge=0.1, le=600)] = 5
+    redact: Literal["secrets", "stream"] = "secrets"
 
 
 class Config(Table, frozen=True):

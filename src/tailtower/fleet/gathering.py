@@ -17,12 +17,13 @@ T = TypeVar("T")
 class Gathering:
     """It serves one question, to every member or to `host` alone. Each has `seconds` to answer."""
 
-    def __init__(self, mirror: Mirror, host: str | None, seconds: float) -> None:
+    def __init__(self, mirror: Mirror, host: str | None, seconds: float = 0) -> None:
         if host not in (None, mirror.name, *mirror.peers) and not mirror.problem:
             raise NotFoundError(f"the fleet has no member {str(host)[:80]!r}")
         self.here = host in (None, mirror.name)
         self.hosts = sorted(name for name, peer in mirror.peers.items() if peer.reachable and host in (None, name))
-        self.seconds, self._mirror = seconds, mirror
+        self.seconds, self._peers = seconds, dict(mirror.peers)
+        self._members = {member.name: member for member in mirror.members()}
         away = mirror.missing(host)
         # Cut off, this machine cannot know whether there is such a member.
         self._missing = away if away or self.here or self.hosts else mirror.missing()[:1]
@@ -32,10 +33,10 @@ class Gathering:
         return sorted(self._missing, key=lambda member: (not member.local, member.name))
 
     def shift(self, host: str) -> float:
-        return self._mirror.peers[host].shift
+        return self._peers[host].shift
 
     def leave_out(self, problem: str) -> None:
-        self._missing += [replace(self._mirror.member(host), problem=problem) for host in self.hosts]
+        self._missing += [replace(self._members[host], problem=problem) for host in self.hosts]
         self.hosts = []
 
     async def each(self, ask: Callable[[str], Awaitable[T]]) -> dict[str, T]:
@@ -59,8 +60,10 @@ class Gathering:
         except TailtowerError as error:
             problem = str(error)
         if problem:
-            member = self._mirror.member(host)
-            self._missing.append(replace(member, problem=problem) if member.reachable else member)
+            reachable = self._peers[host].reachable
+            self._missing.append(
+                replace(self._members[host], reachable=reachable, problem=problem if reachable else None)
+            )
 
 
 def moved(moment: float | None, seconds: float) -> float | None:

@@ -9,6 +9,7 @@ import msgspec
 from tailtower.fleet.bucket import Entry
 from tailtower.fleet.clock import ServerClock
 from tailtower.fleet.wire import Beat
+from tailtower.model.fleet import MachineNames
 
 _numbers: Iterator[int] = itertools.count()
 
@@ -28,7 +29,15 @@ def age_of(beat: Beat, entry: Entry, clock: ServerClock) -> float:
 class Heart:
     """It serves one connection."""
 
-    def __init__(self, run: str, every: float, steered_by: Callable[[], tuple[str, ...]], clock: ServerClock) -> None:
+    def __init__(
+        self,
+        run: str,
+        every: float,
+        steered_by: Callable[[], tuple[str, ...]],
+        clock: ServerClock,
+        names: Callable[[], MachineNames] = MachineNames,
+    ) -> None:
+        self._names = names
         self._run, self._every, self._steered_by, self._clock = run, every, steered_by, clock
         self._sent: dict[int, float] = {}
 
@@ -44,6 +53,7 @@ class Heart:
             steered_by=self._steered_by(),
             in_step=in_step,
             leaving=leaving,
+            names=self._names(),
         )
         return msgspec.json.encode(beat)
 

@@ -1,14 +1,19 @@
 """What the fleet needs of this machine beyond `Sessions`."""
 
-from collections.abc import AsyncGenerator, Callable, Collection
+from collections.abc import AsyncGenerator, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from tailtower.fleet.answering import Answers
 from tailtower.fleet.leases import Leases
+from tailtower.model.files import FileText, Folder, Where
+from tailtower.model.fleet import MachineNames
 from tailtower.model.protocols import Sessions
-from tailtower.model.session import Session
+from tailtower.model.search import Hit, Masker, SearchQuery
+from tailtower.model.session import JobOutput, Session
 from tailtower.model.updates import Numbered, Update
+from tailtower.model.usage import UsageQuery, UsageReport
+from tailtower.model.usage_share import Gathered, UsageShare
 from tailtower.privacy.door import Door
 
 
@@ -33,6 +38,20 @@ class Local(Sessions, Protocol):
 
     def portrait(self, log_id: str) -> Session | None: ...
 
+    def sift(self, query: SearchQuery, door: Masker, hits: Sequence[Hit]) -> list[Hit]:
+        """Those of another machine's hits that still match behind `door`."""
+        ...
+
+    async def usage(self, query: UsageQuery, gathered: Gathered | None = None) -> UsageReport: ...
+
+    async def usage_share(self, query: UsageQuery) -> UsageShare: ...
+
+    async def job_output(self, ref: str, job: str, closed: Sequence[str] = ()) -> JobOutput: ...
+
+    async def folder(self, ref: str, where: Where, closed: Sequence[str] = ()) -> Folder: ...
+
+    async def file(self, ref: str, where: Where, closed: Sequence[str] = ()) -> FileText: ...
+
 
 @dataclass
 class Offer:
@@ -43,3 +62,4 @@ class Offer:
     answers: Answers
     steered_by: Callable[[], tuple[str, ...]]
     leases: Leases | None = None
+    names: Callable[[], MachineNames] = MachineNames

@@ -32,8 +32,8 @@ class Searching:
 
     async def search(self) -> SearchAnswer:
         async def hear(host: str) -> None:
-            async for self._steps[host] in self._steps_of(host, scan=False):
-                pass
+            async for step in self._steps_of(host, scan=False):
+                self._steps[host] = step
 
         asking = asyncio.create_task(self._gathering.each(hear))
         try:
@@ -53,7 +53,8 @@ class Searching:
 
         async def hear(host: str | None, steps: AsyncGenerator[ScanStep, None], alive: Callable[[], None]) -> None:
             async with contextlib.aclosing(steps):
-                async for self._steps[host] in steps:
+                async for step in steps:
+                    self._steps[host] = step
                     alive()
                     news.set()
 

@@ -12,11 +12,16 @@ from msgspec.structs import replace
 from tailtower.fleet import wire
 from tailtower.fleet.failures import UnreachableError
 from tailtower.fleet.following import Following
+from tailtower.fleet.gathering import Gathering
 from tailtower.fleet.local import Local
+from tailtower.fleet.names import names_of
 from tailtower.fleet.peers import Peers
+from tailtower.fleet.totals import Totals, overview_of
+from tailtower.model.asks import Overview
 from tailtower.model.errors import NotFoundError
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
-from tailtower.model.fleet import Member, hosted
+from tailtower.model.fleet import MachineNames, Member, hosted
+from tailtower.model.history import Digest
 from tailtower.model.names import resolve
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import EventPage, JobOutput, Place, Session, SessionList, SessionQuery, list_order
@@ -32,7 +37,8 @@ class Found(NamedTuple):
 
 
 class Fleet:
-    def __init__(self, local: Local, peers: Peers) -> None:
+    def __init__(self, local: Local, peers: Peers, totals: Totals) -> None:
+        self._totals = totals
         self.following = Following(peers, local.hub)
         self._local, self._peers, self._mirror = local, peers, peers.mirror
 
@@ -58,8 +64,7 @@ class Fleet:
         return await self.find(found) if found in remote else Found(None, found)
 
     async def query(self, query: SessionQuery) -> SessionList:
-        if query.host not in (None, self._mirror.name, *self._mirror.peers):
-            raise NotFoundError(f"the fleet has no member {str(query.host)[:80]!r}")
+        missing = Gathering(self._mirror, query.host).missing
         last = None if query.limit is None else query.offset + query.limit
         here = SessionList([], 0, None)
         if query.host in (None, self._mirror.name):
@@ -69,7 +74,7 @@ class Fleet:
         first = heapq.nsmallest(len(there) if last is None else last, there, key=itemgetter(0))
         found = [*here.sessions, *(peer.show(listing) for _, peer, listing in first)]
         shown = sorted(found, key=list_order)[query.offset : last]
-        return SessionList(shown, here.total + len(there), here.indexing, self._mirror.missing(query.host))
+        return SessionList(shown, here.total + len(there), here.indexing, missing)
 
     async def get(self, ref: str) -> Session:
         host, own = await self.find(ref)
@@ -82,13 +87,23 @@ class Fleet:
         return cast(EventPage, await self._peers.one(host, wire.AskEvents(own, limit, before), EventPage))
 
     async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
-        return await self._local.search(query, door)
+        return await self._totals.search(query, door)
 
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
-        return await self._local.scan(query, door)
+        return await self._totals.scan(query, door)
 
     async def usage(self, query: UsageQuery) -> UsageReport:
-        return await self._local.usage(query)
+        return await self._totals.usage(query)
+
+    async def digest(self, since: float | None, limit: int | None = None, host: str | None = None) -> Digest:
+        return await self._totals.digest(since, limit, host)
+
+    async def overview(self, ref: str | None, host: str | None = None) -> Overview:
+        listed = await self.query(SessionQuery(active_since=float("inf"), host=host))
+        return overview_of(listed, None if ref is None else await self.get(ref))
+
+    def machine_names(self) -> MachineNames:
+        return names_of(self._mirror.peers.values())
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         host, own = await self.find(ref)
@@ -118,7 +133,7 @@ class Fleet:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.set_nickname(own, nickname)
-        named = await self._peers.one(host, wire.AskNickname(own, nickname), Session)
+        named = await self._peers.one(host, wire.AskNickname(own, self._totals.outward().show(nickname)), Session)
         return replace(await self.get(named.id), nickname=named.nickname, title=named.title)
 
     async def mark_seen(self, refs: Sequence[str]) -> None:

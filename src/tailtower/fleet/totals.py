@@ -1,6 +1,8 @@
-"""What is summed over the whole fleet: search, usage and the digest."""
+"""What is summed over the whole fleet: search, usage, the digest and the status line."""
 
 import asyncio
+import math
+from collections import Counter
 from collections.abc import AsyncGenerator, Callable
 from typing import cast
 
@@ -11,10 +13,11 @@ from tailtower.fleet.gathering import Gathering, moved
 from tailtower.fleet.local import Local
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.searching import Searching, summed
+from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
 from tailtower.model.history import Digest
 from tailtower.model.search import Masker, ScanStep, SearchAnswer, SearchQuery
-from tailtower.model.session import list_order
+from tailtower.model.session import Session, SessionList, list_order
 from tailtower.model.usage import UsageQuery, UsageReport
 from tailtower.model.usage_share import Gathered, UsageShare
 
@@ -23,7 +26,7 @@ USAGE_SHIFT_SECONDS = 900
 
 
 class Totals:
-    def __init__(self, local: Local, peers: Peers, outward: Callable[[], Masker], seconds: float) -> None:
+    def __init__(self, local: Local, peers: Peers, outward: Callable[[], Masker], seconds: Callable[[], float]) -> None:
         self.outward = outward
         self._local, self._peers, self._seconds = local, peers, seconds
 
@@ -71,7 +74,14 @@ class Totals:
         return Searching(self._local, self._peers, self._gathering(query.host), query, door, self.outward())
 
     def _gathering(self, host: str | None) -> Gathering:
-        return Gathering(self._peers.mirror, host, self._seconds)
+        return Gathering(self._peers.mirror, host, self._seconds())
+
+
+def overview_of(unfinished: SessionList, named: Session | None) -> Overview:
+    live = [session for session in unfinished.sessions if session.state != "finished"]
+    longest = sorted(live, key=lambda session: session.attention.since if session.attention else math.inf)
+    counts = dict(Counter(session.state for session in live))
+    return Overview(named or next(iter(longest), None), counts, unfinished.indexing is not None, unfinished.missing)
 
 
 def _checked(host: str, share: UsageShare) -> UsageShare:

@@ -20,6 +20,7 @@ from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import MISSED_BEATS, Mirror
 from tailtower.fleet.publisher import Publisher
 from tailtower.model.errors import BadRequestError
+from tailtower.model.fleet import MachineNames
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 PING_SECONDS = 1
@@ -45,7 +46,8 @@ class Visit:
         await self._listen(subjects.answer("*", self._name, self._run, "*"), self._calls.hear)
         self._calls.send = self._send
         entries, self._clock = await watch.look()
-        self._heart = Heart(self._run, self._every, self._offer.steered_by if self._offer else tuple, self._clock)
+        steered_by, names = (self._offer.steered_by, self._offer.names) if self._offer else (tuple, MachineNames)
+        self._heart = Heart(self._run, self._every, steered_by, self._clock, names)
         await self._take_all(entries)
         entries.clear()
         in_step()

@@ -6,9 +6,12 @@ from msgspec import Meta, Raw, Struct
 
 from tailtower.model.audit import Surface
 from tailtower.model.files import Where
+from tailtower.model.fleet import NO_NAMES, MachineNames
+from tailtower.model.search import SearchQuery
 from tailtower.model.steering import Obstacle
 from tailtower.model.text import Id
 from tailtower.model.updates import Hello, JobOutputChanged, NewEvent, Reset
+from tailtower.model.usage import Grouping
 
 LATEST_TIME = 2**34
 Time = Annotated[float, Meta(ge=0, le=LATEST_TIME)]
@@ -20,6 +23,7 @@ class Beat(Struct, kw_only=True):
     """`run` is new at each start. The next beat is due `every` seconds after `sent`, unless it is `leaving`.
 
     `at` is the same moment by the NATS server's clock. `in_step` means that the summaries before it are current.
+    `names` are for the others to hide in stream mode.
     """
 
     run: Token
@@ -30,6 +34,7 @@ class Beat(Struct, kw_only=True):
     steered_by: tuple[str, ...] = ()
     in_step: bool = True
     leaving: bool = False
+    names: MachineNames = NO_NAMES
 
 
 class BaseAsk(Struct, tag=True):
@@ -126,7 +131,28 @@ class AskAction(BaseAsk):
 
 
 Steer = AskRequest | AskLaunchpad | AskModels | AskScreen | AskTicket | AskAction
-Ask = Steer | AskEvents | AskFollow | AskJobOutput | AskFiles | AskFolder | AskFile | AskNickname | AskSeen
+
+
+class AskSearch(BaseAsk):
+    """Answered by `ScanStep`s, which hold one hit more than the limit if there is one."""
+
+    query: SearchQuery
+    scan: bool
+
+
+class AskUsage(BaseAsk):
+    by: Grouping
+    since: float | None
+    until: float | None
+
+
+class AskDigest(BaseAsk):
+    since: float | None
+    limit: int | None
+
+
+Sum = AskSearch | AskUsage | AskDigest
+Ask = Steer | Sum | AskEvents | AskFollow | AskJobOutput | AskFiles | AskFolder | AskFile | AskNickname | AskSeen
 
 
 class Call(Struct, forbid_unknown_fields=True):

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tailtower.model.fleet import Member
 from tailtower.model.session import Session, SessionQuery
 from tailtower.model.status import State
 
@@ -12,12 +13,14 @@ class Overview(Struct):
     session: Session | None
     counts: dict[State, int]
     reading: bool
+    missing: list[Member] = []
 
 
 class AskOverview(Struct, tag=True):
     """With no `ref`, the session is the one that has needed you longest, or else the first in the list."""
 
     ref: str | None
+    host: str | None = None
 
 
 class AskList(Struct, tag=True):

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from tailtower.model.actions import Action, Picture, Receipt
+from tailtower.model.asks import Overview
 from tailtower.model.audit import Actor
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
@@ -62,6 +63,12 @@ class Sessions(Protocol):
     async def subscribe(self, refs: Sequence[str], after: str | None = None) -> AsyncGenerator[Numbered, None]:
         """Changes to any session, and the events of those named. It ends if the subscriber falls too far behind."""
         ...
+
+
+class Watched(Sessions, Protocol):
+    """With what a status line asks."""
+
+    async def overview(self, ref: str | None, host: str | None = None) -> Overview: ...
 
 
 class Actions(Protocol):

@@ -1,12 +1,13 @@
 """Makes the masked and clipped copy of a value."""
 
+import hashlib
 from functools import partial
 from itertools import islice
 from typing import Any
 
 from msgspec import UNSET, Struct, structs
 
-from tailtower.model.events import BaseEvent, Notice, Result
+from tailtower.model.events import BaseEvent, Notice, Result, Usage
 from tailtower.model.session import Session
 from tailtower.model.status import Status
 from tailtower.model.steering import Screen
@@ -28,7 +29,8 @@ UNMARKED = Treatment()
 class Copier:
     """Serves one call of the door. With no redactor it only clips."""
 
-    def __init__(self, redactor: Redactor | None, *, on_stream: bool, whole: bool) -> None:
+    def __init__(self, redactor: Redactor | None, *, on_stream: bool, whole: bool, outward: bool = False) -> None:
+        self._outward = outward
         self._redactor = redactor
         self._on_stream = on_stream
         self._whole = whole
@@ -95,6 +97,9 @@ class Copier:
                 elif action != "command" or isinstance(item, str):
                     also = finder_for_subject(getattr(value, subject), action)
             changes[name] = self.copy(item, how, also, depth + 1)
+        # Another machine must know which usage replaces which, but not the reply's id.
+        if self._outward and kind is Usage and value.reply:
+            changes["reply"] = hashlib.blake2s(value.reply.encode(errors="replace"), digest_size=8).hexdigest()
         if has_clipped and self._cuts > cuts:
             changes["clipped"] = True
         # What a session waits for is told by kind and tool only. Its status and open calls would quote the request.

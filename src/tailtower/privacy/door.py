@@ -60,7 +60,8 @@ class Door:
         self._check_open()
         try:
             redactor = None if self.level == "off" else self._redactor
-            return cast(T, Copier(redactor, on_stream=self.level == "stream", whole=whole).copy(value))
+            copier = Copier(redactor, on_stream=self.level == "stream", whole=whole, outward=self._is_outward)
+            return cast(T, copier.copy(value))
         except Exception:
             # The cause is left out: an exception's text can quote what was being masked.
             raise DoorShutError(MASKING_FAILED) from None

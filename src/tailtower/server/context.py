@@ -1,7 +1,7 @@
 """What a running server answers from."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from tailtower.config.live import LiveConfig
 from tailtower.config.public_url import telling_part
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
+from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.protocols import Actions, Chats, Sessions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
@@ -41,18 +42,20 @@ class Context:
         self.config, self._flags = config, flags
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
-        self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None], Door]] = {}
+        self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None, MachineNames], Door]] = {}
+        self.other_machines: Callable[[], MachineNames] = MachineNames
 
     def door(self, level: PrivacyLevel | None = None) -> Door:
-        """At the page's level unless told. It stays the same object until the saved config changes."""
+        """At the page's level unless told. It stays the same object until the saved config or the fleet changes."""
         self.config.refresh()
-        config, problem = reading = self.config.current, self.config.privacy_problem
+        wanted = level or replace(self.config.current.server, **self._flags).level
+        others = self.other_machines() if wanted == "stream" else NO_NAMES
+        config, problem, _ = reading = self.config.current, self.config.privacy_problem, others
         if level not in self._doors or self._doors[level][0] != reading:
-            wanted = level or replace(config.server, **self._flags).level
             hidden = [*self.access.tokens, *secret_values(config)]
             if wanted == "stream" and self._at_start.public_url:
                 hidden += filter(None, [telling_part(self._at_start.public_url)])
-            door = Door(wanted, config.privacy, hidden)
+            door = Door(wanted, config.privacy, hidden, others)
             door.problem = problem or door.problem
             self._doors[level] = reading, door
         return self._doors[level][1]

@@ -170,7 +170,7 @@ class Tower:
     async def get(self, ref: str) -> Session:
         return self.portraits.of(await self._read(ref))
 
-    async def overview(self, ref: str | None) -> Overview:
+    async def overview(self, ref: str | None, host: str | None = None) -> Overview:
         named, board = None if ref is None else await self._read(ref), self.board
         unfinished = SessionQuery(active_since=float("inf"))
         found = [log_id for log_id in board.unsettled if self._matches(log_id, unfinished)]
@@ -217,8 +217,8 @@ class Tower:
 
         titles, reading = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
         setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading)
-        ledger = self.records.data_folder, self.records.unwritten()
-        return await asyncio.to_thread(from_ledger, make, *ledger, self.index.prices, query, setting)
+        folder, unwritten = self.records.data_folder, self.records.unwritten()
+        return await asyncio.to_thread(from_ledger, make, folder, unwritten, self.index.prices, query, setting)
 
     def titles(self) -> dict[str, str | None]:
         return {log_id: self.portraits.title(log_id) for log_id in self.index.entries} | self._marks.nicknames

@@ -37,7 +37,9 @@ def share_of(charges: Charges, query: UsageQuery, setting: Setting) -> UsageShar
         slots[charge.account.source].add(int(charge.used.first // SLOT_SECONDS))
     return UsageShare(
         sessions=[
-            SharedSession(key, setting.titles.get(key), key not in setting.logs, project and project_at[project.ref])
+            SharedSession(
+                key, setting.titles.get(key), key not in setting.logs, project_at[project.ref] if project else None
+            )
             for key, project in owners.items()
         ],
         projects=[SharedProject(project, identity_of(project.root)) for project in projects.values()],

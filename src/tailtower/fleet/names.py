@@ -1,0 +1,43 @@
+"""User names and host names, which each member tells the others so that stream mode hides them everywhere."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+
+from tailtower.fleet.peer import Peer
+from tailtower.model.fleet import NO_NAMES, MachineNames
+from tailtower.model.plain import MASK
+from tailtower.privacy.door import Door, DoorShutError
+
+MOST_NAMES = 4
+LONGEST_NAME = 255
+
+
+class OwnNames:
+    """Those that the door lets out. What it masks does not leave, so nobody else need hide it."""
+
+    def __init__(self, door: Callable[[], Door]) -> None:
+        self._door, self._told = door, NO_NAMES
+
+    def __call__(self) -> MachineNames:
+        from tailtower.privacy.rules.personal import machine_names
+
+        try:
+            users, hosts = self._door().show(machine_names())
+        except DoorShutError:
+            return self._told  # What was published before is still in the bucket.
+        self._told = MachineNames(_usable(frozenset(users)), _usable(frozenset(hosts)))
+        return self._told
+
+
+def names_of(peers: Iterable[Peer]) -> MachineNames:
+    told = [peer.beat.names for peer in peers if peer.beat]
+    return MachineNames(
+        frozenset(name for names in told for name in _usable(names.users)),
+        frozenset(name for names in told for name in _usable(names.hosts)),
+    )
+
+
+@lru_cache(maxsize=1024)
+def _usable(names: frozenset[str]) -> frozenset[str]:
+    fit = (name for name in names if name.strip() and len(name) <= LONGEST_NAME and MASK not in name)
+    return frozenset(sorted(fit)[:MOST_NAMES])
