@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
-import { withHost } from "../fleet/members.ts";
+import { chooseMachine, machine, machineSessions } from "../fleet/machine.ts";
+import { hostName, withHost } from "../fleet/members.ts";
 import { MachineFilter } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { dayOf, type Period } from "../state/period.ts";
@@ -29,15 +30,33 @@ export function Filter({ name, label, any, options, amend }: FilterProps) {
 
 const byName = (options: (readonly [string, string])[]) => options.sort((a, b) => a[1].localeCompare(b[1]));
 
+/** A ref alone can mean a project on several machines, so choosing one machine's project chooses that machine too. */
+function projectOptions(): (readonly [string, string])[] {
+  const chosen = routedQuery.value.get("project");
+  return machineSessions.value.flatMap((session) => {
+    const { project } = session;
+    if (!project) return [];
+    const host = !machine.value && hostName(session);
+    const plain = [project.ref, project.name] as const;
+    if (!host) return [plain];
+    return [
+      [`${project.ref}@${host}`, withHost(project.name, session)] as const,
+      ...(project.ref === chosen ? [plain] : []),
+    ];
+  });
+}
+
 export function AgentAndProject({ amend }: { amend: Amend }) {
   const b = boardWords();
   const sessions = catalog.sessions.value;
   const used = (source: string) => sessions.some((session) => session.source === source);
   const places = catalog.info.value?.places.filter(({ source, exists }) => exists || used(source)) ?? [];
   const agents = [...places, ...sessions].map(({ source, source_label }) => [source, source_label] as const);
-  const projects = sessions.flatMap(({ project, host }) =>
-    project ? [[project.ref, withHost(project.name, { host })] as const] : [],
-  );
+  const chooseProject: Amend = ({ project }) => {
+    const [ref = null, host] = project?.split("@") ?? [];
+    if (host) chooseMachine(host);
+    amend({ project: ref });
+  };
   const chosen = routedQuery.value.has("project");
   const loadAll = () => catalog.want(catalog.total.peek());
   useEffect(() => void (chosen && loadAll()), [chosen, catalog.loaded.value]);
@@ -46,7 +65,13 @@ export function AgentAndProject({ amend }: { amend: Amend }) {
       <MachineFilter />
       <Filter name="agent" label={b.agent} any={b.allAgents} options={byName(agents)} amend={amend} />
       <span class="on-demand" onFocusIn={loadAll} onPointerOver={loadAll}>
-        <Filter name="project" label={b.project} any={b.allProjects} options={byName(projects)} amend={amend} />
+        <Filter
+          name="project"
+          label={b.project}
+          any={b.allProjects}
+          options={byName(projectOptions())}
+          amend={chooseProject}
+        />
       </span>
     </>
   );

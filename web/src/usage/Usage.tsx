@@ -121,7 +121,9 @@ export function Usage() {
       {!value && !trouble && <p class="nothing">{t.loading}</p>}
       {value?.series.rows[0] && <Totals report={value.series} />}
       {value && <Windows blocks={value.blocks} limits={value.series.limits} />}
-      {value && !value.series.rows[0] && <Nothing ever={value.blocks.length > 0 || filtered} />}
+      {value && !value.series.rows[0] && (
+        <Nothing ever={value.blocks.length > 0 || value.series.missing.length > 0 || filtered} />
+      )}
       {value?.series.rows[0] && axis && (
         <>
           <Panel
