@@ -48,7 +48,7 @@ def test_init_replaces_a_file_only_by_force():
         ("privacy.literals", '["猎鹰", "a, b"]', '["猎鹰", "a, b"]'),
         ("sources.claude.folders", r"C:\Logs", r'["C:\\Logs"]'),
         ("chat.telegram.allow", "-42", '["-42"]'),
-        ("fleet.name", 'a"\n[server]', 'a"\n[server]'),
+        ("fleet.user", 'a"\n[server]', 'a"\n[server]'),
         ("fleet.name", "true", "true"),
     ],
 )

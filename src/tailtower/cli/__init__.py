@@ -25,6 +25,7 @@ COMMANDS = {
     **{name: f"steer:{name}" for name in ("send", "run", "takeover", "resume", "stop", "end", "ask")},
     **{name: f"decide:{name}" for name in ("approve", "reject", "answer")},
     "pair": "pair:pair",
+    "fleet": "fleet:app",
     "audit": "audit:audit",
     "redact": "redact:redact",
     "doctor": "doctor:doctor",

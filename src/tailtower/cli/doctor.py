@@ -21,7 +21,7 @@ MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bo
 
 
 async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> None:
-    """Check each source, the config, tmux, the hook, the port and chat. Given a session, explain its state.
+    """Check each source, the config, tmux, the hook, the port, chat and the fleet. Given a session, explain its state.
 
     Parameters
     ----------
@@ -40,6 +40,7 @@ async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> Non
             check_hooks(),
             check_port(config.server.port),
             await _chat(config),
+            *await _fleet(config),
         ]
     else:
         async with local_tower("off") as (tower, door):
@@ -67,6 +68,14 @@ async def _chat(config: Config) -> Section:
     from tailtower.doctor.chat import check_chat
 
     return await check_chat(config)
+
+
+async def _fleet(config: Config) -> list[Section]:
+    if not config.fleet.url:
+        return []
+    from tailtower.doctor.fleet import check_fleet
+
+    return [await check_fleet(config.fleet)]
 
 
 def _print(sections: list[Section]) -> None:

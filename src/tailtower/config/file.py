@@ -10,6 +10,7 @@ import msgspec
 from tailtower.config.environment import apply_variables
 from tailtower.config.folders import config_path
 from tailtower.config.keys import ConfigError, Key, SettingError, not_a_setting
+from tailtower.config.members import default_name
 from tailtower.config.schema import Config
 from tailtower.config.values import checked
 
@@ -58,6 +59,8 @@ def read_text(path: Path) -> str | None:
 def parse_config(text: str, path: Path) -> Config:
     table = table_of(text, path)
     apply_variables(table)
+    if (fleet := table.get("fleet", {})).get("url"):
+        fleet.setdefault("name", default_name())
     return msgspec.convert(table, Config)
 
 

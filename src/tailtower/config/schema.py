@@ -192,6 +192,16 @@ class PillSettings(Table, frozen=True):
 class Fleet(Table, frozen=True):
     url: Url = None
     name: str | None = None
+    user: str | None = None
+    password: Key = None
+    token: Key = None
+    creds_file: str | None = None
+    nkey_file: str | None = None
+    ca_file: str | None = None
+    cert_file: str | None = None
+    key_file: str | None = None
+    server_name: str | None = None
+    allow_insecure: bool = False
     steered_by: tuple[str, ...] = ()
     heartbeat_seconds: Annotated[float, Meta(ge=0.1, le=60)] = 5
     answer_seconds: Annotated[float, Meta(ge=0.1, le=600)] = 5

@@ -8,6 +8,7 @@ from msgspec import inspect, structs
 
 from tailtower.config.hours import parse_hours
 from tailtower.config.keys import Key, SettingError, child, dotted, is_named, is_table, resolve
+from tailtower.config.members import RULE, member_name
 
 
 def checked(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> Any:
@@ -72,6 +73,10 @@ def _setting(value: Any, hint: Any, key: Key) -> Any:
         raise _mismatch(hint, key) from None
     if resolve(key)[0] == ("privacy", "patterns"):
         _check_patterns(value, key)
+    if resolve(key)[0] == ("fleet", "name"):
+        return _member(value, key)
+    if resolve(key)[0] == ("fleet", "steered_by"):
+        return tuple(_member(one, key) for one in value)
     if resolve(key)[0] == ("notify", "quiet_hours") and value.strip():
         try:
             parse_hours(value)
@@ -89,6 +94,12 @@ def _public_url(typed: str, key: Key) -> str:
         return origin_of(typed) if typed.strip() else ""
     except ValueError as error:
         raise SettingError(key, str(error)) from None
+
+
+def _member(typed: str, key: Key) -> str:
+    if not (name := member_name(typed)):
+        raise SettingError(key, f"must name a member with {RULE}")
+    return name
 
 
 def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:

@@ -42,7 +42,17 @@ class Bucket:
         try:
             return cls(client, await stream.key_value(subjects.BUCKET))
         except errors.BucketNotFoundError:
-            return cls(client, await stream.create_key_value(bucket=subjects.BUCKET, direct=False))
+            # Not `create_key_value`, which allows roll-ups: a header by which any writer can erase every key.
+            await stream.add_stream(
+                name=STREAM,
+                subjects=[f"{PREFIX}>"],
+                max_msgs_per_subject=1,
+                discard=api.DiscardPolicy.NEW,
+                deny_delete=True,
+                allow_direct=False,
+                allow_rollup_hdrs=False,
+            )
+            return cls(client, await stream.key_value(subjects.BUCKET))
         except (errors.ServiceUnavailableError, nats.errors.NoRespondersError):
             raise TailtowerError("the NATS server has no JetStream: start it with -js") from None
 

@@ -1,26 +1,98 @@
-"""Connecting to NATS as the settings say."""
+"""Connecting to NATS as the settings say, and saying in one line why that fails."""
 
+import asyncio
+import contextlib
+import re
+import socket
+import ssl
 from collections.abc import Awaitable, Callable
 
+import nats.errors
 from nats.aio.client import Client
 
 from tailtower.config.schema import Fleet
 from tailtower.fleet import subjects
+from tailtower.fleet.address import Address, parse_address
+from tailtower.fleet.credentials import security_options
+from tailtower.model.errors import ForbiddenError, TailtowerError
+
+_VIOLATION = re.compile(r'permissions violation for (publish|subscription) to "([^"]*)"', re.IGNORECASE)
 
 
 async def connect(
     settings: Fleet, name: str, closed: Callable[[], Awaitable[None]], failed: Callable[[Exception], Awaitable[None]]
 ) -> Client:
-    """It never reconnects by itself: the client would send late what it had buffered meanwhile."""
-    client = Client()
-    await client.connect(
-        str(settings.url),
-        name=f"tailtower {name}",
-        inbox_prefix=subjects.inbox(name),
-        allow_reconnect=False,
-        max_reconnect_attempts=1,
-        reconnect_time_wait=0,
-        closed_cb=closed,
-        error_cb=failed,
-    )
+    """It never reconnects by itself: the client would send late what it had buffered, and to any advertised server.
+
+    What the server's permissions refuse raises nothing. It reaches `failed`, as a `ForbiddenError`.
+    """
+    address = parse_address(str(settings.url))
+    options = await asyncio.to_thread(security_options, settings, address)
+    client, cause = Client(), None
+
+    async def on_error(error: Exception) -> None:
+        nonlocal cause
+        cause = error
+        await failed(_forbidden(error, name) or error)
+
+    try:
+        await client.connect(
+            address.url,
+            name=f"tailtower {name}",
+            inbox_prefix=subjects.inbox(name),
+            allow_reconnect=False,
+            max_reconnect_attempts=1,
+            reconnect_time_wait=0,
+            closed_cb=closed,
+            error_cb=on_error,
+            **options,
+        )
+        if not client.is_connected:  # nats-py takes a hang-up after its greeting for success.
+            raise ConnectionResetError
+    except BaseException as error:
+        # Behind NoServersError lies what the last try met.
+        reason = cause if isinstance(error, nats.errors.NoServersError) and cause else error
+        with contextlib.suppress(OSError, nats.errors.Error):
+            await asyncio.wait_for(client.close(), 1)
+        if isinstance(reason, Exception):
+            raise TailtowerError(_problem(reason, address, bool(settings.cert_file))) from error
+        raise
     return client
+
+
+def _forbidden(error: Exception, name: str) -> ForbiddenError | None:
+    if not (found := _VIOLATION.search(str(error))):
+        return None
+    if ".stream.create." in found[2].lower():
+        return ForbiddenError("the fleet has no bucket yet: start tailtower on the machine that ran `fleet init`")
+    verb = "publish" if found[1].lower() == "publish" else "subscribe"
+    return ForbiddenError(f"the NATS server forbids {name} to {verb} to {found[2]}: do the credentials fit that name?")
+
+
+def _problem(error: Exception, address: Address, has_certificate: bool) -> str:
+    server, said = f"the NATS server at {address}", str(error).removeprefix("nats: ").strip("'")
+    match error:
+        case ssl.SSLCertVerificationError():
+            return f"the certificate of {server} is not trusted: {error.verify_message}"
+        case ssl.SSLError() if "CERTIFICATE" in (error.reason or "") or "UNKNOWN_CA" in said:
+            if has_certificate:
+                return f"{server} refuses this machine's certificate: it has expired, or is another fleet's"
+            return f"{server} demands a client certificate: set fleet.cert_file"
+        case ssl.SSLError():
+            return f"TLS with {server} failed: {error.reason or said}"
+        case nats.errors.SecureConnWantedError():
+            return f"{server} does not offer TLS, so nothing was sent to it"
+        case socket.gaierror():
+            return f"the name {address.host} cannot be found"
+        case TimeoutError():
+            return f"{server} does not answer"
+        case ConnectionResetError() | BrokenPipeError():
+            return f"{server} hung up"
+        # For a name with several addresses, asyncio joins the errors' texts.
+        case OSError() if isinstance(error, ConnectionRefusedError) or "Connect call failed" in said:
+            return f"the connection to {address} was refused: is nats-server running there?"
+    if "authorization violation" in said.lower():
+        return f"{server} refuses this machine's credentials: they are wrong, missing or revoked"
+    if "info message" in said.lower():
+        return f"no NATS server answers at {address}"
+    return f"cannot connect to {server}: {said}"

@@ -13,7 +13,7 @@ from tailtower.fleet.connection import connect
 from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import Mirror
 from tailtower.fleet.visit import Visit
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import ForbiddenError, TailtowerError
 
 RETRY_SECONDS = 1
 GOODBYE_SECONDS = 1
@@ -47,12 +47,17 @@ class Membership:
 
     async def _connected(self) -> None:
         closed = asyncio.Event()
+        cause: Exception = ConnectionError("the connection to NATS was lost")
 
         async def on_closed() -> None:
             closed.set()
 
         async def on_error(error: Exception) -> None:
-            is_expected = isinstance(error, OSError | nats.errors.Error)
+            nonlocal cause
+            if isinstance(error, ForbiddenError):
+                cause = error
+                closed.set()
+            is_expected = isinstance(error, OSError | nats.errors.Error | ForbiddenError)
             logger.log(logging.DEBUG if is_expected else logging.ERROR, "fleet: %s", error, exc_info=error)
 
         client = await connect(self._settings, self._mirror.name, on_closed, on_error)
@@ -62,7 +67,7 @@ class Membership:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(visit.run(tasks, self.tried.set))
                 await closed.wait()
-                raise ConnectionError("the connection to NATS was lost")
+                raise cause
         except asyncio.CancelledError:
             with contextlib.suppress(OSError, nats.errors.Error, TailtowerError):
                 await asyncio.wait_for(visit.leave(self.for_good), GOODBYE_SECONDS * (30 if self.for_good else 1))
