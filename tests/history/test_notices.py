@@ -300,3 +300,21 @@ def test_whatever_happens_news_is_true_timely_told_once_and_never_lost(seed):
     scene.up = True
     wait(600)
     assert all(fact["told"] for fact in truth.values() if fact)
+
+
+AWAY = {"state": "finished", "reason": "unreachable", "attention": None}
+
+
+def test_a_machine_that_goes_away_ends_nothing_and_repeats_nothing():
+    scene = Scene().begin(ago=100)
+    assert scene.change(**AWAY).wait(600) == []
+    assert scene.go("waiting", request="r1").wait(5) == []
+    assert scene.change(**AWAY).wait(600) == []
+    assert scene.go("waiting", request="r1").wait(60) == ["card"]
+    assert scene.change(**AWAY).wait(600) == []
+    assert scene.go("waiting", request="r1").wait(600) == []
+    assert scene.go("working").change(**AWAY).wait(600) == []
+    ended = scene.now - 300
+    assert scene.go("finished", since=ended).wait(60) == ["finished"]
+    assert scene.change(**AWAY).wait(5) == []
+    assert scene.go("finished", since=ended).wait(600) == []

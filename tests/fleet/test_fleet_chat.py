@@ -1,0 +1,104 @@
+"""Chat across real members, with a stand-in for Telegram."""
+
+import re
+import signal
+import time
+from contextlib import ExitStack
+
+import pytest
+
+from tailtower.demo.claude_log import ClaudeLog
+from tests.chat.stand_ins.telegram import Telegram
+from tests.fleet.test_control import AGENTS
+from tests.support.fleet import Nats, configure_member, member, wait_for_members
+from tests.support.server import wait_until
+
+pytestmark = pytest.mark.server
+AT_ONCE = "[notify]\ndelay_seconds = 0\ncooldown_seconds = 0\nshort_turn_seconds = 0\n"
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def nats(stack, tmp_path):
+    return stack.enter_context(Nats(tmp_path / "nats"))
+
+
+@pytest.fixture
+def phone(stack):
+    return stack.enter_context(Telegram())
+
+
+@pytest.fixture
+def join(stack, nats, phone, tmp_path):
+    def join(name, more, **fleet):
+        home = configure_member(tmp_path / name, name, nats.url, more, **fleet)
+        (home / "work").mkdir(exist_ok=True)
+        return stack.enter_context(member(home, "--allow-control"))
+
+    return join
+
+
+def link(server):
+    return server.get("/api/chat")["links"][0]
+
+
+def test_a_lone_member_covers_the_fleet_and_keeps_its_chat_without_nats(join, nats, phone, tmp_path):
+    old = ClaudeLog(tmp_path / "cloud", "/work/shop", at=time.time() - 300)
+    old.prompt("Long ago")
+    old.end("Done then.")
+    laptop = join("laptop", phone.config() + AT_ONCE)
+    phone.wait_connected()
+    join("cloud", AGENTS, steered_by=["laptop"])
+    wait_for_members(laptop, "cloud")
+    assert "Long ago" in phone.ask("list Cloud", "@cloud").text
+    phone.ask("list laptop", "No sessions")
+    phone.ask("list moon", "laptop, cloud")
+
+    phone.ask("run -h cloud -a fake run make", "Start fake on cloud in")
+    phone.say("confirm")
+    card = phone.expect(r"approve \w{6}")
+    handle, code = re.search(r"\S+@cloud", card.text)[0], re.search(r"approve \w{6}", card.text)[0]
+    phone.say(f"shot {handle}")
+    phone.expect(f"📸.*{handle}")
+
+    nats.kill()
+    wait_for_members(laptop, "cloud", reachable=False)
+    assert "NATS cannot be reached" in phone.ask("list", "Unreachable").text
+    phone.ask("digest", "cloud cannot be reached")
+    phone.ask(code, "cannot be reached")
+    nats.start()
+    wait_for_members(laptop, "cloud")
+    phone.ask(code, f"Approved.*{handle}")
+    phone.expect(f"Turn finished.*{handle}")
+    told = [one.text for one in phone.sent]
+    assert (sum("To approve" in one for one in told), sum("Turn finished" in one for one in told)) == (1, 1)
+
+
+def test_one_of_two_members_holds_a_bot_and_the_other_takes_over(join, nats, phone):
+    first = join("first", phone.config(), heartbeat_seconds=0.5)
+    wait_until(lambda: link(first)["state"] == "up")
+    second = join("second", phone.config(), heartbeat_seconds=0.5)
+    wait_until(lambda: link(second)["problem"] == "first holds it")
+    time.sleep(2)  # Longer than a lease that is not renewed.
+    assert phone.connections == 1
+    phone.ask("list moon", "first, second")
+
+    first.process.send_signal(signal.SIGSTOP)
+    try:
+        phone.wait_connected(1)
+        phone.ask("list moon", "second, first")
+    finally:
+        first.process.send_signal(signal.SIGCONT)
+    wait_until(lambda: link(first)["problem"] == "second holds it")
+
+    nats.kill()
+    wait_until(lambda: all("without NATS" in (link(one)["problem"] or "") for one in (first, second)))
+    nats.start()
+    wait_until(lambda: sorted(link(one)["state"] for one in (first, second)) == ["elsewhere", "up"])
+    phone.ask("help", "list HOST")
+    assert len(phone.sent) == 3
