@@ -98,7 +98,7 @@ async def joined(
     try:
         if not serving:
             await tried.wait()
-        yield fleet, FleetActions(gate, fleet, peers, audit, outgoing) if serving else gate
+        yield fleet, FleetActions(gate, fleet, peers, audit, partial(door, "secrets"), outgoing) if serving else gate
     finally:
         fleet.following.close()
         part.cancel()

@@ -27,7 +27,18 @@ PART_BYTES = 192 << 10
 
 
 class FleetActions:
-    def __init__(self, gate: Actions, fleet: Fleet, peers: Peers, audit: Audit, door: Callable[[], Door]) -> None:
+    """`door` is the one that a person here sees a request through, and `outgoing` the one for what leaves."""
+
+    def __init__(
+        self,
+        gate: Actions,
+        fleet: Fleet,
+        peers: Peers,
+        audit: Audit,
+        door: Callable[[], Door],
+        outgoing: Callable[[], Door],
+    ) -> None:
+        self._outgoing = outgoing
         self._gate, self._fleet, self._peers, self._audit, self._door = gate, fleet, peers, audit, door
 
     async def perform(self, action: Action, actor: Actor) -> Receipt:
@@ -49,7 +60,7 @@ class FleetActions:
             noted.session = hosted(session or "", host)
             if isinstance(action, Approve | Answer):
                 await self._check_shown_here(host, action.request)
-            who = self._door().mask(actor.name)[: wire.LONGEST_WHO]
+            who = self._outgoing().mask(actor.name)[: wire.LONGEST_WHO]
             receipt = await self._send(host, wire.Intent(action.type, session, actor.surface, who), action)
             noted.session, noted.outcome = receipt.session or noted.session, receipt.outcome
         return receipt

@@ -77,6 +77,9 @@ class Courier:
                         await self._look_again(session.id)  # It may be shown as cached, until its log is read.
                     case SessionChanged(session):
                         self._observe(session)
+                    case SessionGone(session) if "@" in session:  # It returns if only NATS has lost it.
+                        self._docket.put_aside(session, time.time())
+                        self._save()
                     case SessionGone(session) if self._docket.forget(session):
                         self._save()
                     case Hello() | Reset(None) | IndexingChanged(None):
