@@ -10,17 +10,21 @@ from tests.needs import missing
 from tests.support.server import Served, wait_until
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class Nats:
     """`with Nats(folder) as nats:`. It keeps its port and its store over a restart."""
 
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, port=None):
         # Debian puts it outside a user's PATH.
         self.program = shutil.which("nats-server", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
         if not self.program:
             missing("nats-server is not on PATH: install the package nats-server")
         self.folder, self.flags = folder, flags
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = port or free_port()
         self.url = f"nats://127.0.0.1:{self.port}"
         self.start()
 
@@ -31,9 +35,11 @@ class Nats:
         self.kill()
 
     def start(self):
-        words = [self.program, "-a", "127.0.0.1", "-p", str(self.port), "-js", "-sd", str(self.folder), *self.flags]
-        self.process = subprocess.Popen(words, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen([self.program, *self.words()], stderr=subprocess.DEVNULL)
         wait_until(self._listens)
+
+    def words(self):
+        return ["-a", "127.0.0.1", "-p", str(self.port), "-js", "-sd", str(self.folder), *self.flags]
 
     def kill(self):
         self.process.kill()

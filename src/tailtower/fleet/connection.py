@@ -13,7 +13,7 @@ from nats.aio.client import Client
 from tailtower.config.schema import Fleet
 from tailtower.fleet import subjects
 from tailtower.fleet.address import Address, parse_address
-from tailtower.fleet.credentials import security_options
+from tailtower.fleet.credentials import security_options, wants_tls
 from tailtower.model.errors import ForbiddenError, TailtowerError
 
 _VIOLATION = re.compile(r'permissions violation for (publish|subscription) to "([^"]*)"', re.IGNORECASE)
@@ -55,7 +55,7 @@ async def connect(
         with contextlib.suppress(OSError, nats.errors.Error):
             await asyncio.wait_for(client.close(), 1)
         if isinstance(reason, Exception):
-            raise TailtowerError(_problem(reason, address, bool(settings.cert_file))) from error
+            raise TailtowerError(_problem(reason, address, settings)) from error
         raise
     return client
 
@@ -69,17 +69,15 @@ def _forbidden(error: Exception, name: str) -> ForbiddenError | None:
     return ForbiddenError(f"the NATS server forbids {name} to {verb} to {found[2]}: do the credentials fit that name?")
 
 
-def _problem(error: Exception, address: Address, has_certificate: bool) -> str:
+def _problem(error: Exception, address: Address, settings: Fleet) -> str:
     server, said = f"the NATS server at {address}", str(error).removeprefix("nats: ").strip("'")
     match error:
         case ssl.SSLCertVerificationError():
             return f"the certificate of {server} is not trusted: {error.verify_message}"
-        case ssl.SSLError() if "CERTIFICATE" in (error.reason or "") or "UNKNOWN_CA" in said:
-            if has_certificate:
-                return f"{server} refuses this machine's certificate: it has expired, or is another fleet's"
-            return f"{server} demands a client certificate: set fleet.cert_file"
-        case ssl.SSLError():
-            return f"TLS with {server} failed: {error.reason or said}"
+        # Under TLS 1.3 a client learns that it is refused only after its handshake, and a reset may overtake the alert.
+        case ssl.SSLError() | ConnectionResetError() | BrokenPipeError() if wants_tls(settings, address):
+            hint = "refuse this machine's certificate" if settings.cert_file else "demand a client certificate"
+            return f"{server} broke off TLS ({getattr(error, 'reason', None) or 'it hung up'}): it may {hint}"
         case nats.errors.SecureConnWantedError():
             return f"{server} does not offer TLS, so nothing was sent to it"
         case socket.gaierror():

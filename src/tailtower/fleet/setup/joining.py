@@ -16,7 +16,7 @@ from tailtower.fleet.connection import connect
 from tailtower.fleet.credentials import file_at
 from tailtower.fleet.setup.certificates import SERVER_NAME
 from tailtower.fleet.setup.join_file import JoinFile
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import ForbiddenError, TailtowerError
 
 CONNECTING = (
     *("url", "name", "user", "password", "token", "creds_file", "nkey_file"),
@@ -82,16 +82,22 @@ async def leave() -> str | None:
 
 async def clear_keys(settings: Fleet, member: str) -> bool:
     """Takes a member off every board. Returns whether the fleet knew it."""
-    errors: list[Exception] = []
+    refusal = None
 
-    async def note(error: Exception | None = None) -> None:
-        errors.extend([error] if error else [])
+    async def on_closed() -> None:
+        pass
 
-    client = await connect(settings, str(settings.name), note, note)
+    async def on_error(error: Exception) -> None:
+        nonlocal refusal
+        if isinstance(error, ForbiddenError):
+            refusal = error
+            await client.close()  # Or the request would wait for its timeout.
+
+    client = await connect(settings, str(settings.name), on_closed, on_error)
     try:
         return await forget(client, member)
     except (OSError, nats.errors.Error) as error:
-        raise TailtowerError(str(errors[0] if errors else error)) from None
+        raise refusal or TailtowerError(f"the NATS server failed: {error}") from None
     finally:
         with contextlib.suppress(OSError):
             await client.close()

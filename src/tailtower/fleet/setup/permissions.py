@@ -2,10 +2,10 @@
 
 JetStream answers to whatever reply subject a request names, and the server checks no permission on that. In a shared
 account a member could so have an answer stored under another's key, or taken as an order to purge the bucket. Each
-member therefore has an account of its own, from which only its own subjects lead to the account with the bucket.
+member therefore has an account of its own, from which only its own subjects lead anywhere.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from tailtower.fleet import subjects
@@ -17,51 +17,49 @@ KEEPER, KEEPER_USER = "_keeper", "keeper@tailtower.invalid"
 LIMITS = {"max_file": 1 << 30, "max_mem": 64 << 20, "max_streams": 1, "max_consumers": 1000}
 # What a watch needs of JetStream's API. Nothing here sends a stored value to a reply subject.
 WATCHING = (f"STREAM.INFO.{STREAM}", f"CONSUMER.CREATE.{STREAM}")
+CREATING, PURGING = f"STREAM.CREATE.{STREAM}", f"STREAM.PURGE.{STREAM}"
 FLOW_CONTROL = f"$JS.FC.{STREAM}.>"
 
 
 def accounts(users: Mapping[str, str], founder: str) -> dict[str, Any]:
-    """`users` holds each member's NATS user."""
-    members = {f"member-{name}": _member(name, user, name == founder) for name, user in users.items()}
-    members["keeper"] = _account(
-        KEEPER_USER,
-        requests=[*WATCHING, f"STREAM.CREATE.{STREAM}", f"STREAM.PURGE.{STREAM}"],
-        sends=[f"{PREFIX}>", FLOW_CONTROL],
-        hears=[f"{subjects.inbox(KEEPER)}.>"],
-    )
-    importers: dict[tuple[str, str], list[str]] = {}
-    for account, member in members.items():
-        for one in member["imports"]:
-            kind = "service" if "service" in one else "stream"
-            importers.setdefault((kind, one[kind]["subject"]), []).append(account)
-    exports = [{kind: subject, "accounts": names} for (kind, subject), names in importers.items()]
-    return {HUB: {"jetstream": LIMITS, "exports": exports}, **members}
+    """`users` holds each member's NATS user. An export reaches only those accounts that import it here."""
+    services = [f"$JS.API.{request}" for request in (*WATCHING, CREATING, PURGING)] + [f"{PREFIX}>", FLOW_CONTROL]
+    exports = [*({"service": subject} for subject in services), {"stream": f"{subjects.inbox('*')}.>"}]
+    result = {
+        HUB: {"jetstream": LIMITS, "exports": exports},
+        "keeper": _account(KEEPER, KEEPER_USER, [*WATCHING, CREATING, PURGING], keys=[">"], peers=[]),
+    }
+    for name, user in users.items():
+        requests = [*WATCHING, CREATING] if name == founder else list(WATCHING)
+        keys, peers = [f"{name}.>", subjects.lease_key("*")], [other for other in users if other != name]
+        result[f"member-{name}"] = _account(name, user, requests, keys, peers)
+    return result
 
 
-def _member(name: str, user: str, is_founder: bool) -> dict[str, Any]:
-    keys = [f"{PREFIX}{name}.>", PREFIX + subjects.lease_key("*")]
-    return _account(
-        user,
-        requests=[*WATCHING, *[f"STREAM.CREATE.{STREAM}"] * is_founder],
-        sends=[*keys, subjects.ask(name, "*"), subjects.answer(name, "*", "*", "*"), FLOW_CONTROL],
-        hears=[f"{subjects.inbox(name)}.>", subjects.ask("*", name), subjects.answer("*", name, "*", "*")],
-    )
-
-
-def _account(user: str, *, requests: list[str], sends: list[str], hears: list[str]) -> dict[str, Any]:
+def _account(name: str, user: str, requests: list[str], keys: list[str], peers: Iterable[str]) -> dict[str, Any]:
     # The server itself answers $JS.API in every account, so these requests leave under another name.
     detours = {f"$JS.API.{request}": f"hub.{request}" for request in requests}
-    rights = {"publish": {"allow": [*sends, *detours, *detours.values()]}, "subscribe": {"allow": hears}}
+    stores, inbox = [*(PREFIX + key for key in keys), FLOW_CONTROL], f"{subjects.inbox(name)}.>"
+    rights = {
+        "publish": {"allow": [*stores, *detours, *detours.values(), *_calls(name, "*")]},
+        "subscribe": {"allow": [inbox, *_calls("*", name)]},
+    }
     return {
         "users": [{"user": user, "permissions": rights}],
         "mappings": detours,
+        "exports": [{"stream": subject} for subject in _calls(name, "*")],
         "imports": [
-            *({"service": _in_hub(request), "to": detour} for request, detour in detours.items()),
-            *({"service": _in_hub(subject)} for subject in sends),
-            *({"stream": _in_hub(subject)} for subject in hears),
+            *({"service": _of(HUB, request), "to": detour} for request, detour in detours.items()),
+            *({"service": _of(HUB, subject)} for subject in stores),
+            {"stream": _of(HUB, inbox)},
+            *({"stream": _of(f"member-{peer}", subject)} for peer in peers for subject in _calls(peer, name)),
         ],
     }
 
 
-def _in_hub(subject: str) -> dict[str, str]:
-    return {"account": HUB, "subject": subject}
+def _calls(sender: str, target: str) -> list[str]:
+    return [subjects.ask(sender, target), subjects.answer(sender, target, "*", "*")]
+
+
+def _of(account: str, subject: str) -> dict[str, str]:
+    return {"account": account, "subject": subject}
