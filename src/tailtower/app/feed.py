@@ -12,6 +12,7 @@ from tailtower.app.running import Running
 from tailtower.model import updates as u
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.events import Event
+from tailtower.model.fleet import Member
 from tailtower.model.session import EventPage, Indexing, Session, SessionList, SessionQuery, list_order
 
 RETRY_SECONDS = 0.5
@@ -50,6 +51,7 @@ class Snapshot:
     sessions: Sequence[Session] = ()
     events: Mapping[str, Sequence[Event]] = field(default_factory=dict)
     indexing: Indexing | None = None
+    missing: Sequence[Member] = ()
 
 
 class Feed:
@@ -134,6 +136,9 @@ class Feed:
                         await self._load(line)
                     case u.IndexingChanged():
                         self.snapshot = replace(self.snapshot, indexing=update.indexing)
+                    case u.MembersChanged():
+                        missing = [member for member in update.members if not member.reachable]
+                        self.snapshot = replace(self.snapshot, missing=missing)
                     case u.SessionChanged(session=session) if _is_listed(session, self._subagents):
                         self._sessions[session.id] = session
                     case u.SessionChanged():
@@ -152,7 +157,12 @@ class Feed:
         listed = await line.query(SessionQuery(active_since=self._active_since, subagents=self._subagents))
         self._sessions = {session.id: session for session in listed.sessions}
         self.snapshot = replace(
-            self.snapshot, link="live", running=line.running, problem=None, indexing=listed.indexing
+            self.snapshot,
+            link="live",
+            running=line.running,
+            problem=None,
+            indexing=listed.indexing,
+            missing=listed.missing,
         )
 
     async def _load_events(self, line: Line, session_id: str) -> dict[int, Event]:
@@ -160,6 +170,10 @@ class Feed:
             return {event.seq: event for event in (await line.events(session_id, KEPT_EVENTS)).events}
         except NotFoundError:
             return {}
+        except TailtowerError:
+            if "@" not in session_id:
+                raise
+            return self._events.get(session_id, {})  # Its machine is away, and a reset will tell of its return.
 
     def _keep(self, events: dict[int, Event], event: Event) -> None:
         if event.seq in events or not events or event.seq > next(reversed(events)):

@@ -1,17 +1,18 @@
 """Reading and following one session in the terminal."""
 
 import asyncio
+import contextlib
 from collections.abc import AsyncIterator, Callable
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from tailtower.cli.local import local_tower
+from tailtower.cli.local import find_session, whole_view
 from tailtower.cli.sessions import SessionRef
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import print_json, tell_missing
 from tailtower.config.live import LiveConfig
 from tailtower.history.pages import backwards, forwards
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.events import Approval, Call, Event, Job, Prompt, TurnEnd, Usage
 from tailtower.model.plain import plain_line
 from tailtower.model.protocols import Sessions
@@ -22,7 +23,9 @@ from tailtower.terminal.transcript import Transcript
 from tailtower.tower.lookout import Lookout
 
 
-async def read(ref: SessionRef, /, *, full: bool = False, json: bool = False, redact: PrivacyLevel = "off") -> None:
+async def read(
+    ref: SessionRef, /, *, full: bool = False, host: str | None = None, json: bool = False, redact: PrivacyLevel = "off"
+) -> None:
     """Print a session from its last prompt on.
 
     Parameters
@@ -31,14 +34,16 @@ async def read(ref: SessionRef, /, *, full: bool = False, json: bool = False, re
         A full id, a native id, a nickname or a prefix.
     full
         Print all of it, with thinking, diffs and whole outputs.
+    host
+        The member of the fleet that it is on. ID@HOST says the same.
     json
         Print a JSON array of events.
     redact
         Mask at this privacy level.
     """
-    async with local_tower(redact) as (tower, door):
-        session, transcript = await tower.get(ref), Transcript(full)
-        pages = forwards(tower, session.id) if full else _since_last_prompt(tower, session.id)
+    async with whole_view(redact, host) as view:
+        session, transcript, door = await find_session(view, ref, host), Transcript(full), view.door
+        pages = (forwards if full else _since_last_prompt)(view.sessions, session.id)
         if json:
             print_json([event async for page in pages for event in door.show(page, whole=True).events])
             return
@@ -53,6 +58,7 @@ async def tail(
     /,
     *,
     events: Annotated[int, Parameter(name=("--events", "-n"), validator=validators.Number(gte=0))] = 30,
+    host: str | None = None,
     json: bool = False,
     redact: PrivacyLevel = "off",
 ) -> None:
@@ -64,28 +70,35 @@ async def tail(
         A full id, a native id, a nickname or a prefix.
     events
         How many earlier events to start with.
+    host
+        The member of the fleet that it is on. ID@HOST says the same.
     json
         Print each event as a line of JSON.
     redact
         Mask at this privacy level.
     """
-    async with local_tower(redact) as (tower, door), asyncio.TaskGroup() as tasks:
-        session, transcript = await tower.get(ref), Transcript(full=False)
+    async with whole_view(redact, host) as view, asyncio.TaskGroup() as tasks:
+        sessions, door, tower = view
+        session, transcript = await find_session(view, ref, host), Transcript(full=False)
         show: Callable[[Event], None] = (lambda event: print_json(event, indent=-1)) if json else transcript.print
         tasks.create_task(Lookout(tower, LiveConfig()).run())
         last: Event | None = None
+        if session.reason == "unreachable":
+            tell_missing([member for member in await sessions.members() if member.name == session.host])
         while True:  # A subscriber that fell behind is dropped, and starts again.
-            async for _, update in await tower.subscribe([session.id]):
+            async for _, update in await sessions.subscribe([session.id]):
                 if isinstance(update, Hello | Reset):
-                    async for page in forwards(
-                        tower, session.id, await _first_unprinted(tower, session.id, last, events)
-                    ):
-                        for event in door.show(page).events:
-                            show(event)
-                        last = page.events[-1] if page.events else last
-                    last = last or next(iter((await tower.events(session.id, 1)).events), None)
+                    # Once its machine is back, a reset follows.
+                    with contextlib.suppress(ObstacleError):
+                        async for page in forwards(
+                            sessions, session.id, await _first_unprinted(sessions, session.id, last, events)
+                        ):
+                            for event in door.show(page).events:
+                                show(event)
+                            last = page.events[-1] if page.events else last
+                        last = last or next(iter((await sessions.events(session.id, 1)).events), None)
                     if not json:
-                        transcript.print_status(door.show(await tower.get(session.id)))
+                        transcript.print_status(door.show(await sessions.get(session.id)))
                 elif isinstance(update, NewEvent):
                     is_new = last is None or update.event.seq > last.seq
                     if is_new or (isinstance(update.event, Job | Approval | Call) and update.event != last):

@@ -8,10 +8,9 @@ from datetime import datetime
 from rich.console import Console
 from rich.text import Text
 
-from tailtower.cli.local import local_tower
+from tailtower.cli.local import whole_view
 from tailtower.cli.moments import parse_moment
-from tailtower.cli.terminal import print_json
-from tailtower.history.digest import digest as make_digest
+from tailtower.cli.terminal import print_json, tell_missing
 from tailtower.model.history import Check, DigestEntry
 from tailtower.model.plain import plain_line
 from tailtower.model.status import one_line
@@ -22,21 +21,27 @@ SHOWN_FILES = 8
 LINE_LENGTH = 200
 
 
-async def digest(*, since: str | None = None, json: bool = False, redact: PrivacyLevel = "off") -> None:
+async def digest(
+    *, since: str | None = None, host: str | None = None, json: bool = False, redact: PrivacyLevel = "off"
+) -> None:
     """Tell what each agent did since you last looked at it on the page, a day ago at most.
 
     Parameters
     ----------
     since
         Count from this moment instead: 90m, 2h, 1d, 09:30, yesterday or a date.
+    host
+        Only this member of the fleet.
     json
         Print a JSON array.
     redact
         Mask at this privacy level.
     """
     start = None if since is None else parse_moment(since, datetime.fromtimestamp(time.time()))
-    async with local_tower(redact) as (tower, door):
-        entries = door.show(await make_digest(tower, start)).entries
+    async with whole_view(redact, host) as (sessions, door, _):
+        found = door.show(await sessions.digest(start, host=host))
+    entries = found.entries
+    tell_missing(found.missing)
     if json:
         print_json(entries)
         return
@@ -56,7 +61,7 @@ def _lines(entry: DigestEntry) -> Iterator[tuple[str, str]]:
         session.project.name if session.project else None,
         session.source_label,
     )
-    yield f"{' · '.join(filter(None, about))} ({session.short_id})", "bold"
+    yield f"{' · '.join(filter(None, about))} ({session.short_ref})", "bold"
     yield session.status.line, STATE_STYLES[session.state]
     if entry.bypass_switches:
         yield "! Switched to BYPASS", "bold red"

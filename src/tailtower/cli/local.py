@@ -4,11 +4,16 @@ import asyncio
 import contextlib
 import sys
 from collections.abc import AsyncIterator
+from typing import NamedTuple
 
+from tailtower.cli.terminal import check_host, tell_missing
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.protocols import Actions, Sessions
+from tailtower.model.errors import NotFoundError
+from tailtower.model.fleet import hosted
+from tailtower.model.protocols import Actions, Sessions, Watched
+from tailtower.model.session import Session
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.tower.tower import Tower
@@ -36,13 +41,50 @@ async def with_fleet(tower: Tower, gate: Actions, config: Config) -> AsyncIterat
     if not config.fleet.url:
         yield tower, gate
         return
-    from tailtower.app.fleet_host import joined
+    from tailtower.app.guest import as_guest
 
-    def door(level: PrivacyLevel) -> Door:
-        return Door(level, config.privacy, secret_values(config))
+    async with as_guest(tower, lambda: config) as fleet:
+        yield fleet, gate
 
-    async with joined(tower, gate, lambda: config, door, serving=False) as both:
-        yield both
+
+class View(NamedTuple):
+    """`sessions` are those of every machine, and `tower` is this one's."""
+
+    sessions: Watched
+    door: Door
+    tower: Tower
+
+
+@contextlib.asynccontextmanager
+async def whole_view(
+    level: PrivacyLevel, host: str | None, config: Config | None = None, searching: bool = False
+) -> AsyncIterator[View]:
+    config = config or load_config()
+    check_host(host, config)
+    async with local_tower(level, config, searching) as (tower, door):
+        if not config.fleet.url:
+            yield View(tower, door, tower)
+            return
+        from tailtower.app.guest import as_guest
+
+        async with as_guest(tower, lambda: config) as fleet:
+            yield View(fleet, Door(level, config.privacy, secret_values(config), fleet.machine_names()), tower)
+
+
+async def find_session(view: View, ref: str, host: str | None) -> Session:
+    """Cut off from the fleet, it says so: the name may fit another machine's session too."""
+    members = await view.sessions.members()
+    cut_off = view.door.show([member for member in members[:1] if not member.reachable])
+    if host is not None and members and not cut_off and host not in (member.name for member in members):
+        raise NotFoundError(f"the fleet has no member {host[:80]!r}")
+    try:
+        session = await view.sessions.get(hosted(ref.removesuffix(f"@{host}"), host) if host else ref)
+    except NotFoundError as error:
+        if cut_off:
+            raise NotFoundError(f"{error}, and the fleet cannot be asked: {cut_off[0].problem}") from None
+        raise
+    tell_missing(cut_off)
+    return session
 
 
 async def _read_with_progress(tower: Tower) -> None:

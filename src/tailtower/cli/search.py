@@ -9,9 +9,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tailtower.cli.local import local_tower
+from tailtower.cli.local import whole_view
 from tailtower.cli.moments import parse_end, parse_moment
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.model.errors import BadRequestError
 from tailtower.model.plain import plain_line
@@ -39,6 +39,7 @@ async def search(
     kind: list[SearchKind] | None = None,
     since: str | None = None,
     until: str | None = None,
+    host: str | None = None,
     scan: bool = False,
     limit: int = 20,
     json: bool = False,
@@ -60,6 +61,8 @@ async def search(
         From this moment: 2h, 1d, yesterday or a date.
     until
         Up to this moment, or to the end of this day.
+    host
+        Only this member of the fleet.
     scan
         Read the logs themselves, so that thinking and tool output are searched too.
     limit
@@ -82,12 +85,14 @@ async def search(
         kinds=kind or [],
         since=None if since is None else parse_moment(since, now),
         until=None if until is None else parse_end(until, now),
+        host=host,
     )
     scan = scan or any(one in SCANNED_KINDS for one in query.kinds)
     if not scan and not config.search.index:
         scan, query.kinds = True, query.kinds or list(INDEXED_KINDS)
-    async with local_tower(redact, config, searching=not scan) as (tower, door):
-        answer = door.show(await _scan(tower, query, door) if scan else await tower.search(query, door))
+    async with whole_view(redact, host, config, searching=not scan) as (sessions, door, _):
+        answer = door.show(await _scan(sessions, query, door) if scan else await sessions.search(query, door))
+    tell_missing(answer.missing)
     if json:
         print_json(answer)
         return
@@ -109,7 +114,7 @@ async def _scan(sessions: Sessions, query: SearchQuery, door: Masker) -> SearchA
     answer = SearchAnswer([])
     async with contextlib.aclosing(await sessions.scan(query, door)) as steps:
         async for step in steps:
-            answer = SearchAnswer(step.hits, step.more)
+            answer = SearchAnswer(step.hits, step.more, missing=step.missing)
             if sys.stderr.isatty():
                 words = f"Scanning logs: {step.progress.bytes_done / (step.progress.bytes_total or 1):4.0%}"
                 print(" " * len(words) if step.done else words, end="\r", file=sys.stderr, flush=True)

@@ -5,9 +5,10 @@ import time
 from typing import Annotated
 
 from cyclopts import Parameter
+from msgspec.structs import replace
 
-from tailtower.cli.local import local_tower
-from tailtower.cli.terminal import print_json
+from tailtower.cli.local import find_session, whole_view
+from tailtower.cli.terminal import print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.model.plain import plain_line
 from tailtower.model.session import SessionQuery
@@ -21,6 +22,7 @@ async def sessions(
     *,
     everything: Annotated[bool, Parameter(name="--all")] = False,
     empty: bool = False,
+    host: str | None = None,
     json: bool = False,
     redact: PrivacyLevel = "off",
 ) -> None:
@@ -32,6 +34,8 @@ async def sessions(
         Also subagents, and sessions that finished longer ago than board.hide_after.
     empty
         Also sessions with no prompt.
+    host
+        Only this member of the fleet.
     json
         Print a JSON array.
     redact
@@ -39,23 +43,27 @@ async def sessions(
     """
     config = load_config()
     since = None if everything else config.board.shown_since(time.time())
-    async with local_tower(redact, config) as (tower, door):
-        listed = door.show(await tower.query(SessionQuery(empty=empty, subagents=everything, active_since=since)))
-        older = (await tower.query(SessionQuery(limit=0, empty=empty, subagents=everything))).total - listed.total
-        places = [door.show(place).path for place in await tower.places()]
+    query = SessionQuery(empty=empty, subagents=everything, host=host)
+    async with whole_view(redact, host, config) as (known, door, _):
+        listed = door.show(await known.query(replace(query, active_since=since)))
+        older = (await known.query(replace(query, limit=0))).total - listed.total
+        places = [door.show(place).path for place in await known.places()]
     if json:
         print_json(listed.sessions)
     elif listed.sessions:
         from tailtower.terminal.table import print_table
 
         print_table(listed.sessions)
+    elif not older and host not in (None, config.fleet.name):
+        print(plain_line(f"No sessions are known on {host}."))
     elif not older:
         print(f"No sessions in {plain_line(', '.join(places))}. To see made-up ones: tailtower demo")
     if older:
         print(f"{older} older: see them with --all", file=sys.stderr)
+    tell_missing(listed.missing)
 
 
-async def rename(ref: SessionRef, nickname: str | None = None, /) -> None:
+async def rename(ref: SessionRef, nickname: str | None = None, /, *, host: str | None = None) -> None:
     """Give a session a nickname, or with none take it away.
 
     Parameters
@@ -64,9 +72,11 @@ async def rename(ref: SessionRef, nickname: str | None = None, /) -> None:
         A full id, a native id, a nickname or a prefix.
     nickname
         Up to 80 characters.
+    host
+        The member of the fleet that it is on. ID@HOST says the same.
     """
-    async with local_tower("off") as (tower, _):
-        session = await tower.set_nickname(ref, nickname)
+    async with whole_view("off", host) as view:
+        session = await view.sessions.set_nickname((await find_session(view, ref, host)).id, nickname)
     print(
         plain_line(f"{session.id} is now {session.nickname}" if session.nickname else f"{session.id} has no nickname")
     )

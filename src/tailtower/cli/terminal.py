@@ -1,11 +1,19 @@
 """JSON for a terminal or a pipe."""
 
 import sys
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from tailtower.model.audit import Actor
+from tailtower.model.errors import BadRequestError
+from tailtower.model.fleet import Member
 from tailtower.model.plain import CONTROL
+
+if TYPE_CHECKING:
+    from tailtower.config.schema import Config
 
 
 def print_json(value: object, indent: int = 2) -> None:
@@ -13,6 +21,19 @@ def print_json(value: object, indent: int = 2) -> None:
     text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
     sys.stdout.buffer.write(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
     sys.stdout.buffer.flush()
+
+
+def tell_missing(missing: Sequence[Member]) -> None:
+    """On stderr, so that the answer keeps its shape."""
+    if missing:
+        from tailtower.model.missing import missing_line
+
+        print(f"tailtower: {missing_line(missing, time.time())}", file=sys.stderr)
+
+
+def check_host(host: str | None, config: "Config") -> None:
+    if host is not None and not config.fleet.url:
+        raise BadRequestError("--host names a member of a fleet, and the config has no [fleet]")
 
 
 def own_account() -> Actor:

@@ -12,12 +12,12 @@ from typing import Any, get_args
 
 from tailtower.cli import log_to_stderr
 from tailtower.cli.moments import parse_end, parse_moment
-from tailtower.cli.terminal import print_json
+from tailtower.cli.terminal import check_host, print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.model.errors import TailtowerError
 from tailtower.model.text import PrivacyLevel
-from tailtower.model.usage import Grouping, Split, UsageQuery
+from tailtower.model.usage import Grouping, Split, UsageQuery, UsageReport
 from tailtower.tower.usage.tally import Tally
 
 
@@ -30,6 +30,7 @@ def usage(
     agent: str | None = None,
     project: str | None = None,
     model: str | None = None,
+    host: str | None = None,
     split: Split | None = None,
     json: bool = False,
     csv: bool = False,
@@ -51,6 +52,8 @@ def usage(
         Only this project, by name or folder.
     model
         Only this model.
+    host
+        Only this member of the fleet.
     split
         Break each row down by model or by agent.
     json
@@ -63,16 +66,12 @@ def usage(
     if json and csv:
         raise TailtowerError("give --json or --csv, not both")
     start, end = time_range(since, until)
-    query = UsageQuery(by=by, since=start, until=end, split=split, agent=agent, project=project, model=model)
+    query = UsageQuery(by=by, since=start, until=end, split=split, agent=agent, project=project, model=model, host=host)
     config = load_config()
-    titles = _titles(config) if by == "session" else {}
-    with current_tally(config) as tally:
-        report = tally.report(query, titles)
-    if redact != "off" or titles:  # The door also clips a title.
-        from tailtower.config.secrets import secret_values
-        from tailtower.privacy.door import Door
-
-        report = Door(redact, config.privacy, secret_values(config)).show(report)
+    check_host(host, config)
+    report, unread = (
+        (_of_fleet(query, config, redact), 0) if config.fleet.url else _of_this_machine(query, config, redact)
+    )
     if json:
         print_json(report)
     elif csv:
@@ -84,13 +83,16 @@ def usage(
         from tailtower.terminal.usage_table import print_report
 
         print_report(report)
-    if tally.unread:
-        print(f"tailtower: logs that could not be read: {len(tally.unread)}", file=sys.stderr)
+    if unread:
+        print(f"tailtower: logs that could not be read: {unread}", file=sys.stderr)
+    elif report.partial:
+        print("tailtower: a member is still reading its logs, so the totals may grow", file=sys.stderr)
+    tell_missing(report.missing)
 
 
 def quick(words: list[str]) -> Callable[[], None] | None:
     """The command, or None where the real parser must speak: for help, and for any mistake."""
-    names = ["since=", "until=", "agent=", "project=", "model=", "json", "csv"]
+    names = ["since=", "until=", "agent=", "project=", "model=", "host=", "json", "csv"]
     try:
         flags, by = getopt.gnu_getopt(words, "", names)
     except getopt.GetoptError:
@@ -119,6 +121,31 @@ def current_tally(config: Config) -> Iterator[Tally]:
     with contextlib.closing(Tally(config)) as tally:
         tally.catch_up(show)
         yield tally
+
+
+def _of_this_machine(query: UsageQuery, config: Config, redact: PrivacyLevel) -> tuple[UsageReport, int]:
+    """With how many logs could not be read."""
+    titles = _titles(config) if query.by == "session" else {}
+    with current_tally(config) as tally:
+        report = tally.report(query, titles)
+    if redact != "off" or titles:  # The door also clips a title.
+        from tailtower.config.secrets import secret_values
+        from tailtower.privacy.door import Door
+
+        report = Door(redact, config.privacy, secret_values(config)).show(report)
+    return report, len(tally.unread)
+
+
+def _of_fleet(query: UsageQuery, config: Config, redact: PrivacyLevel) -> UsageReport:
+    import asyncio
+
+    from tailtower.cli.local import whole_view
+
+    async def ask() -> UsageReport:
+        async with whole_view(redact, query.host, config) as (sessions, door, _):
+            return door.show(await sessions.usage(query))
+
+    return asyncio.run(ask())
 
 
 def _titles(config: Config) -> dict[str, str | None]:

@@ -10,6 +10,7 @@ from tailtower.model import status_words as words
 from tailtower.model.events import Outcome
 from tailtower.model.glance import FILE_ACTIONS, JUST_SECONDS, last_call_failed, turn_end, within_workspace
 from tailtower.model.language import t
+from tailtower.model.missing import missing_brief
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import RecentAction
@@ -71,6 +72,7 @@ class Glance(Struct, frozen=True):
     more: int = 0
     waiting: int = 0
     working: int = 0
+    missing: str = ""
 
     @property
     def summary(self) -> str:
@@ -89,13 +91,17 @@ def glance_at(snapshot: Snapshot, now: float) -> Glance:
         # Nothing of a log stays: the cause may be privacy rules that have changed and cannot be applied.
         cause = plain_line(snapshot.problem or "")
         return Glance(Agent(look="lost", doing=t("No server · waiting for it", "未连接服务 · 等待恢复"), where=cause))
-    shown = _shown(snapshot, now)
+    shown, missing = _shown(snapshot, now), missing_brief(snapshot.missing)
     if not shown:
         reading = t("Reading logs…", "正在读取日志…")
-        return Glance(Agent(look="idle", doing=reading if snapshot.indexing else t("All quiet", "暂无动静")))
+        return Glance(
+            Agent(look="idle", doing=reading if snapshot.indexing else t("All quiet", "暂无动静")), missing=missing
+        )
     lead, *others = (_agent(session, now) for session in shown[: 1 + MOST_OTHERS])
     states = [session.state for session in shown]
-    return Glance(lead, tuple(others), len(shown) - 1 - len(others), states.count("needs_you"), states.count("working"))
+    return Glance(
+        lead, tuple(others), len(shown) - 1 - len(others), states.count("needs_you"), states.count("working"), missing
+    )
 
 
 def next_change(snapshot: Snapshot, now: float, clocks: bool = True) -> float:
@@ -112,7 +118,8 @@ def naming(session: Session) -> tuple[str, str]:
     """Its title, and where it runs."""
     where = [session.project.name] if session.project else []
     title, *rest = map(plain_line, filter(None, [session.title, *where, session.source_label]))
-    return title, " · ".join(rest)
+    # First, since the card cuts from the end.
+    return title, " · ".join([plain_line(session.host), *rest] if session.host else rest)
 
 
 def _shown(snapshot: Snapshot, now: float) -> list[Session]:
@@ -161,6 +168,7 @@ def _look(session: Session, now: float) -> tuple[Look, str]:
 def _agent(session: Session, now: float) -> Agent:
     status, (look, state), (title, where) = session.status, _look(session, now), naming(session)
     todo = status.todo if status.todo and status.todo.total else None
+    project = session.project.name if session.project and session.title else ""
     doing, doubt = words.doing_words(status), words.doubt_words(session)
     return Agent(
         session=session.id,
@@ -172,7 +180,7 @@ def _agent(session: Session, now: float) -> Agent:
         clock=words.turn_clock(status, now),
         title=title,
         where=where,
-        project=plain_line(session.project.name) if session.project and session.title else "",
+        project=plain_line(" · ".join(filter(None, (session.host, project)))),
         state=state + doubt,
         brief=(state if (look, session.state) == ("failed", "working") else doing) + "?" * bool(doubt),
         step=words.step_words(status),

@@ -79,6 +79,10 @@ class Layout:
                 self._link(None)
                 self._put(t(f"and {glance.more} more", f"还有 {glance.more} 个"), SMALL, FAINT)
             self.height -= 4
+        if glance.missing:
+            self.height += 4
+            self._row(20, "lost")
+            self._put(glance.missing, SMALL, TONES["lost"])
         self.height += 10
 
     def _lead(self, agent: Agent) -> None:

@@ -8,7 +8,7 @@ from tailtower.fleet.answering import Answers
 from tailtower.fleet.leases import Leases
 from tailtower.model.files import FileText, Folder, Where
 from tailtower.model.fleet import MachineNames
-from tailtower.model.protocols import Sessions
+from tailtower.model.protocols import Watched
 from tailtower.model.search import Hit, Masker, SearchQuery
 from tailtower.model.session import JobOutput, Session
 from tailtower.model.updates import Numbered, Update
@@ -28,7 +28,7 @@ class Hub(Protocol):
     def subscribe(self, sessions: Collection[str], after: str | None) -> AsyncGenerator[Numbered, None]: ...
 
 
-class Local(Sessions, Protocol):
+class Local(Watched, Protocol):
     @property
     def hub(self) -> Hub: ...
 

@@ -100,7 +100,8 @@ class Fleet:
 
     async def overview(self, ref: str | None, host: str | None = None) -> Overview:
         listed = await self.query(SessionQuery(active_since=float("inf"), host=host))
-        return overview_of(listed, None if ref is None else await self.get(ref))
+        named = None if ref is None else await self.get(ref)
+        return overview_of(listed, named, listed.indexing is not None and (await self._local.overview(None)).reading)
 
     def machine_names(self) -> MachineNames:
         return names_of(self._mirror.peers.values())

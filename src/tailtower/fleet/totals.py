@@ -77,11 +77,11 @@ class Totals:
         return Gathering(self._peers.mirror, host, self._seconds())
 
 
-def overview_of(unfinished: SessionList, named: Session | None) -> Overview:
+def overview_of(unfinished: SessionList, named: Session | None, reading: bool) -> Overview:
     live = [session for session in unfinished.sessions if session.state != "finished"]
     longest = sorted(live, key=lambda session: session.attention.since if session.attention else math.inf)
     counts = dict(Counter(session.state for session in live))
-    return Overview(named or next(iter(longest), None), counts, unfinished.indexing is not None, unfinished.missing)
+    return Overview(named or next(iter(longest), None), counts, reading, unfinished.missing)
 
 
 def _checked(host: str, share: UsageShare) -> UsageShare:

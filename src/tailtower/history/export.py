@@ -57,6 +57,7 @@ def _heading(session: Session) -> Iterator[str]:
     yield f"# {span(session.title or session.short_id)}"
     facts = {
         "Agent": session.source_label,
+        "Machine": span(session.host) if session.host else "",
         "Folder": span(session.cwd or ""),
         "Branch": span((session.project and session.project.branch) or ""),
         "Model": span(session.model or ""),

@@ -18,16 +18,18 @@ def as_csv(report: UsageReport, zone: tzinfo | None = None) -> bytes:
     # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one either.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     burn = Burn.__struct_fields__ if report.by == "blocks" else ()
-    writer.writerow(["key", "name", "start", "end", "project", "agents", "models", "part", *_NUMBERS, *burn])
+    in_fleet = any(row.hosts for row in report.rows)
+    writer.writerow(
+        ["key", "name", "start", "end", "project", "agents", "models", "part", *_NUMBERS, *burn, *["hosts"] * in_fleet]
+    )
     for row in report.rows:
         about = [row.key, row.name if timed else _text(row.name), *_times(row, zone)]
         about += map(_text, (row.project or "", " ".join(row.agents), " ".join(row.models)))
+        last = [*(astuple(row.burn) if row.burn else ()), *[_text(" ".join(row.hosts))] * in_fleet]
         shares: list[tuple[str, Spent]] = [(part.name, part) for part in row.parts]
         for name, share in shares or [("", row)]:
             numbers = (share.cost_usd, share.unpriced_tokens, share.replies, share.cache_hit_rate)
-            writer.writerow(
-                [*about, _text(name), *astuple(share.tokens), *numbers, *(astuple(row.burn) if row.burn else ())]
-            )
+            writer.writerow([*about, _text(name), *astuple(share.tokens), *numbers, *last])
     # Excel reads UTF-8 only after a BOM, which plain ASCII is spared.
     return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig", "replace")
 

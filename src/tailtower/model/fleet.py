@@ -1,5 +1,7 @@
 """The machines of a fleet."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from tailtower.model.text import Id
@@ -20,7 +22,7 @@ class Member(Struct, kw_only=True):
     problem: str | None = None
 
 
-class MachineNames(Struct, frozen=True):
+class MachineNames(NamedTuple):
     """The user names and host names that stream mode hides."""
 
     users: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Struct
 
 from tailtower.model.events import AttentionKind, Event, Job, Tier, Tokens
-from tailtower.model.fleet import Member
+from tailtower.model.fleet import Member, hosted
 from tailtower.model.status import Activity, State, Status, TodoCount
 from tailtower.model.steering import Steering
 from tailtower.model.text import Clip, HostedId, Id, Label, Moment, NotOnStream
@@ -161,6 +161,11 @@ class Session(Struct, kw_only=True):
     @property
     def short_id(self) -> str:
         return short_id(self.native_id)
+
+    @property
+    def short_ref(self) -> str:
+        """With its machine, if that is another."""
+        return hosted(self.short_id, self.host) if self.host else self.short_id
 
 
 def short_id(native_id: str) -> str:

@@ -17,6 +17,7 @@ from tailtower.terminal.table import STATE_STYLES, age, cost_words
 DETAIL_ROWS = 6
 MARGINS = 5
 WIDEST_PROJECT = 20
+HOST_WIDTH = 10
 GAP = ("  ", "")
 
 
@@ -70,8 +71,10 @@ COLUMNS = (
 )
 
 
-def layout(width: int) -> list[tuple[Column, int]]:
-    shown = [column for column in COLUMNS if width >= column.needs]
+def layout(width: int, here: str | None = None) -> list[tuple[Column, int]]:
+    """Given this machine's name as `here`, it starts with a column of hosts."""
+    hosts = [Column(("HOST", "主机"), HOST_WIDTH, 0, lambda one, _: one.host or here, "dim")] if here else []
+    shown = [*hosts, *(column for column in COLUMNS if width >= column.needs + (HOST_WIDTH if here else 0))]
     free = max(0, width - MARGINS - sum(column.width for column in shown) - len(GAP[0]) * (len(shown) - 1))
     project = min(WIDEST_PROJECT, free // 5) if PROJECT in shown else 0
     title = (free - project) // 2
@@ -123,7 +126,7 @@ def detail_rows(session: Session, width: int, now: float) -> list[Row]:
 def title_row(session: Session, width: int) -> Row:
     title, flag = plain_line(session.title or ""), [(" BYPASS", "bold red")] * is_unguarded(session)
     left = [("─ ", "dim"), cell(title, min(cell_len(title), width - 24), "bold"), *flag, (" ", "")]
-    return spread(left, [(f" {plain_line(session.short_id)} ─", "dim")], width, ("─", "dim"))
+    return spread(left, [(f" {plain_line(session.short_ref)} ─", "dim")], width, ("─", "dim"))
 
 
 def facts(session: Session, now: float) -> str:

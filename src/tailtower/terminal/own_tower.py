@@ -7,6 +7,8 @@ from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, 
 from tailtower.app.running import Running
 from tailtower.config.live import LiveConfig
 from tailtower.config.secrets import secret_values
+from tailtower.model.fleet import NO_NAMES, MachineNames
+from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage, SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Numbered
@@ -20,23 +22,30 @@ LOOK_SECONDS = 1
 class OwnLine:
     running: Running | None = None
 
-    def __init__(self, tower: Tower, config: LiveConfig, level: PrivacyLevel) -> None:
-        self._tower, self._config, self._level = tower, config, level
+    def __init__(
+        self,
+        sessions: Sessions,
+        config: LiveConfig,
+        level: PrivacyLevel,
+        others: Callable[[], MachineNames] = MachineNames,
+    ) -> None:
+        self._sessions, self._config, self._level, self._others = sessions, config, level, others
         self._doors: tuple[object, Door] | None = None
 
     async def query(self, query: SessionQuery) -> SessionList:
-        return self._door().show(await self._tower.query(query))
+        return self._door().show(await self._sessions.query(query))
 
     async def events(self, ref: str, limit: int) -> EventPage:
-        return self._door().show(await self._tower.events(ref, limit))
+        return self._door().show(await self._sessions.events(ref, limit))
 
     async def subscribe(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[Numbered, None]:
-        return shown_updates(await self._tower.subscribe(refs, after), self._door)
+        return shown_updates(await self._sessions.subscribe(refs, after), self._door)
 
     def _door(self) -> Door:
-        config, problem = reading = self._config.current, self._config.privacy_problem
+        others = self._others() if self._level == "stream" else NO_NAMES
+        config, problem, _ = reading = self._config.current, self._config.privacy_problem, others
         if self._doors is None or self._doors[0] != reading:
-            door = Door(self._level, config.privacy, secret_values(config))
+            door = Door(self._level, config.privacy, secret_values(config), others)
             door.problem = problem or door.problem
             self._doors = reading, door
         return self._doors[1]
@@ -57,7 +66,13 @@ async def own_tower(level: PrivacyLevel, find_server: Callable[[], Awaitable[obj
     tasks = [asyncio.create_task(Lookout(tower, config).run()), asyncio.create_task(make_way())]
     tasks[0].add_done_callback(lambda _: tower.hub.close())  # Nothing may look live that is not kept current.
     try:
-        yield OwnLine(tower, config, level)
+        if config.current.fleet.url:
+            from tailtower.app.guest import as_guest
+
+            async with as_guest(tower, lambda: config.current) as fleet:
+                yield OwnLine(fleet, config, level, fleet.machine_names)
+        else:
+            yield OwnLine(tower, config, level)
     finally:
         for task in tasks:
             task.cancel()

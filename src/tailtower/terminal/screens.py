@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from tailtower.app.feed import GONE, Snapshot
 from tailtower.model import status_words as words
+from tailtower.model.fleet import Member
 from tailtower.model.language import t
+from tailtower.model.missing import missing_line
 from tailtower.model.session import Session
 from tailtower.model.status import State
 from tailtower.model.text import PrivacyLevel
@@ -21,7 +23,10 @@ FOLLOW_KEYS = (("Esc", "back", "返回"), ("↑↓", "scroll", "滚动"), ("End"
 
 
 class Screens:
-    def __init__(self, level: PrivacyLevel) -> None:
+    def __init__(self, level: PrivacyLevel, host: str | None = None, here: str | None = None) -> None:
+        """It shows only `host`, if that is given. `here` is this machine's name in the fleet."""
+        self._host, self._here = host, here
+        self._sessions: Sequence[Session] = ()
         self.snapshot = Snapshot()
         self.following: Following | None = None
         self.selected: str | None = None
@@ -36,11 +41,12 @@ class Screens:
     def take(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._had_server |= snapshot.running is not None
-        self._counts = Counter(session.state for session in snapshot.sessions)
+        self._sessions = [one for one in snapshot.sessions if self._host in (None, one.host or self._here)]
+        self._counts = Counter(session.state for session in self._sessions)
         self.set_filter(self.filter)
 
     def set_filter(self, text: str) -> None:
-        self.filter, wanted, sessions = text, text.casefold().split(), self.snapshot.sessions
+        self.filter, wanted, sessions = text, text.casefold().split(), self._sessions
         waiting = self._counts["needs_you"]
         sessions = [*sorted(sessions[:waiting], key=_waiting_since), *sessions[waiting:]]
         self._listed = [one for one in sessions if _has_words(one, wanted)] if wanted else sessions
@@ -73,7 +79,7 @@ class Screens:
         if not self._listed:
             return [[], [("  ", ""), cell(self._why_empty(), width - 2, "dim")]]
         room = max(1, height - 4 - board.DETAIL_ROWS * (height >= LEAST_HEIGHT_FOR_DETAILS))
-        columns = board.layout(width)
+        columns = board.layout(width, self._here if any(one.host for one in self._sessions) else None)
         self._top = max(0, self._place - room + 1, min(self._top, self._place, len(self._listed) - room))
         shown = self._listed[self._top : self._top + room]
         rows = [board.session_row(one, columns, self._as_of, one.id == self.selected) for one in shown]
@@ -85,6 +91,8 @@ class Screens:
             return ""
         if self.filter:
             return t("No session matches.", "没有匹配的会话。")
+        if self._host:
+            return t(f"No recent sessions are known on {self._host}.", f"{self._host} 上没有已知的近期会话。")
         return t(
             "No recent sessions. An agent shows here as soon as it starts.",
             "最近没有会话。智能体一启动就会显示在这里。",
@@ -131,6 +139,8 @@ class Screens:
         elif snapshot.link == "connecting" or snapshot.indexing:
             done = snapshot.indexing and f" {snapshot.indexing.logs_done}/{snapshot.indexing.logs_total}"
             text, style = t("Reading logs…", "正在读取日志…") + (done or ""), "dim"
+        elif missing := [one for one in snapshot.missing if self._lacks(one)]:
+            text = missing_line(missing, self._as_of)
         elif self._had_server and not snapshot.running:
             text = t(
                 "The server has gone. Reading the logs directly until it is back.", "服务已断开，恢复前直接读取日志。"
@@ -138,6 +148,9 @@ class Screens:
         else:
             text = self.warning
         return [(" ", ""), cell(text, width - 1, style)]
+
+    def _lacks(self, member: Member) -> bool:
+        return self._host is None or (self._host != self._here and (member.local or member.name == self._host))
 
     def _footer(self, width: int) -> Row:
         keys = FOLLOW_KEYS if self.following else BOARD_KEYS

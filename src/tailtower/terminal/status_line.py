@@ -11,6 +11,7 @@ from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
 from tailtower.model.glance import within_workspace
 from tailtower.model.language import t
+from tailtower.model.missing import missing_brief
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State, Status, one_line
@@ -48,9 +49,10 @@ _SESSION_FIELDS: dict[str, Callable[[Session, float], str | None]] = {
     "project": lambda one, _: project_of(one),
     "agent": lambda one, _: one.source_label,
     "model": lambda one, _: one.model,
-    "id": lambda one, _: one.short_id,
+    "id": lambda one, _: one.short_ref,
+    "host": lambda one, _: one.host,
 }
-FIELDS = ("summary", "counts", *COUNTED, *_SESSION_FIELDS)
+FIELDS = ("summary", "counts", "missing", *COUNTED, *_SESSION_FIELDS)
 
 
 def check_template(template: str) -> None:
@@ -69,6 +71,7 @@ def fill(template: str, overview: Overview, now: float, escape: Escape | None = 
     }
     values |= {state: str(overview.counts.get(state, 0)) for state in COUNTED}
     values["counts"] = ", ".join(count_words(overview.counts).values())
+    values["missing"] = missing_brief(overview.missing)
     values["summary"] = _summary(overview, values)
 
     def value_of(part: re.Match[str]) -> str:
@@ -101,9 +104,9 @@ def todo_of(session: Session) -> str:
 def _summary(overview: Overview, values: Mapping[str, str]) -> str:
     reading = t("Reading logs…", "正在读取日志…") * overview.reading
     if overview.session is None:
-        return reading or t("No agent is at work.", "没有智能体在工作。")
-    name = one_line(plain_line(values["name"]), NAME_LENGTH)
-    return " │ ".join(filter(None, (f"{values['line']} · {name}", values["counts"], reading)))
+        return " │ ".join(filter(None, (reading or t("No agent is at work.", "没有智能体在工作。"), values["missing"])))
+    name = "@".join(filter(None, (one_line(plain_line(values["name"]), NAME_LENGTH), values["host"])))
+    return " │ ".join(filter(None, (f"{values['line']} · {name}", values["counts"], values["missing"], reading)))
 
 
 def _inert(text: str, escape: Escape | None) -> str:

@@ -31,6 +31,7 @@ def print_table(sessions: Sequence[Session]) -> None:
     # Laid out here: rich's own table takes a second for a thousand rows.
     rows = [[(heading, "bold") for heading in HEADINGS], *map(_row, sessions)]
     widths = [min(WIDEST_CELL, max(cell_len(row[column][0]) for row in rows)) for column in range(len(HEADINGS) - 1)]
+    widths[0] = max(cell_len(row[0][0]) for row in rows)  # It is there to be typed.
     widths.append(max(WIDEST_CELL // 2, shutil.get_terminal_size((200, 0)).columns - sum(widths) - 2 * len(widths)))
     segments = []
     for row in rows:
@@ -45,14 +46,14 @@ def _row(session: Session) -> list[tuple[str, str]]:
     state = (
         f"needs you: {session.attention.kind}"
         if session.attention
-        else "rebooted"
-        if session.reason == "rebooted"
+        else session.reason
+        if session.reason in ("rebooted", "unreachable")
         else session.state
     )
     doubt = "?" if session.certainty != "sure" and session.state in ("working", "needs_you", "crashed") else ""
     tier = session.permission_tier or (session.permission.mode if session.permission else "")
     return [
-        (session.short_id, "dim"),
+        (plain_line(session.short_ref), "dim"),
         (session.source, "none"),
         (f"{session.status.mark} {state}{doubt}", STATE_STYLES[session.state]),
         ("BYPASS", "bold red") if tier == "bypass" else (plain_line(tier), "none"),

@@ -37,10 +37,17 @@ class Top(App[None]):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS = [Binding("ctrl+c", "quit", priority=True), Binding("ctrl+z", "suspend_process")]
 
-    def __init__(self, level: PrivacyLevel, port: int | None, active_since: float | None) -> None:
+    def __init__(
+        self,
+        level: PrivacyLevel,
+        port: int | None,
+        active_since: float | None,
+        host: str | None = None,
+        here: str | None = None,
+    ) -> None:
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
-        self._screens, self._sheet = Screens(level), Sheet()
+        self._screens, self._sheet = Screens(level, host, here), Sheet()
         self._feed = Feed(partial(best_line, level, port), lambda _: self.post_message(News()), active_since)
         self._next_tick: Timer | None = None
 

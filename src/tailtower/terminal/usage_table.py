@@ -48,11 +48,13 @@ def _table(report: UsageReport, width: int) -> list[str]:
 
 def _name(report: UsageReport, row: UsageRow) -> str:
     if report.by == "session":
-        return plain_line(f"{short_id(row.key.partition(':')[2])} {row.name}{' (log deleted)' * row.gone}")
+        own, at, host = row.key.partition(":")[2].partition("@")
+        return plain_line(f"{short_id(own)}{at}{host} {row.name}{' (log deleted)' * row.gone}")
     if row.burn:
         return f"{row.name} {row.agents[0]}{' (now)' * row.burn.active}"
     twins = report.by == "project" and sum(other.name == row.name for other in report.rows) > 1
-    return plain_line(row.project or row.name if twins else row.name)
+    hosts = ",".join(row.hosts)
+    return plain_line(f"{hosts}{':' * bool(hosts)}{row.project or row.name}" if twins else row.name)
 
 
 def _cells(share: Spent) -> dict[str, str]:
@@ -78,7 +80,12 @@ def _notes(report: UsageReport) -> list[str]:
             cost = "" if row.burn.projected_cost_usd is None else f" and {_money(row.burn.projected_cost_usd)}"
             reach = f"{_count(row.burn.projected_tokens)} tokens{cost}"
             notes.append(f"At this pace, {row.agents[0]} reaches {reach} when its block ends at {_clock(row.end)}.")
-    notes += [f"{agent.label}, {_limit(window)}" for agent in report.limits for window in agent.windows]
+    for agent in report.limits:
+        where = f" on {agent.host}" if agent.host else ""
+        notes += [f"{agent.label}{where}, {_limit(window)}" for window in agent.windows]
+    if hosts := sorted({host for row in report.rows for host in row.hosts}):
+        shared = " Blocks lie as if they shared one plan." * (report.by == "blocks" and len(hosts) > 1)
+        notes.append(f"Machines: {', '.join(hosts)}.{shared}")
     if report.unpriced_models:
         notes.append(f"Not in the cost: unpriced tokens of {', '.join(report.unpriced_models)}.")
     return [*notes, f"Costs are estimates, at the API list prices of {report.prices_date}."] if report.rows else notes

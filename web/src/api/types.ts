@@ -913,6 +913,7 @@ export interface SearchQuery {
   since: number | null;
   until: number | null;
   host: string | null;
+  wide: boolean;
 }
 
 export interface Hit {
