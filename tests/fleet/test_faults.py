@@ -3,8 +3,6 @@
 import asyncio
 import contextlib
 import json
-import socket
-import subprocess
 import sys
 import time
 from types import SimpleNamespace
@@ -40,8 +38,8 @@ class Rig:
         log.prompt("Build the blue shop")
         return log
 
-    async def join(self, name, home=None, serving=True, every=0.2, url=None):
-        config = Config(fleet=Fleet(url=url or self.server.url, name=name, heartbeat_seconds=every))
+    async def join(self, name, home=None, serving=True, every=0.2):
+        config = Config(fleet=Fleet(url=self.server.url, name=name, heartbeat_seconds=every))
         one = SimpleNamespace(config=config, door=Door("secrets", Privacy()))
         (folder := self._folder / (home or name)).mkdir(exist_ok=True)
         one.tower, stack = Tower(config, folder), await self._stack.enter_async_context(contextlib.AsyncExitStack())
@@ -224,6 +222,13 @@ def test_junk_harms_nobody_and_claims_no_others_id(play):
             for key in ("odd.beat", "odd.session.0", "odd", "odd.what.ever", "od=d.beat"):
                 await bucket.put(key, junk)
             await rig.client.publish("tailtower.ask.odd.laptop", junk)
+        # What no client library would send: a key and a header that are not text.
+        _, raw = await asyncio.open_connection("127.0.0.1", rig.server.port)
+        raw.write(b'CONNECT {"headers":true}\r\nPUB $KV.tailtower.odd.\xff 1\r\nx\r\n')
+        for head in (b"NATS/1.0 100 Idle\r\n\r\n", b"NATS/1.0\r\n\xff: \xff\r\n\r\n", b"x"):
+            raw.write(b"HPUB $KV.tailtower.odd.head %d %d\r\n%b\r\n" % (len(head), len(head), head))
+        raw.close()
+        await asyncio.sleep(0.1)
         claims = [replace(real, host="cloud"), replace(real, id=f"{log.id}@cloud", updated=1e300), real]
         for slot, claim in enumerate(claims):
             await bucket.put(f"odd.session.{slot}", msgspec.json.encode(claim))
@@ -298,17 +303,9 @@ def test_a_beat_that_was_long_on_its_way_is_neither_fresh_nor_skew(play):
 
 def test_no_jetstream_and_no_extra_each_give_one_line(play, monkeypatch):
     async def scene(rig):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        plain = subprocess.Popen([rig.server.program, "-a", "127.0.0.1", "-p", str(port)], stderr=subprocess.PIPE)
-        with plain, contextlib.ExitStack() as stack:
-            stack.callback(plain.kill)
-            next(line for line in plain.stderr if b"Server is ready" in line)
-            guest = await rig.join("laptop", serving=False, url=f"nats://127.0.0.1:{port}")
-            assert problem_of(guest) == "the NATS server has no JetStream: start it with -js"
-            await guest.stop()
-
+        guest = await rig.join("laptop", serving=False)
+        assert problem_of(guest) == "the NATS server has no JetStream: start it with -js"
         monkeypatch.setitem(sys.modules, "nats", None)
         assert "tailtower[fleet]" in problem_of(await rig.join("desk", serving=False))
 
-    play(scene)
+    play(scene, "-js=false")

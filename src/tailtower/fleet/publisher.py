@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import itertools
 import logging
+import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from tailtower.fleet.bucket import Bucket
 
 MOST_IN_FLIGHT = 64
+# A long history takes seconds to compare. After this time only what is or was unfinished holds back the heartbeat.
+HISTORY_SECONDS = 1
 LONG_LISTS = ("files_edited", "subagents", "collisions", "jobs", "queued")
 logger = logging.getLogger(__name__)
 
@@ -42,8 +45,9 @@ class Publisher:
         self._name, self._local, self._door, self._bucket, self._tell = name, local, door, bucket, tell
         self._stored: dict[str, tuple[str, int]] = {}
         self._free: list[str] = []
+        self._found_unfinished: set[str] = set()
         self._unused = (subjects.session_key(name, slot) for slot in itertools.count())
-        # Only a session's latest state waits, so a slow link costs no memory. What has just changed goes first.
+        # Only a session's latest state waits, so a slow link costs no memory. Changes go first, then the last to compare.
         self._changed: dict[str, Session | None] = {}
         self._to_compare: dict[str, None] = {}
         self._news, self._room = asyncio.Event(), asyncio.Semaphore(MOST_IN_FLIGHT)
@@ -56,6 +60,8 @@ class Publisher:
             for key, value in found.items():
                 if (listing := listing_of(key, value)) and listing.id not in self._stored:
                     self._stored[listing.id] = key, hash(value) if trusted else 0
+                    if listing.state != "finished":
+                        self._found_unfinished.add(listing.id)
                 else:
                     self._free.append(key)
                     if value:
@@ -95,10 +101,12 @@ class Publisher:
     def _compare_all(self) -> None:
         self._last_door, self._to_compare = self._door(), dict.fromkeys(self._local.ids())
         self._changed |= dict.fromkeys(self._stored.keys() - self._to_compare.keys())
+        for session_id in self._found_unfinished & self._to_compare.keys():
+            self._to_compare[session_id] = self._to_compare.pop(session_id)
         self._news.set()
 
     async def _write_what_is_due(self, tasks: asyncio.TaskGroup) -> None:
-        problem = None
+        began = time.monotonic()
         try:
             self._door().show(None)
             while self._changed or self._to_compare:
@@ -107,9 +115,16 @@ class Publisher:
                     await self._write(tasks, session_id, self._changed.pop(session_id))
                 elif session := self._local.portrait(self._to_compare.popitem()[0]):
                     await self._write(tasks, session.id, session)
+                    is_history = session.state == "finished" and session.id not in self._found_unfinished
+                    if is_history and time.monotonic() - began > HISTORY_SECONDS:
+                        self._stand(None)
                 await asyncio.sleep(0)
         except DoorShutError as shut:
-            problem = f"nothing is published: {shut}"
+            self._stand(f"nothing is published: {shut}")
+        else:
+            self._stand(None)
+
+    def _stand(self, problem: str | None) -> None:
         if (self.in_step, self.problem) != (not problem, problem):
             self.in_step, self.problem = not problem, problem
             self._tell()

@@ -22,7 +22,7 @@ LONGEST_WHO = 100
 class Beat(Struct, kw_only=True):
     """`run` is new at each start. The next beat is due `every` seconds after `sent`, unless it is `leaving`.
 
-    `at` is the same moment by the NATS server's clock. `in_step` means that the summaries before it are current.
+    `at` is the same moment by the NATS server's clock. `in_step` means that no unfinished session before it is stale.
     `names` are for the others to hide in stream mode.
     """
 
