@@ -17,6 +17,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -171,6 +172,22 @@ async def idle(url: str, laptop: Server) -> None:
     print(f"Idle for {IDLE_SECONDS} s: {len(heard) - len(others)} heartbeats, {len(others)} others, {share:.1%} CPU")
 
 
+def huge_event(laptop: Server, cloud: Server, log: ClaudeLog) -> None:
+    """A server that answers at once also sends its heartbeats on time."""
+    log.end("compiled one more file of the shop, and all is well\n" * 1_000_000)
+    cloud.get(f"/api/sessions/{log.id}/events", limit=1)
+    time.sleep(3)
+    with ThreadPoolExecutor() as pool:
+        start, waits = time.perf_counter(), []
+        page = pool.submit(laptop.get, f"/api/sessions/{log.id}@cloud/events", limit=5)
+        while not page.done():
+            waits.append(timed(cloud, "/api/info"))
+            time.sleep(0.02)
+    if not any(event["clipped"] for event in page.result()["events"]):
+        raise SystemExit("The huge event did not come")
+    print(f"A 52 MB event: {time.perf_counter() - start:.1f} s; its machine's slowest answer {max(waits):.2f} s")
+
+
 def first_publish(folder: Path, url: str, laptop: Server, count: int) -> None:
     home, before = configured(folder / "archive", url), laptop.get("/api/sessions", limit=1)["total"]
     for _ in range(count):
@@ -204,6 +221,7 @@ def main() -> None:
                 wait_for_total(laptop, 1)
                 report("An appended line, to a subscriber on another member", append_delays(laptop, log))
                 asyncio.run(crowd(url, laptop, cloud, log, here, arguments.history))
+                huge_event(laptop, cloud, log)
         with nats_server(folder / "nats-2") as url:
             here = configured(folder / "desk", url)
             with serving(here, here) as desk:
