@@ -227,6 +227,7 @@ def test_junk_harms_nobody_and_claims_no_others_id(play):
         raw.write(b'CONNECT {"headers":true}\r\nPUB $KV.tailtower.odd.\xff 1\r\nx\r\n')
         for head in (b"NATS/1.0 100 Idle\r\n\r\n", b"NATS/1.0\r\n\xff: \xff\r\n\r\n", b"x"):
             raw.write(b"HPUB $KV.tailtower.odd.head %d %d\r\n%b\r\n" % (len(head), len(head), head))
+        raw.write(b"PUB $KV.tailtower.odd.a\x0bb\x0cc 1\r\nx\r\n")
         raw.close()
         await asyncio.sleep(0.1)
         claims = [replace(real, host="cloud"), replace(real, id=f"{log.id}@cloud", updated=1e300), real]

@@ -13,6 +13,7 @@ from nats.aio.client import Client
 from tailtower.config.schema import Fleet
 from tailtower.fleet import subjects
 from tailtower.fleet.address import Address, parse_address
+from tailtower.fleet.client import SturdyClient
 from tailtower.fleet.credentials import security_options, wants_tls
 from tailtower.model.errors import ForbiddenError, TailtowerError
 
@@ -28,7 +29,7 @@ async def connect(
     """
     address = parse_address(str(settings.url))
     options = await asyncio.to_thread(security_options, settings, address)
-    client, cause = Client(), None
+    client, cause = SturdyClient(), None
 
     async def on_error(error: Exception) -> None:
         nonlocal cause

@@ -47,7 +47,7 @@ class Publisher:
         self._free: list[str] = []
         self._found_unfinished: set[str] = set()
         self._unused = (subjects.session_key(name, slot) for slot in itertools.count())
-        # Only a session's latest state waits, so a slow link costs no memory. Changes go first, then the last to compare.
+        # Only the latest state waits, so a slow link costs no memory. Changes go first, then the last to compare.
         self._changed: dict[str, Session | None] = {}
         self._to_compare: dict[str, None] = {}
         self._news, self._room = asyncio.Event(), asyncio.Semaphore(MOST_IN_FLIGHT)
