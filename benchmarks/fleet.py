@@ -95,7 +95,7 @@ async def simulate(name: str, url: str, live: dict[str, Any], history: int, task
     await beat()
     tasks.create_task(keep_beating())
     for slot in range(LIVE_EACH + history):
-        await write(bucket, name, slot, live if slot < LIVE_EACH else live | {"state": "finished"})
+        await write(bucket, name, slot, live if slot < LIVE_EACH else live | {"state": "finished", "updated": 1e9})
     return bucket
 
 
@@ -146,7 +146,7 @@ async def crowd(url: str, laptop: Server, cloud: Server, log: ClaudeLog, home: P
 
 
 def look_as_guest(home: Path) -> None:
-    seconds, command = [], [*COMMAND, "sessions", "--json", "--limit", "50"]
+    seconds, command = [], [*COMMAND, "sessions", "--json"]
     for _ in range(3):
         start = time.perf_counter()
         done = subprocess.run(command, env=environment(home, home), capture_output=True, check=True)
