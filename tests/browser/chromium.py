@@ -8,7 +8,10 @@ from playwright.sync_api import sync_playwright
 
 from tests.needs import program
 
-LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+# It leads to loopback, but the browser takes it for another machine. Over plain http, only Tailscale may have control.
+OUTSIDE_NAME = "tower.example.ts.net"
+LOOPBACK_ONLY = f"--host-resolver-rules=MAP {OUTSIDE_NAME} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tailtower.demo.claude_log import ClaudeLog
-from tests.browser.chromium import chromium, new_context
+from tests.browser.chromium import OUTSIDE_NAME, chromium, new_context
 from tests.conftest import make_home
 from tests.support.server import Served
 
@@ -41,6 +41,11 @@ def locale():
     return "en-US"
 
 
+@pytest.fixture
+def device():
+    return {}
+
+
 @pytest.fixture(scope="package")
 def browser(tmp_path_factory):
     """Not for the whole session: while Playwright runs, no other event loop can."""
@@ -52,9 +57,9 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def context(home, browser, locale):
+def context(home, browser, locale, device):
     """A fresh profile in which no page may throw, break its content security policy or ask anything of another host."""
-    with new_context(browser, locale=locale) as context:
+    with new_context(browser, locale=locale, **device) as context:
         errors, requests = [], []
         context.add_init_script(REPORT_VIOLATIONS)
         context.on("weberror", lambda event: errors.append(str(event.error)))
@@ -62,7 +67,7 @@ def context(home, browser, locale):
         yield context
         cookies = context.cookies()
     assert errors == []
-    assert [url for url in requests if not url.startswith("http://127.0.0.1:")] == []
+    assert [url for url in requests if not url.startswith(("http://127.0.0.1:", f"http://{OUTSIDE_NAME}:"))] == []
     assert cookies == []
 
 

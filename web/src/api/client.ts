@@ -145,8 +145,8 @@ export const api = {
   signIn: (code: string) => request<SignedIn>("sign-in", {}, code),
   pair: (code: string, name: string) => request<Paired>("pair", { name }, code),
   pairings: () => withBestToken<PairedBrowsers>("pairings"),
-  offerPairing: (control: boolean) =>
-    (control ? controlled : withBestToken)<BrowserOffer>("pairings/offer", { control }),
+  offerPairing: (control: boolean, local = false) =>
+    (control ? controlled : withBestToken)<BrowserOffer>("pairings/offer", { control, local }),
   revokePairing: (id: string) => withBestToken<Done>("pairings/revoke", { id }),
   sessions: (limit: number, empty: boolean) =>
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),

@@ -6,6 +6,9 @@ const KEY = "tailtower.token";
 const PAIRING_KEY = "tailtower.pairing";
 const CONTROL_KEY = "tailtower.control";
 
+/** Whether the page came by the public URL. */
+export const FROM_OUTSIDE = !["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+
 export const signingIn = signal(true);
 export const signInProblem = signal<"refused" | "spent" | "unreachable" | null>(null);
 /** The server no longer knows this browser's pairing. */

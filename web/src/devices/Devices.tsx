@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { api, controlToken, pairing } from "../api/client.ts";
-import { pair, unpair } from "../api/signIn.ts";
+import { FROM_OUTSIDE, pair, unpair } from "../api/signIn.ts";
 import type { BrowserOffer, PairedBrowser } from "../api/types.ts";
 import { SteadyButton } from "../requests/Steady.tsx";
 import { catalog } from "../state/catalog.ts";
@@ -43,7 +43,7 @@ export function Devices({ close }: { close: () => void }) {
       close();
     });
   const remember = () =>
-    change(async () => pair(new URL((await api.offerPairing(true)).link).hash.replace("#pair=", "")));
+    change(async () => pair(new URL((await api.offerPairing(true, !FROM_OUTSIDE)).link).hash.replace("#pair=", "")));
   return (
     <Dialog class="steering-dialog devices" title={shellWords().devices} onClose={close}>
       <div class="dialog-body">

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { revoked, signIn, signInProblem } from "../api/signIn.ts";
+import { FROM_OUTSIDE, revoked, signIn, signInProblem } from "../api/signIn.ts";
 import { catalog } from "../state/catalog.ts";
 import { unlocked } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
@@ -21,8 +21,6 @@ export function Screen({ title, children }: { title: string; children: Component
     </main>
   );
 }
-
-const FROM_OUTSIDE = !["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
 
 export function SignIn() {
   const t = words();
