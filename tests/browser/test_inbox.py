@@ -72,7 +72,7 @@ def test_one_notification_for_a_wait_from_the_background_and_never_again(home, l
     for tab in tabs:
         tab.goto(f"{server.address}/inbox#token={server.token}")
         expect(tab.get_by_text("Nothing needs you")).to_be_visible()
-    first.get_by_role("switch", name="Desktop notifications").click()
+    first.get_by_role("switch", name="Notifications").click()
     expect(second.get_by_role("switch")).to_be_checked()
     set_hidden(first, True)
     log.ask_permission(log.run("deploy --prod"))

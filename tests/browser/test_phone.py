@@ -7,8 +7,9 @@ from tests.browser.asker import asking
 from tests.browser.chromium import PHONE
 from tests.browser.proxy import Proxy
 from tests.browser.test_following import replies, say
+from tests.browser.test_lock import UNLOCK
 from tests.browser.test_looks import VIOLATIONS, add_axe
-from tests.support.server import wait_until
+from tests.support.server import Served, wait_until
 
 pytestmark = pytest.mark.browser
 
@@ -46,7 +47,6 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
         proxy.target, agent = server.port, start("Count")
         link, said = page.locator(".link"), page.locator(".markdown")
         draft = page.get_by_role("textbox", name="Message")
-        page.add_init_script(f"localStorage['tailtower.draft.{agent.id}'] ??= 'Half'")
         page.goto(pairing_link(server, control=True))
         expect(link).to_have_text("Live")
         assert not page.evaluate("isSecureContext")
@@ -61,17 +61,21 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
             page.evaluate(event)
             expect(said).to_have_text(replies(range(count + 1)), timeout=BEFORE_ANY_TIMER)
 
+        # The stream still tells of a request, but the page's question about it is lost.
+        proxy.silent = True
+        agent.ask(command="make one")
+        wait_until(lambda: any("/requests/" in path for path in proxy.lost))
         proxy.go_silent()
-        say(agent.log, range(4, 6))
         page.evaluate(TEN_MINUTES_PASS)
         page.evaluate(WAKE)
         expect(page.get_by_text("No word from tailtower since")).to_be_visible(timeout=BEFORE_ANY_TIMER)
         expect(page.locator(".workbench")).to_have_css("filter", "grayscale(1)")
-        agent.ask(command="make one")
-        wait_until(lambda: any("stream" in path for path in proxy.lost))
+        wait_until(lambda: any("/stream" in path for path in proxy.lost))
         proxy.come_back()
         expect(link).to_have_text("Live")
+        expect(page.locator(".asked-command")).to_have_text("make one", timeout=BEFORE_ANY_TIMER)
         approve(page, agent)
+        say(agent.log, range(4, 6))
         expect(said).to_have_text(replies(range(6)))
 
         proxy.buffers = True
@@ -88,6 +92,13 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
         say(agent.log, range(8, 10))
         expect(said).to_have_text(replies(range(10)))
         expect(draft).to_have_value("Half a thought")
+        # A phone zooms in on a field with smaller text, and its keyboard takes half the screen.
+        expect(draft).to_have_css("font-size", "16px")
+        agent.ask(command="make three")
+        expect(page.locator(".asked-command")).to_be_visible()
+        draft.tap()
+        page.set_viewport_size({"width": 390, "height": 420})
+        expect(draft).to_be_in_viewport(ratio=1)
 
 
 def test_a_pairing_is_used_once_is_raised_to_control_outlasts_a_restart_and_is_revoked(home, proxy, context, page):
@@ -114,6 +125,13 @@ def test_a_pairing_is_used_once_is_raised_to_control_outlasts_a_restart_and_is_r
         expect(page.get_by_text("paired only to watch")).to_have_count(0)
         page.keyboard.press("Escape")
         assert page.evaluate("localStorage['tailtower.token']") is None
+        wait_until(lambda: [one["control"] for one in server.get("/api/pairings")["browsers"]] == [True])
+
+    with Served("--public-url", proxy.address) as server:
+        proxy.target = server.port
+        page.goto(f"{proxy.address}/sessions/{agent.id}")
+        unlock = f"Locked. To unlock: {UNLOCK} --public-url {proxy.address}"
+        expect(page.get_by_role("button", name="Actions (locked)")).to_have_attribute("title", unlock)
 
     with asking(home, *flags) as (server, start):
         proxy.target, agent = server.port, start("Count again")

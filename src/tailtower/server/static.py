@@ -30,11 +30,12 @@ FIXED = {
 
 
 def page_routes() -> list[BaseRoute]:
-    fixed = [Route(path, partial(_fixed, FOLDER / name)) for path, name in FIXED.items()]
+    fixed = [Route(path, partial(_fixed, name)) for path, name in FIXED.items()]
     return [*fixed, Route("/assets/{name}", _asset)]
 
 
-async def _fixed(file: Path, request: Request) -> Response:
+async def _fixed(name: str, request: Request) -> Response:
+    file = FOLDER / name
     try:
         return Response(file.read_bytes(), media_type=MEDIA_TYPES[file.suffix])
     except FileNotFoundError:

@@ -148,6 +148,7 @@ export const api = {
   offerPairing: (control: boolean, local = false) =>
     (control ? controlled : withBestToken)<BrowserOffer>("pairings/offer", { control, local }),
   revokePairing: (id: string) => withBestToken<Done>("pairings/revoke", { id }),
+  revokeOwn: ({ id, token }: Pairing) => request<Done>("pairings/revoke", { id }, token),
   sessions: (limit: number, empty: boolean) =>
     request<SessionList>(`sessions?limit=${limit}${empty ? "&empty=true" : ""}`),
   sessionsSince: (since: number, offset: number, limit: number) =>

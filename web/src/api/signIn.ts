@@ -41,11 +41,14 @@ export async function signIn(pasted: string): Promise<void> {
 
 /** A paired browser keeps no read token, which would let it in after it is revoked. */
 export async function pair(code: string): Promise<void> {
+  const former = pairing.peek();
   const { token, browser } = await api.pair(code, deviceName(navigator));
   const kept: Pairing = { token, id: browser.id, control: browser.control };
   localStorage.setItem(PAIRING_KEY, JSON.stringify(kept));
   localStorage.removeItem(KEY);
   loadKept();
+  // One with control is left for a person to revoke, since that ends the pairings made from it too.
+  if (former && !former.control) api.revokeOwn(former).catch(() => {});
 }
 
 /** Takes the pairing out of this browser, as when it revokes itself. */

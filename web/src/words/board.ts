@@ -34,7 +34,7 @@ const en = {
     quota: "Add credit or wait for the limit to reset, then prompt it again.",
     sign_in: "Sign in from its terminal, then prompt it again.",
   },
-  notify: "Desktop notifications",
+  notify: "Notifications",
   notifyHelp: "One for each new wait, while no tailtower tab is in front.",
   notifyRefused: "The browser blocks notifications from this page. Allow them in its site settings.",
 
@@ -78,7 +78,7 @@ const zh: typeof en = {
   open: "打开会话",
   noLongerWaits: "已不再等待",
   remedy: { quota: "充值或等待额度恢复，然后重新发送提示。", sign_in: "在它的终端里登录，然后重新发送提示。" },
-  notify: "桌面通知",
+  notify: "通知",
   notifyHelp: "没有 tailtower 标签页在前台时，每次新的等待通知一次。",
   notifyRefused: "浏览器禁止了此页面的通知。请在网站设置中允许。",
 
