@@ -85,8 +85,8 @@ def test_questions_a_plan_and_a_request_without_details(desk, page):
     expect(card).to_contain_text("Answer all 2 questions")
     rate.get_by_role("textbox").fill("七 percent")
     expect(rate.get_by_role("radio", checked=True)).to_have_count(0)
-    where.get_by_label("US").check()
-    where.get_by_label("EU").check()
+    # Both within one frame, so that nothing is drawn between them.
+    where.get_by_label("US").or_(where.get_by_label("EU")).evaluate_all("(boxes) => boxes.forEach((b) => b.click())")
     where.get_by_role("textbox").fill("Japan")
     page.keyboard.press("Alt+i")
     expect(page.locator(".wait").get_by_label("US")).to_be_checked()

@@ -44,7 +44,7 @@ export function Pending({ id, session }: { id: string; session: Session }) {
               key={place}
               question={question}
               pick={answers[place] ?? UNANSWERED}
-              onPick={(pick) => draft.pick(place, pick)}
+              onPick={(change) => draft.pick(place, change(draft.answers.peek()[place] ?? UNANSWERED))}
             />
           ),
         )}

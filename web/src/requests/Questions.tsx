@@ -4,21 +4,24 @@ import { requestWords } from "../words/requests.ts";
 import { Visible } from "./Visible.tsx";
 
 export type Answered = Required<Picked>;
+/** A function of the answer so far, since two inputs can come before the next drawing. */
+export type Change = (pick: Answered) => Answered;
 export const UNANSWERED: Answered = { options: [], text: "" };
 export const isAnswered = ({ options, text }: Answered) => options.length > 0 || text.trim() !== "";
 
 /** Where one answer is wanted, an option and the person's own words replace each other. */
-export function Answerable(props: { question: Question; pick: Answered; onPick: (pick: Answered) => void }) {
+export function Answerable(props: { question: Question; pick: Answered; onPick: (change: Change) => void }) {
   const r = requestWords();
   const { question, pick, onPick } = props;
   const { options, many, free } = question;
   const group = useId();
-  const choose = (place: number, chosen: boolean) => {
-    const others = pick.options.filter((one) => one !== place);
-    if (many) onPick({ ...pick, options: chosen ? [...others, place].sort((a, b) => a - b) : others });
-    else onPick({ options: [place], text: "" });
-  };
-  const write = (text: string) => onPick({ options: many || !text.trim() ? pick.options : [], text });
+  const choose = (place: number, chosen: boolean) =>
+    onPick((pick) => {
+      const others = pick.options.filter((one) => one !== place);
+      if (!many) return { options: [place], text: "" };
+      return { ...pick, options: chosen ? [...others, place].sort((a, b) => a - b) : others };
+    });
+  const write = (text: string) => onPick((pick) => ({ options: many || !text.trim() ? pick.options : [], text }));
   return (
     <fieldset class="asking">
       <legend>
