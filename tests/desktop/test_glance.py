@@ -11,6 +11,7 @@ from tailtower.config.schema import Config, HudSettings, Notify
 from tailtower.desktop.alerts import Alert, Alerts, rules_of
 from tailtower.desktop.glance import MOST_OTHERS, glance_at, next_change
 from tailtower.desktop.place import MARGIN, Box, Place, box_at, place_of
+from tailtower.model.fleet import Member
 from tailtower.model.session import Attention, Session
 from tailtower.model.status import RecentAction, Status, TodoCount
 from tailtower.model.status_words import status_line
@@ -139,3 +140,15 @@ def test_a_burst_is_one_notification():
 def test_the_settings_silence_it(off):
     assert told(live(), live(waiting("a"))) != []
     assert told(live(), live(waiting("a")), rules=rules_of(Config(**off))) == []
+
+
+def test_another_machine_is_named_and_its_absence_is_no_news():
+    there = replace(working("a"), host="cloud")
+    away = replace(there, state="finished", reason="unreachable", status=Status(mark="○", doing="unreachable"))
+    cut_off = Snapshot(link="live", sessions=[away], missing=[Member(name="cloud", reachable=False)])
+    assert glance_at(live(there), NOW).lead.where == "cloud · Codex"
+    assert glance_at(cut_off, NOW).missing == "cloud unreachable"
+    assert told(live(there), cut_off, cut_off) == []
+    assert told(live(there), cut_off, live(replace(waiting("a"), host="cloud"))) == [
+        Alert("a", "Needs permission: Bash", "a · cloud · Codex")
+    ]

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 
 from tailtower.app.feed import Snapshot
+from tailtower.model.fleet import Member
 from tailtower.model.plain import CONTROL
 from tailtower.terminal.following import Following
 from tailtower.terminal.rows import _changed_span
@@ -44,3 +45,18 @@ def test_at_any_size_rows_fit_and_every_changed_cell_is_redrawn(home):
                 was, drawn = cells(old, width), cells(new, width)
                 assert was[:start] + drawn[start:end] + was[end:] == drawn
             before = rows
+
+
+def test_a_fleet_has_a_column_of_hosts_a_filter_and_a_line_for_what_is_missing(home):
+    here = replace(session_of(working(home, "Go")[0].id), title="Near")
+    there = replace(here, id=f"{here.id}@cloud", host="cloud", title="Far")
+    snapshot = Snapshot("live", sessions=[here, there], missing=[Member(name="desk", reachable=False)])
+
+    def shown(host):
+        screens = Screens("off", host, "laptop")
+        screens.take(snapshot)
+        text = "".join(text for row in screens.rows(100, 12, here.updated) for text, _ in row)
+        return [word for word in ("laptop", "Near", "cloud", "Far", "missing: desk") if word in text]
+
+    assert shown(None) == ["laptop", "Near", "cloud", "Far", "missing: desk"]
+    assert (shown("laptop"), shown("cloud"), shown("desk")) == (["Near"], ["cloud", "Far"], ["missing: desk"])

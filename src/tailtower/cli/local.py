@@ -75,7 +75,7 @@ async def find_session(view: View, ref: str, host: str | None) -> Session:
     """Cut off from the fleet, it says so: the name may fit another machine's session too."""
     members = await view.sessions.members()
     cut_off = view.door.show([member for member in members[:1] if not member.reachable])
-    if host is not None and members and not cut_off and host not in (member.name for member in members):
+    if host is not None and members and not cut_off and host.lower() not in (member.name for member in members):
         raise NotFoundError(f"the fleet has no member {host[:80]!r}")
     try:
         session = await view.sessions.get(hosted(ref.removesuffix(f"@{host}"), host) if host else ref)

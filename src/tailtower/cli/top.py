@@ -41,7 +41,7 @@ def top(
     config = load_config()
     check_host(host, config)
     since = config.board.shown_since(time.time())
-    app = Top(redact, port, None if everything else since, host, config.fleet.name)
+    app = Top(redact, port, None if everything else since, host and host.lower(), config.fleet.name)
     app.run(mouse=False)  # The terminal keeps its own selection, and sends nothing as the pointer moves.
     if app.return_code:
         sys.exit(app.return_code)

@@ -18,6 +18,7 @@ class Gathering:
     """It serves one question, to every member or to `host` alone. Each has `seconds` to answer."""
 
     def __init__(self, mirror: Mirror, host: str | None, seconds: float = 0) -> None:
+        host = self.host = host and host.lower()
         if host not in (None, mirror.name, *mirror.peers) and not mirror.problem:
             raise NotFoundError(f"the fleet has no member {str(host)[:80]!r}")
         self.here = host in (None, mirror.name)

@@ -64,7 +64,8 @@ class Fleet:
         return await self.find(found) if found in remote else Found(None, found)
 
     async def query(self, query: SessionQuery) -> SessionList:
-        missing = Gathering(self._mirror, query.host).missing
+        gathering = Gathering(self._mirror, query.host)
+        query, missing = replace(query, host=gathering.host), gathering.missing
         last = None if query.limit is None else query.offset + query.limit
         here = SessionList([], 0, None)
         if query.host in (None, self._mirror.name):

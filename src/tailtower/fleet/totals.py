@@ -46,7 +46,8 @@ class Totals:
             return _checked(host, await self._peers.one(host, asked, UsageShare)), shift
 
         shares = await gathering.each(ask)
-        return await self._local.usage(query, Gathered(self._peers.mirror.name, shares, gathering.missing))
+        gathered = Gathered(self._peers.mirror.name, shares, gathering.missing)
+        return await self._local.usage(replace(query, host=gathering.host), gathered)
 
     async def digest(self, since: float | None, limit: int | None, host: str | None) -> Digest:
         gathering, known = self._gathering(host), self._peers.mirror.sessions
