@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 import re
 import socket
 import ssl
@@ -18,6 +19,8 @@ from tailtower.fleet.credentials import security_options, wants_tls
 from tailtower.model.errors import ForbiddenError, TailtowerError
 
 _VIOLATION = re.compile(r'permissions violation for (publish|subscription) to "([^"]*)"', re.IGNORECASE)
+# The way that nats-py starts TLS makes asyncio warn whenever a server closes the connection.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received() has no effect" not in str(record.msg))
 
 
 async def connect(

@@ -1,5 +1,6 @@
 """This machine's own place in a fleet: its `[fleet]` settings, and the two files that they name."""
 
+import asyncio
 import contextlib
 from typing import Any
 
@@ -82,22 +83,24 @@ async def leave() -> str | None:
 
 async def clear_keys(settings: Fleet, member: str) -> bool:
     """Takes a member off every board. Returns whether the fleet knew it."""
-    refusal = None
+    refused: asyncio.Future[bool] = asyncio.Future()
 
     async def on_closed() -> None:
         pass
 
     async def on_error(error: Exception) -> None:
-        nonlocal refusal
-        if isinstance(error, ForbiddenError):
-            refusal = error
-            await client.close()  # Or the request would wait for its timeout.
+        # `forget` does without the right to purge.
+        if isinstance(error, ForbiddenError) and ".stream.purge." not in str(error).lower() and not refused.done():
+            refused.set_exception(error)
 
     client = await connect(settings, str(settings.name), on_closed, on_error)
+    clearing = asyncio.create_task(forget(client, member))
     try:
-        return await forget(client, member)
+        await asyncio.wait([clearing, refused], return_when=asyncio.FIRST_COMPLETED)
+        return (refused if refused.done() else clearing).result()
     except (OSError, nats.errors.Error) as error:
-        raise refusal or TailtowerError(f"the NATS server failed: {error}") from None
+        raise TailtowerError(f"the NATS server failed: {error}") from None
     finally:
+        clearing.cancel()
         with contextlib.suppress(OSError):
             await client.close()
