@@ -58,7 +58,11 @@ def report(what: str, seconds: list[float]) -> None:
 
 
 def wait_for_total(server: Server, total: int) -> None:
-    server.seconds_until(lambda answer: answer["total"] == total and not answer["missing"], 1, 0.05)
+    deadline = time.monotonic() + 60
+    while (answer := server.get("/api/sessions", limit=1))["total"] != total or answer["missing"]:
+        if time.monotonic() > deadline:
+            raise SystemExit(f"The board has {answer['total']} of {total} sessions, and misses {answer['missing']}")
+        time.sleep(0.05)
 
 
 def append_delays(server: Server, log: ClaudeLog) -> list[float]:

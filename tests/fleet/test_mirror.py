@@ -42,7 +42,7 @@ def test_the_mirror_and_its_subscribers_agree_with_the_bucket_after_any_step(wor
             age, leaving = rng.choice([0, 0, 1, 40]), rng.random() < 0.1
             under_test.take_beat(name, Beat(run="1", sent=world.now - age + SKEWS[name], every=5, leaving=leaving), age)
             beats[name] = 0 if leaving else world.now - age
-        elif step == "put" and name in beats:
+        elif step == "put":
             state, updated = rng.choice(["working", "needs_you", "ready", "finished"]), world.now + SKEWS[name]
             bucket[key] = replace(world.session, id=rng.choice(sorted(free)), state=state, updated=updated)
             under_test.take_session(key, msgspec.json.encode(bucket[key]))
@@ -54,7 +54,7 @@ def test_the_mirror_and_its_subscribers_agree_with_the_bucket_after_any_step(wor
         elif step == "cut":
             cut_off = not cut_off and rng.random() < 0.5
             under_test.set_problem("cut off" if cut_off else None)
-        elif step == "forget":
+        elif step == "forget" and name in beats:
             beats.pop(name, None)
             bucket = {key: one for key, one in bucket.items() if key[0] != name}
             under_test.forget(name)
@@ -64,6 +64,7 @@ def test_the_mirror_and_its_subscribers_agree_with_the_bucket_after_any_step(wor
         expected = {
             f"{one.id}@{key[0]}": (one.state if key[0] in fresh else "finished", one.updated - SKEWS[key[0]])
             for key, one in bucket.items()
+            if key[0] in beats
         }
         for update in world.heard:
             if isinstance(update, SessionChanged):

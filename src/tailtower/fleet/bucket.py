@@ -112,11 +112,13 @@ class Watch:
         """An entry, unless the server only speaks of the watch itself, and whether more wait."""
         message = await self._message()
         if not message.subject.startswith(PREFIX):
-            if message.reply:  # Flow control: the server sends more once it is answered.
-                await self._client.publish(message.reply)
+            headers = message.headers or {}
+            # Flow control: the server sends more once it is answered.
+            if reply := message.reply or headers.get(api.Header.CONSUMER_STALLED):
+                await self._client.publish(reply)
                 heed_cancel()
                 return None, True
-            self._expect(int((message.headers or {}).get(api.Header.LAST_CONSUMER, self._count)))
+            self._expect(int(headers.get(api.Header.LAST_CONSUMER, self._count)))
             return None, False
         facts = message.metadata
         self._count += 1

@@ -30,6 +30,7 @@ class Mirror:
         self.notice: str | None = None
         self._announce, self._lost = announce, lost
         self._finished_changes, self._has_left = 0, False
+        self._early: dict[str, bytes] = {}
 
     def members(self) -> list[Member]:
         problem = self.problem or self.notice
@@ -71,10 +72,16 @@ class Mirror:
         peer.reachable = self._is_fresh(peer)
         if before != (peer.obstacle, peer.shift):
             self._changed(peer)
+        if before is None:
+            for key in [key for key in self._early if key.startswith(f"{name}.")]:
+                self.take_session(key, self._early.pop(key))
 
     def take_session(self, key: str, value: bytes | None) -> None:
-        """A member's first heartbeat comes before its summaries, so one with none has been forgotten."""
+        """It may come before its member's heartbeat, since a newer beat takes an undelivered one out of the bucket."""
         if (peer := self.peers.get(key.partition(".")[0])) is None:
+            self._early.pop(key, None)
+            if value and len(self._early) < MOST_SESSIONS:
+                self._early[key] = value
             return
         old = peer.listings.get(peer.slots.get(key, ""))
         if old and old.key == key and old.summary == value:
@@ -95,6 +102,7 @@ class Mirror:
                 self._announce(SessionChanged(peer.show(new)))
 
     def keep_only(self, keys: Collection[str]) -> None:
+        self._early.clear()
         for key in [key for peer in self.peers.values() for key in peer.slots if key not in keys]:
             self.take_session(key, None)
 
