@@ -9,12 +9,15 @@ from tests.browser.chromium import OUTSIDE_NAME
 
 
 class Proxy(ThreadingHTTPServer):
-    """It leads to the port `target`. While `buffers`, it passes an answer on only once that has ended."""
+    """It leads to the port `target`. While `buffers`, it passes an answer on only once that has ended.
+
+    A request whose path holds the text `loses` is never answered.
+    """
 
     def __init__(self, name=OUTSIDE_NAME):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.address = f"http://{name}:{self.server_port}"
-        self.target, self.buffers, self.silent = None, False, False
+        self.target, self.buffers, self.loses = None, False, None
         self.outages, self.lost, self.closed = 0, [], threading.Event()
 
     def __enter__(self):
@@ -28,18 +31,18 @@ class Proxy(ThreadingHTTPServer):
 
     def go_silent(self):
         """Whatever is under way, or is asked before `come_back`, is never answered and never closed."""
-        self.silent = True
+        self.loses = "/"
         self.outages += 1
 
     def come_back(self):
-        self.silent = False
+        self.loses = None
 
 
 class _Relay(BaseHTTPRequestHandler):
     def do_GET(self):
         proxy, outages = self.server, self.server.outages
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        if proxy.silent:
+        if proxy.loses and proxy.loses in self.path:
             proxy.lost.append(self.path)
         else:
             with contextlib.suppress(OSError, http.client.HTTPException):

@@ -61,11 +61,9 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
             page.evaluate(event)
             expect(said).to_have_text(replies(range(count + 1)), timeout=BEFORE_ANY_TIMER)
 
-        # The stream still tells of a request, but the page's question about it is lost.
-        proxy.silent = True
-        agent.ask(command="make one")
-        wait_until(lambda: any("/requests/" in path for path in proxy.lost))
         proxy.go_silent()
+        say(agent.log, range(4, 6))
+        agent.ask(command="make one")
         page.evaluate(TEN_MINUTES_PASS)
         page.evaluate(WAKE)
         expect(page.get_by_text("No word from tailtower since")).to_be_visible(timeout=BEFORE_ANY_TIMER)
@@ -73,9 +71,7 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
         wait_until(lambda: any("/stream" in path for path in proxy.lost))
         proxy.come_back()
         expect(link).to_have_text("Live")
-        expect(page.locator(".asked-command")).to_have_text("make one", timeout=BEFORE_ANY_TIMER)
         approve(page, agent)
-        say(agent.log, range(4, 6))
         expect(said).to_have_text(replies(range(6)))
 
         proxy.buffers = True
@@ -86,10 +82,16 @@ def test_it_follows_and_approves_through_sleep_silence_and_buffering(home, proxy
         approve(page, agent)
         expect(said).to_have_text(replies(range(8)))
 
-        proxy.buffers = False
+        # A lost read would hold up the session's next load for 30 s.
+        proxy.loses = "/events"
+        proxy.lost.clear()
+        wait_until(lambda: proxy.lost)
+        proxy.buffers, proxy.loses = False, None
+        say(agent.log, [8])
         page.evaluate(ONLINE)
+        expect(said).to_have_text(replies(range(9)), timeout=BEFORE_ANY_TIMER)
         expect(link).to_have_text("Live")
-        say(agent.log, range(8, 10))
+        say(agent.log, [9])
         expect(said).to_have_text(replies(range(10)))
         expect(draft).to_have_value("Half a thought")
         # A phone zooms in on a field with smaller text, and its keyboard takes half the screen.
