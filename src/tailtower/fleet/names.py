@@ -9,6 +9,7 @@ from tailtower.model.plain import MASK
 from tailtower.privacy.door import Door, DoorShutError
 
 MOST_NAMES = 4
+MOST_KEPT = 1000
 LONGEST_NAME = 255
 
 
@@ -29,11 +30,13 @@ class OwnNames:
         return self._told
 
 
-def names_of(peers: Iterable[Peer]) -> MachineNames:
+def names_of(peers: Iterable[Peer], earlier: MachineNames) -> MachineNames:
+    """With the `earlier` ones, since what a member said can be shown again after it has left."""
     told = [peer.beat.names for peer in peers if peer.beat]
+    kept = earlier if len(earlier.users) + len(earlier.hosts) < MOST_KEPT else NO_NAMES
     return MachineNames(
-        frozenset(name for names in told for name in _usable(names.users)),
-        frozenset(name for names in told for name in _usable(names.hosts)),
+        kept.users.union(*(_usable(names.users) for names in told)),
+        kept.hosts.union(*(_usable(names.hosts) for names in told)),
     )
 
 

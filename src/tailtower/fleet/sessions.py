@@ -38,7 +38,7 @@ class Found(NamedTuple):
 
 class Fleet:
     def __init__(self, local: Local, peers: Peers, totals: Totals) -> None:
-        self._totals = totals
+        self._totals, self._names = totals, MachineNames()
         self.following = Following(peers, local.hub)
         self._local, self._peers, self._mirror = local, peers, peers.mirror
 
@@ -105,7 +105,8 @@ class Fleet:
         return overview_of(listed, named, listed.indexing is not None and (await self._local.overview(None)).reading)
 
     def machine_names(self) -> MachineNames:
-        return names_of(self._mirror.peers.values())
+        self._names = names_of(self._mirror.peers.values(), self._names)
+        return self._names
 
     async def job_output(self, ref: str, job: str) -> JobOutput:
         host, own = await self.find(ref)

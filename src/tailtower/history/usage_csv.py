@@ -23,7 +23,11 @@ def as_csv(report: UsageReport, zone: tzinfo | None = None) -> bytes:
         ["key", "name", "start", "end", "project", "agents", "models", "part", *_NUMBERS, *burn, *["hosts"] * in_fleet]
     )
     for row in report.rows:
-        about = [row.key, row.name if timed else _text(row.name), *_times(row, zone)]
+        about = [
+            _text(row.key) if "@" in row.key else row.key,
+            row.name if timed else _text(row.name),
+            *_times(row, zone),
+        ]
         about += map(_text, (row.project or "", " ".join(row.agents), " ".join(row.models)))
         last = [*(astuple(row.burn) if row.burn else ()), *[_text(" ".join(row.hosts))] * in_fleet]
         shares: list[tuple[str, Spent]] = [(part.name, part) for part in row.parts]

@@ -11,7 +11,6 @@ from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
 from tailtower.model.glance import within_workspace
 from tailtower.model.language import t
-from tailtower.model.missing import missing_brief
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State, Status, one_line
@@ -71,7 +70,7 @@ def fill(template: str, overview: Overview, now: float, escape: Escape | None = 
     }
     values |= {state: str(overview.counts.get(state, 0)) for state in COUNTED}
     values["counts"] = ", ".join(count_words(overview.counts).values())
-    values["missing"] = missing_brief(overview.missing)
+    values["missing"] = _missing(overview)
     values["summary"] = _summary(overview, values)
 
     def value_of(part: re.Match[str]) -> str:
@@ -99,6 +98,14 @@ def project_of(session: Session) -> str:
 
 def todo_of(session: Session) -> str:
     return f"{session.todo.done}/{session.todo.total}" if session.todo else ""
+
+
+def _missing(overview: Overview) -> str:
+    if not overview.missing:
+        return ""
+    from tailtower.model.missing import missing_brief
+
+    return missing_brief(overview.missing)
 
 
 def _summary(overview: Overview, values: Mapping[str, str]) -> str:

@@ -51,7 +51,7 @@ def _name(report: UsageReport, row: UsageRow) -> str:
         own, at, host = row.key.partition(":")[2].partition("@")
         return plain_line(f"{short_id(own)}{at}{host} {row.name}{' (log deleted)' * row.gone}")
     if row.burn:
-        return f"{row.name} {row.agents[0]}{' (now)' * row.burn.active}"
+        return plain_line(f"{row.name} {row.agents[0]}{' (now)' * row.burn.active}")
     twins = report.by == "project" and sum(other.name == row.name for other in report.rows) > 1
     hosts = ",".join(row.hosts)
     return plain_line(f"{hosts}{':' * bool(hosts)}{row.project or row.name}" if twins else row.name)
