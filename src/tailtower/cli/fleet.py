@@ -16,7 +16,7 @@ from tailtower.config.file import load_config
 from tailtower.config.locks import run_lock
 from tailtower.config.members import RULE, default_name, member_name
 from tailtower.config.schema import Fleet
-from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.errors import ForbiddenError, NotFoundError, TailtowerError
 from tailtower.model.fleet import Member
 from tailtower.model.plain import plain_line
 
@@ -57,8 +57,8 @@ def init(
         roster = held or founding.new_roster(wanted or load_config().fleet.name or default_name())
         if wanted not in (None, roster.founder):
             raise TailtowerError(f"this machine made the fleet as {roster.founder}, and keeps that name")
-        roster.url = joining.secured(address).url
-        roster.listen = roster.listen if listen is None else str(joining.secured(listen))
+        roster.url = joining.secured(address, roster.url).url
+        roster.listen = roster.listen if listen is None else str(joining.secured(listen, roster.url))
         joining.check_free(roster.certificate, roster.founder)
         own = founding.admit(roster, others)
         joining.join(own, roster.nearby, steering)
@@ -86,6 +86,8 @@ async def remove(name: str, /) -> None:
     try:
         was_shown = await joining.clear_keys(founding.as_keeper(roster) if roster else _settings(), name)
     except TailtowerError as error:
+        if isinstance(error, ForbiddenError) and roster is None:
+            raise ForbiddenError(f"this machine may not remove {name}: do so where the fleet was made") from None
         if not is_revoked:
             raise
         print(plain_line(f"Its sessions stay on the boards, since {error}"))
@@ -115,7 +117,7 @@ def join(file: Path, /, *, url: str | None = None, steered_by: Names = None) -> 
     from tailtower.fleet.setup.join_file import read_join_file
 
     found = read_join_file(file)
-    address = joining.secured(url or found.url)
+    address = joining.secured(url or found.url, found.url)
     with run_lock("fleet-setup"):
         joining.join(found, address, _names(steered_by))
     print(f"Joined as {found.name}, through {address}. {_steering()}")

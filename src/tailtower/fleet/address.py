@@ -34,7 +34,7 @@ class Address(NamedTuple):
             return self.host == "localhost"
 
 
-def parse_address(url: str) -> Address:
+def parse_address(url: str, usual_port: int = PORT) -> Address:
     """The scheme and the port may be left out."""
     login = URL_LOGIN.match(url := url.strip())
     scheme = named[1].lower() if (named := re.match(r"([\w+.-]+)://", url)) else "nats"
@@ -44,7 +44,7 @@ def parse_address(url: str) -> Address:
         parts = urlsplit(f"//{place}")
         if scheme not in ("nats", "tls") or not re.fullmatch(r"[\w.:\[\]-]+", place) or not parts.hostname:
             raise ValueError
-        host, port = parts.hostname.encode("idna").decode(), parts.port or PORT
+        host, port = parts.hostname.encode("idna").decode(), parts.port or usual_port
     except ValueError:
         raise TailtowerError("a fleet's URL names one server, as nats://HOST:PORT or tls://HOST:PORT") from None
     return Address(host, port, scheme == "tls", tuple(map(unquote, login[1].split(":", 1))) if login else ())

@@ -53,6 +53,13 @@ def test_init_joins_keeps_its_files_private_and_says_what_is_next(home, capsys):
     assert {stat.S_IMODE(path.stat().st_mode) for path in own} == {0o600, 0o700}
 
 
+def test_a_port_that_is_left_out_stays_the_fleets(home):
+    made(home, url="desk.example.com:4333", listen="192.0.2.1")
+    folder = made(home, "laptop", url="other.example.com")
+    assert 'listen: "192.0.2.1:4333"' in (folder / "nats-server.conf").read_text()
+    assert read_join_file(folder / "laptop.join").url == "tls://other.example.com:4333"
+
+
 def test_certificates_pass_strict_checks_and_paths_stay_text(tmp_path, monkeypatch):
     home, port = tmp_path / 'a "b" \\n $HOME #{é}, \'c', free_port()
     folder = made(home, url=f"localhost:{port}")
@@ -92,7 +99,7 @@ def test_members_are_added_removed_and_leave(tmp_path, capsys):
             asyncio.run(commands.status())
         for home in (desk, laptop, cloud):
             keys_seen_by(settings_of(home), f"{home.name}.beat")
-        with at(laptop), pytest.raises(TailtowerError, match="forbids laptop to publish"):
+        with at(laptop), pytest.raises(TailtowerError, match="may not remove cloud"):
             asyncio.run(commands.remove("cloud"))
         with at(desk):
             asyncio.run(commands.remove("Cloud"))

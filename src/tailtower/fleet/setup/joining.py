@@ -11,7 +11,7 @@ from tailtower.config.environment import variables
 from tailtower.config.file import load_config, read_text, table_of
 from tailtower.config.folders import config_path, data_dir, private_dir, write_private
 from tailtower.config.schema import Fleet
-from tailtower.fleet.address import Address, parse_address
+from tailtower.fleet.address import PORT, Address, parse_address
 from tailtower.fleet.bucket import forget
 from tailtower.fleet.connection import connect
 from tailtower.fleet.credentials import file_at
@@ -26,8 +26,9 @@ CONNECTING = (
 OWN_FILES = ("fleet-ca.pem", "fleet-member.pem")
 
 
-def secured(url: str) -> Address:
-    address = parse_address(url)
+def secured(url: str, known: str = "") -> Address:
+    """A port that is left out is that of the `known` URL."""
+    address = parse_address(url, parse_address(known).port if known else PORT)
     if address.login:
         raise TailtowerError("the URL takes no login: a member is known by its certificate")
     return address._replace(tls=True)
