@@ -14,6 +14,7 @@ from tailtower.tower.tower import Tower
 REASONS: dict[Reason, str] = {
     "process_gone": "a turn is open, and its process is gone",
     "rebooted": "a turn is open, and the machine has started again since its last line",
+    "unreachable": "its machine cannot be reached",
     "waiting": "it cannot go on without you",
     "subagent_waiting": "one of its subagents cannot go on without you",
     "turn_open": "a turn is open",
