@@ -137,6 +137,10 @@ def test_commands_steer_another_machine_only_with_the_control_token(fleet):
     words = ("run", "question", "--host", "cloud", "-w", "~/work", "--agent", "fake")
     assert "control token" in command(laptop, *words, input="", check=False).stderr
     assert "through a server" in command(fleet.kiosk, *words, input="", check=False).stderr
+    started = json.loads(command(laptop, *words, "--json", input=laptop.token).stdout)["session"]
+    assert command(laptop, "end", laptop.request_of(started)["session"], input=laptop.token).stdout.startswith("Ended")
+    laptop.wait_for(id=started, pid=None)
+    assert command(laptop, "resume", started, input=laptop.token).stdout == f"Resumed: {started}\n"
     agent = Fake(laptop, "question", host="cloud")
     laptop.request_of(agent.id)
     short = f"{agent.id.partition(':')[2][:8]}@cloud"

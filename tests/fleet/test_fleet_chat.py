@@ -3,16 +3,19 @@
 import re
 import signal
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
 from tailtower.demo.claude_log import ClaudeLog
+from tests.chat.messenger.scripted import KEY, Scripted, call
+from tests.chat.notify.test_push import service
 from tests.chat.stand_ins.telegram import Telegram
 from tests.fleet.test_control import AGENTS
 from tests.support.fleet import Nats, configure_member, member, wait_for_members
 from tests.support.server import wait_until
 
+__all__ = ["service"]
 pytestmark = pytest.mark.server
 AT_ONCE = "[notify]\ndelay_seconds = 0\ncooldown_seconds = 0\nshort_turn_seconds = 0\n"
 
@@ -102,3 +105,24 @@ def test_one_of_two_members_holds_a_bot_and_the_other_takes_over(join, nats, pho
     wait_until(lambda: sorted(link(one)["state"] for one in (first, second)) == ["elsewhere", "up"])
     phone.ask("help", "list HOST")
     assert len(phone.sent) == 3
+
+
+def test_the_messenger_knows_the_hosts_and_two_members_push_once(join, stack, phone, service):
+    model = stack.enter_context(closing(Scripted()))
+    messenger = f'[messenger]\nmodel = "m"\nbase_url = "{model.url}/v1"\napi_key = "{KEY}"\n'
+    push = f'{AT_ONCE}push = ["{service.url}"]\n'
+    cloud = join("cloud", AGENTS + push, steered_by=["laptop"])
+    laptop = join("laptop", phone.config() + messenger + push)
+    wait_for_members(laptop, "cloud")
+    wait_for_members(cloud, "laptop")
+    phone.wait_connected()
+    model.will(call("propose_run", prompt="run make", agent="fake", host="cloud"))
+    phone.ask("I want a new agent in the cloud", "Start fake on cloud")
+    assert [one["name"] for one in model.briefing()["hosts"]] == ["laptop", "cloud"]
+    phone.say("confirm")
+    wait_until(lambda: service.taken)
+    model.will("It waits.")
+    phone.ask("how is it going", "It waits")
+    assert [one["host"] for one in model.briefing()["sessions"]] == ["cloud"]
+    time.sleep(0.5)
+    assert ["@cloud" in str(one) for one in service.taken] == [True]
