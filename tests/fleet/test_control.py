@@ -74,6 +74,7 @@ def test_an_agent_is_started_approved_and_sent_images_on_another_member(fleet):
     ]
     assert laptop.get("/api/agents/fake/models", host="cloud")["default"] == "fake-small"
     agent = Fake(laptop, "run deploy Falcon-7", host="cloud")
+    assert laptop.get(f"/api/sessions/{agent.id}")["host"] == "cloud"
     request = laptop.request_of(agent.id)
     assert (request["command"], request["approvable"]) == (f"deploy {MASK * 8}", True)
     assert laptop.client.post(f"/api/requests/{request['id']}/reveal", json={}).status_code == 403

@@ -66,7 +66,7 @@ def test_a_lone_member_covers_the_fleet_and_keeps_its_chat_without_nats(join, na
     phone.say("confirm")
     card = phone.expect(r"approve \w{6}")
     handle, code = re.search(r"\S+@cloud", card.text)[0], re.search(r"approve \w{6}", card.text)[0]
-    phone.say(f"shot {handle}")
+    phone.say(f"shot {handle.replace('@', '＠')}")
     phone.expect(f"📸.*{handle}")
 
     nats.kill()
@@ -125,4 +125,4 @@ def test_the_messenger_knows_the_hosts_and_two_members_push_once(join, stack, ph
     phone.ask("how is it going", "It waits")
     assert [one["host"] for one in model.briefing()["sessions"]] == ["cloud"]
     time.sleep(0.5)
-    assert ["@cloud" in str(one) for one in service.taken] == [True]
+    assert ["cloud" in one["message"] for one in service.taken] == [True]

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from tailtower.chat.acting import Acting
 from tailtower.chat.codes import REQUEST_LENGTH, as_code
 from tailtower.chat.looking import Looking, help_message
+from tailtower.chat.markup.dialect import APART
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
 from tailtower.chat.shot import shot
@@ -161,6 +162,7 @@ class Commands:
 
 async def only_session(talk: Talk, rest: str) -> Session:
     """The session that the whole of `rest` names, or with nothing the one that is meant."""
+    rest = _as_ref(rest)
     try:
         return await talk.session(rest or None)
     except NotFoundError as error:
@@ -178,7 +180,7 @@ async def _session_and_text(talk: Talk, rest: str, usage: str) -> tuple[Session,
 
 async def _named_first(talk: Talk, rest: str) -> Session | None:
     """An everyday word that happens to begin an id names no session, and a mistyped id is never sent as text."""
-    first = first_and_rest(rest)[0]
+    first = _as_ref(first_and_rest(rest)[0])
     own, _, host = first.rpartition("@")
     if _LOOKS_LIKE_ID.fullmatch(first) or (own and await talk.office.member(host)):
         return await talk.session(first)
@@ -194,6 +196,11 @@ async def _which_machine(talk: Talk) -> str:
     if not (names := ", ".join(one.name for one in await talk.office.sessions.members())):
         return t("This tailtower is in no fleet.", "这个 tailtower 没有加入机群。")
     return t(f"No machine has that name. These are known: {names}", f"没有这台机器。已知的有：{names}")
+
+
+def _as_ref(typed: str) -> str:
+    """Some platforms are sent the @ of `ID@host` in a form that mentions nobody, and people copy that."""
+    return typed.replace("＠", "@").replace(APART, "")
 
 
 def _alone(rest: str) -> None:

@@ -1,5 +1,6 @@
 """The agents of every member, as the `Actions` protocol steers them."""
 
+import asyncio
 from collections.abc import Callable
 from typing import cast
 
@@ -24,6 +25,7 @@ from tailtower.store.audit import Audit
 
 # In base64 it is well within a NATS message.
 PART_BYTES = 192 << 10
+LISTING_SECONDS = 2
 
 
 class FleetActions:
@@ -63,6 +65,8 @@ class FleetActions:
             who = self._outgoing().mask(actor.name)[: wire.LONGEST_WHO]
             receipt = await self._send(host, wire.Intent(action.type, session, actor.surface, who), action)
             noted.session, noted.outcome = receipt.session or noted.session, receipt.outcome
+        if isinstance(action, Launch) and receipt.session:
+            await self._until_listed(receipt.session)
         return receipt
 
     async def request(self, request_id: str) -> Request:
@@ -100,6 +104,12 @@ class FleetActions:
     async def picture(self, path: str) -> Picture:
         """This machine's only: an image cannot be masked, so none leaves its own."""
         return await self._gate.picture(path)
+
+    async def _until_listed(self, session_id: str) -> None:
+        """A receipt can overtake its session's summary, and the caller's next step names that session."""
+        deadline = Deadline(LISTING_SECONDS)
+        while not (session_id in self._peers.mirror.sessions or deadline.passed):  # noqa: ASYNC110 - brief and rare
+            await asyncio.sleep(0.01)
 
     def _other(self, host: str | None) -> str | None:
         return host.casefold() if host and host.casefold() != self._peers.mirror.name else None
