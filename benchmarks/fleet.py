@@ -153,7 +153,7 @@ def look_as_guest(home: Path) -> None:
     seconds, command = [], [*COMMAND, "sessions", "--json"]
     for _ in range(3):
         start = time.perf_counter()
-        done = subprocess.run(command, env=environment(home, home), capture_output=True, check=True)
+        done = subprocess.run(command, env=environment(home, home), capture_output=True, check=True, timeout=20)
         seconds.append(time.perf_counter() - start)
         if b"@m" not in done.stdout:
             raise SystemExit("`tailtower sessions` shows no other member's session")

@@ -97,10 +97,16 @@ class Watch:
         heed_cancel()
         clock, entries = ServerClock(consumer.created.timestamp(), asked), {}
         more = bool(consumer.num_pending or (consumer.delivered and consumer.delivered.consumer_seq))
-        while more:
-            entry, more = await self._next()
-            if entry:
-                entries[entry.key] = entry
+        # The server's count of what waits can stay too high, so the last revision ends the look as well.
+        # The second round brings the keys that were replaced during the first.
+        reached = 0
+        for _ in range(2):
+            last = (await self._client.jetstream().stream_info(STREAM)).state.last_seq if more else 0
+            heed_cancel()
+            while more and reached < last:
+                entry, more = await self._next()
+                if entry:
+                    entries[entry.key], reached = entry, entry.revision
         return entries, clock
 
     async def follow(self, take: Callable[[Entry], None]) -> None:
