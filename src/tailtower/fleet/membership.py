@@ -32,8 +32,7 @@ class Membership:
         logged = None
         while True:
             try:
-                # A task group that fails twice at once can leave its task marked as cancelled, in Python 3.11.
-                await asyncio.create_task(self._connected())
+                await self._connected()
             except* Exception as failures:
                 problem, is_expected = _explained(failures)
                 if problem not in (self._mirror.problem, logged):
