@@ -44,7 +44,7 @@ def test_removing_restores_every_byte(home, manifest, seed):
     assert installed["dependencies"] == {**table.get("dependencies", {}), NAME: f"file:{NAME}"}
     copy = manifest.parent / "node_modules" / NAME
     assert {file.name for file in copy.iterdir()} == {NOTE, *(file.name for file in BUNDLE.iterdir())}
-    assert json.loads((copy / NOTE).read_text())["python"] == sys.executable
+    assert json.loads((copy / NOTE).read_text())["command"] == [sys.executable, "-P", "-m", "tailtower"]
 
     assert Profile("web").remove()
     assert not Profile("web").remove()

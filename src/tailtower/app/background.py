@@ -15,6 +15,7 @@ from tailtower.app.running import Running, all_running
 from tailtower.config.folders import config_dir, data_dir
 from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
+from tailtower.model.itself import own_command
 
 START_SECONDS = 30
 
@@ -45,7 +46,7 @@ def _spawn(
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "tailtower", *words],
+        own_command(*words),
         stdin=stdin,
         stdout=subprocess.DEVNULL,
         stderr=stderr,

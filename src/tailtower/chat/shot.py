@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import subprocess
-import sys
 
 import msgspec
 
@@ -13,6 +12,7 @@ from tailtower.chat.wording import state_words
 from tailtower.model import events as e
 from tailtower.model.chat import Code, Message, line
 from tailtower.model.errors import ObstacleError
+from tailtower.model.itself import module_command
 from tailtower.model.language import t
 from tailtower.model.plain import plain
 from tailtower.model.session import Session
@@ -49,7 +49,7 @@ async def shot(talk: Talk, session: Session) -> None:
 
 
 async def drawn(screen: Screen) -> bytes | None:
-    command = (sys.executable, "-P", "-m", "tailtower.chat.picture")
+    command = module_command("tailtower.chat.picture")
     with contextlib.suppress(OSError, subprocess.SubprocessError):
         given = msgspec.json.encode(screen)
         ran = await asyncio.to_thread(

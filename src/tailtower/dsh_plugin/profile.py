@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ import msgspec
 from tailtower.config.folders import write_private
 from tailtower.control.hook.json_text import with_member, without_member
 from tailtower.model.errors import TailtowerError
+from tailtower.model.itself import own_command
 from tailtower.sources.source import Surroundings
 
 NAME = "tailtower-pill"
@@ -25,9 +25,9 @@ _MAKE_SECONDS = 60
 
 
 class Note(msgspec.Struct):
-    """`python` is how the host half reaches tailtower. The rest is what the profile had before."""
+    """`command` is how the host half reaches tailtower. The rest is what the profile had before."""
 
-    python: str
+    command: list[str]
     had_dependencies: bool = True
     had_modules: bool = True
 
@@ -48,8 +48,8 @@ class Profile:
             self._have_dsh_make_it()
         text = self._read()
         table = _parse(text)
-        note = self._note() or Note("", "dependencies" in table, self._copies[1].parent.exists())
-        note.python = sys.executable
+        note = self._note() or Note([], "dependencies" in table, self._copies[1].parent.exists())
+        note.command = own_command()
         self._remove_copies()
         for copy in self._copies:
             copy.mkdir(parents=True)

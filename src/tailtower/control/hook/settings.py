@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shlex
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from tailtower.config.folders import write_private
 from tailtower.control.hook.json_text import Place, with_member, without_member
 from tailtower.control.hook.place import PROGRAM, hook_dir, write_program
 from tailtower.model.errors import TailtowerError
+from tailtower.model.itself import script_command
 from tailtower.sources.recipes.hook import HookRecipe
 from tailtower.sources.registry import BUILT_IN, source_type
 from tailtower.sources.source import Surroundings
@@ -85,10 +85,9 @@ class Settings:
         return text != before
 
     def _command(self) -> str:
-        # The environment's Python goes with the environment. Its base is enough for the standard library.
-        python = Path(getattr(sys, "_base_executable", sys.executable))
+        program, *words = script_command((hook_dir() / PROGRAM).as_posix(), self.agent)
         # Python exits with 2 if the program is gone, which an agent may take for a refusal.
-        return f"{shlex.join([python.as_posix(), '-IS', (hook_dir() / PROGRAM).as_posix(), self.agent])} || true"
+        return f"{shlex.join([Path(program).as_posix(), *words])} || true"
 
     def _entries(self, text: str) -> dict[tuple[int, int], str]:
         """By their group's place and their own."""

@@ -6,7 +6,6 @@ import json
 import os
 import secrets
 import shutil
-import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +19,7 @@ from tailtower.control.tmux import client
 from tailtower.control.tmux.view import View
 from tailtower.model.actions import Receipt
 from tailtower.model.errors import ObstacleError, TailtowerError
+from tailtower.model.itself import script_command
 from tailtower.sources.panes import Pane, pane_of
 from tailtower.sources.recipes.acp import Acp, Preset
 from tailtower.sources.recipes.terminal import Terminal
@@ -92,7 +92,7 @@ async def open_session(
     orders = private_dir(private_dir(cache_dir()) / "launches") / name
     write_private(orders, json.dumps(launch).encode())
     try:
-        starter = (sys.executable, "-I", "-S", str(Path(__file__).with_name("launcher.py")), str(orders))
+        starter = script_command(str(Path(__file__).with_name("launcher.py")), str(orders))
         new = ("new-session", "-dP", "-F", "#{pane_id} #{socket_path}", "-s", name, *SIZE, *starter)
         # It stays after an early exit, so that its last words can be read.
         printed = await client.tmux(None, *new, ";", "set", "-w", "-t", f"={name}:", "remain-on-exit", "on")

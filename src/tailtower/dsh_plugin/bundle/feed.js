@@ -9,7 +9,7 @@ import { parseEnv } from "node:util";
 
 /** @import { PillNews, Pills } from "../../../../web/src/api/types.ts" */
 
-const { python } = JSON.parse(readFileSync(new URL("installed.json", import.meta.url), "utf8"));
+const { command } = JSON.parse(readFileSync(new URL("installed.json", import.meta.url), "utf8"));
 const FIRST_PAUSE_MS = 1000;
 const LONGEST_PAUSE_MS = 60_000;
 
@@ -45,7 +45,7 @@ export class Feed extends EventEmitter {
 
   /** @param {string[]} flags */
   #run(flags) {
-    const child = spawn(python, ["-P", "-m", "tailtower", "dsh-plugin", "feed", ...flags], {
+    const child = spawn(command[0], [...command.slice(1), "dsh-plugin", "feed", ...flags], {
       cwd: homedir(),
       env: this.#variables,
       windowsHide: true,

@@ -1,7 +1,6 @@
 """cc-connect's config: a project for each platform, with tailtower as its agent and nothing else switched on."""
 
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from tailtower.chat.channels.bridge.keys import SHAPES
 from tailtower.config.file import BOM, read_text
 from tailtower.config.folders import config_dir, data_dir, write_private
 from tailtower.config.keys import ConfigError
+from tailtower.model.itself import own_command
 
 Options = dict[str, Any]
 # Relative to the bridge's folder, since cc-connect binds a socket in it, whose path must be short.
@@ -82,8 +82,7 @@ def check_platform(platform: str, options: Options) -> None:
 
 def _project(platform: str, options: Options) -> dict[str, Any]:
     check_platform(platform, options)
-    # Without -P, a file that was sent to the bot, and lies in work_dir, could be imported.
-    agent = {"cmd": [sys.executable, "-P", "-m", "tailtower", "acp"], "work_dir": str(bridge_dir())}
+    agent = {"cmd": own_command("acp"), "work_dir": str(bridge_dir())}
     return {
         "name": platform,
         "disabled_commands": ["*"],
