@@ -8,7 +8,7 @@ import asyncio
 import contextlib
 import os
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 import msgspec
 
@@ -67,27 +67,6 @@ async def _answers(sessions: Watched, question: Ask, door: Callable[[], Door]) -
                     yield update
 
 
-class _Noting(Mapping[str, str]):
-    """The environment, with a note of each variable that was looked up."""
-
-    def __init__(self) -> None:
-        self.asked: set[str] = set()
-
-    def __getitem__(self, name: str) -> str:
-        self.asked.add(name)
-        return os.environ[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(os.environ)
-
-    def __len__(self) -> int:
-        return len(os.environ)
-
-
 def _telling_variables(tower: Tower) -> dict[str, str | None]:
-    noting = _Noting()
-    for name, source in tower.catalog.sources.items():
-        with tower.catalog.guarded(name, "name its variables"):
-            type(source)(source.surroundings._replace(variables=noting)).default_roots()
-    names = noting.asked | {name for name in os.environ if name.startswith(SETTING_VARIABLES)}
+    names = tower.catalog.folder_variables() | {name for name in os.environ if name.startswith(SETTING_VARIABLES)}
     return {name: os.environ.get(name) for name in names}

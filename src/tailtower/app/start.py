@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -15,8 +15,10 @@ from tailtower.config.public_url import IN_CLEAR, travels_in_clear
 from tailtower.server.access import Access, read_token
 
 
-def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
-    """`flags` are the `[server]` keys given on the command line."""
+def start(
+    flags: Mapping[str, Any], *, replace: bool, demo: bool, announce: Callable[[Running], None] | None = None
+) -> None:
+    """`flags` are the `[server]` keys given on the command line. With `announce`, no token is printed."""
     config = LiveConfig()
     settings = msgspec.structs.replace(config.current.server, **flags)
     switch = {True: "on", False: "off"}
@@ -33,7 +35,10 @@ def start(flags: Mapping[str, Any], *, replace: bool, demo: bool) -> None:
         return
     running = Running(pid=os.getpid(), port=listener.getsockname()[1], options=options)
     with listener, announced(running):
-        print(f"{running.address}/#token={access.best_token}", flush=True)
+        if announce:
+            announce(running)
+        else:
+            print(f"{running.address}/#token={access.best_token}", flush=True)
         if sys.stderr.isatty():
             print(
                 f"Watching{' made-up agents' * demo} at privacy level {settings.level}. Ctrl+C stops.", file=sys.stderr

@@ -31,6 +31,7 @@ COMMANDS = {
     "doctor": "doctor:doctor",
     "init": "config:init",
     "config": "config:app",
+    "service": "service:app",
     "hook": "hook:app",
     "dsh-plugin": "dsh_plugin:app",
     "bridge": "bridge:app",

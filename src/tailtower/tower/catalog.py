@@ -73,6 +73,14 @@ class Catalog:
         else:
             self.problems.pop((name, attempt), None)
 
+    def folder_variables(self) -> set[str]:
+        """The names of the variables by which the sources choose their folders."""
+        noting = _Noting()
+        for name, source in self.sources.items():
+            with self.guarded(name, "name its variables"):
+                type(source)(source.surroundings._replace(variables=noting)).default_roots()
+        return noting.asked
+
     def places(self) -> list[Place]:
         return [
             Place(name, self.sources[name].label, str(root), os.path.isdir(root))
@@ -153,6 +161,23 @@ class Catalog:
 def check_names(settings: Mapping[str, SourceSettings]) -> None:
     for name in settings.keys() - declared().keys():
         raise unknown_name(("sources", name), list(declared()))
+
+
+class _Noting(Mapping[str, str]):
+    """The environment, with a note of each variable that was looked up."""
+
+    def __init__(self) -> None:
+        self.asked: set[str] = set()
+
+    def __getitem__(self, name: str) -> str:
+        self.asked.add(name)
+        return os.environ[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(os.environ)
+
+    def __len__(self) -> int:
+        return len(os.environ)
 
 
 def describe_failure(error: Exception) -> str:

@@ -1,0 +1,56 @@
+"""The server as the keeper runs it: no browser, no token printed, and only reports on its stdout."""
+
+import contextlib
+import logging
+import os
+import signal
+import sys
+import threading
+
+import msgspec
+
+from tailtower.app.running import Running
+from tailtower.app.start import start
+from tailtower.autostart.reports import Report, Reporter, cause_of, masked, trace_of
+from tailtower.model.errors import TailtowerError
+
+
+def serve() -> int:
+    # Neither a library's print nor a child process may reach the keeper.
+    orders, reports = os.dup(0), os.dup(1)
+    with open(os.devnull, "r+b") as nowhere:
+        os.dup2(nowhere.fileno(), 0)
+        os.dup2(nowhere.fileno(), 1)
+    sending = threading.Lock()
+
+    def send(report: Report) -> None:
+        with sending, contextlib.suppress(OSError):
+            os.write(reports, msgspec.json.encode(report) + b"\n")
+
+    def announce(running: Running) -> None:
+        options = ", ".join(f"{name} {running.options[name]}" for name in ("privacy", "control"))
+        send(Report(f"serves {running.address} (pid {running.pid}), with {options}", serving=running.pid))
+
+    logging.basicConfig(handlers=[Reporter(send)], force=True)
+    threading.excepthook = lambda failure: logging.getLogger(__name__).error(
+        "a thread failed", exc_info=failure.exc_value
+    )
+    threading.Thread(target=_stop_with_keeper, args=(orders,), name="keeper", daemon=True).start()
+    try:
+        start({"open": False}, replace=False, demo=False, announce=announce)
+    except* (TailtowerError, OSError) as failures:
+        cause = cause_of(failures.exceptions[0]).replace("with --port", "with `tailtower config set server.port`")
+    except* Exception as failures:
+        cause = trace_of(failures)
+    else:
+        return 0
+    send(Report(masked(cause), is_fatal=True))
+    return 1
+
+
+def _stop_with_keeper(orders: int) -> None:
+    os.read(orders, 1)
+    if sys.platform == "win32":
+        signal.raise_signal(signal.SIGTERM)  # os.kill would end it there with no clean-up.
+    else:
+        os.kill(os.getpid(), signal.SIGTERM)
