@@ -1,6 +1,7 @@
 import asyncio
 import base64
 import json
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 import trustme
 from nacl.signing import SigningKey
 
-from tailtower.config.file import ConfigError, parse_config
+from tailtower.cli import fleet as commands
+from tailtower.config.file import ConfigError, load_config, parse_config
 from tailtower.config.folders import config_path
 from tailtower.config.members import default_name
 from tailtower.config.schema import Config, Fleet
@@ -17,8 +19,10 @@ from tailtower.config.secrets import secret_values
 from tailtower.fleet.address import Address, parse_address
 from tailtower.fleet.credentials import security_options
 from tailtower.model.errors import TailtowerError
-from tests.support.fleet import Nats, free_port
-from tests.support.secured_fleet import connected
+from tailtower.model.plain import MASK
+from tests.support.fleet import Nats, configure_member, free_port, members_of
+from tests.support.secured_fleet import at, connected
+from tests.support.server import Served, wait_until
 
 pytestmark = pytest.mark.server
 
@@ -255,10 +259,20 @@ def test_a_name_is_one_token(name, line):
         parse_config(f"[fleet]\n{line.format(json.dumps(name))}", config_path())
 
 
-@pytest.mark.parametrize(
-    ("host", "name"), [("Ann's Mac.local", "ann-s-mac"), ("192.0.2.7", "192-0-2-7"), ("笔记本", "machine")]
-)
-def test_the_default_name_comes_from_the_host_name(host, name, monkeypatch):
-    monkeypatch.setattr("socket.gethostname", lambda: host)
-    assert parse_config('fleet.url = "localhost"', config_path()).fleet.name == default_name() == name
+def test_the_default_name_is_kept_and_says_nothing_of_the_machine(tmp_path, monkeypatch):
+    monkeypatch.setattr("socket.gethostname", lambda: "anns-mac.local")
     assert parse_config("", config_path()).fleet.name is None
+    name = parse_config('fleet.url = "localhost"', config_path()).fleet.name
+    assert re.fullmatch("machine-[0-9a-f]{6}", name)
+    commands.init()
+    assert load_config().fleet.name == name
+    with at(tmp_path / "another"):
+        assert default_name() != name
+
+
+def test_stream_mode_hides_the_host_of_a_nats_server_that_was_never_reached(home):
+    # It is refused for want of credentials before any name is looked up.
+    with Served(home=configure_member(home, "laptop", "nats://anns-desk:4222")) as server:
+        problem = wait_until(lambda: (said := members_of(server)["laptop"]["problem"]) != "connecting" and said)
+    assert f"{MASK}:4222" in problem
+    assert "anns-desk" not in problem

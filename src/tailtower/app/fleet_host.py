@@ -15,7 +15,7 @@ from tailtower.fleet.calls import Calls
 from tailtower.fleet.leases import Leases
 from tailtower.fleet.local import Offer
 from tailtower.fleet.mirror import Mirror
-from tailtower.fleet.names import OwnNames
+from tailtower.fleet.names import OwnNames, server_names
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.sessions import Fleet
 from tailtower.fleet.steered import Steered
@@ -61,7 +61,7 @@ async def joined(
 
     peers, audit = Peers(mirror, calls), Audit(tower.records.durable)
     totals = Totals(tower, peers, outgoing, lambda: config().fleet.answer_seconds)
-    fleet, tried = Fleet(tower, peers, totals), asyncio.Event()
+    fleet, tried = Fleet(tower, peers, totals, server_names(settings.url)), asyncio.Event()
     steered = Steered(gate, audit, steered_by, outgoing)
     all_answers = partial(steered.answers, partial(answers, tower, outgoing))
     offer = Offer(tower, outgoing, all_answers, steered.steered_by, leases, OwnNames(outgoing))

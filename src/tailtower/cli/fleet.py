@@ -39,7 +39,7 @@ def init(
     members
         The other machines' names. Each gets a join file.
     name
-        This machine's name. By default it comes from the host name.
+        This machine's name, which stream mode shows too. By default one is made up.
     url
         Where the others reach this machine, as HOST or HOST:PORT. By default, its host name and 4222.
     listen

@@ -59,8 +59,8 @@ def read_text(path: Path) -> str | None:
 def parse_config(text: str, path: Path) -> Config:
     table = table_of(text, path)
     apply_variables(table)
-    if (fleet := table.get("fleet", {})).get("url"):
-        fleet.setdefault("name", default_name())
+    if (fleet := table.get("fleet", {})).get("url") and "name" not in fleet:
+        fleet["name"] = default_name()
     return msgspec.convert(table, Config)
 
 

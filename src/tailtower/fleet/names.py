@@ -1,9 +1,12 @@
 """User names and host names, which each member tells the others so that stream mode hides them everywhere."""
 
+import contextlib
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from tailtower.fleet.address import parse_address
 from tailtower.fleet.peer import Peer
+from tailtower.model.errors import TailtowerError
 from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.plain import MASK
 from tailtower.privacy.door import Door, DoorShutError
@@ -28,6 +31,14 @@ class OwnNames:
             return self._told  # What was published before is still in the bucket.
         self._told = MachineNames(_usable(frozenset(users)), _usable(frozenset(hosts)))
         return self._told
+
+
+def server_names(url: str | None) -> MachineNames:
+    """A failure to connect names the server's host, before any heartbeat could."""
+    with contextlib.suppress(TailtowerError):
+        if not (address := parse_address(url or "")).is_loopback:
+            return MachineNames(hosts=frozenset([address.host]))
+    return NO_NAMES
 
 
 def names_of(peers: Iterable[Peer], earlier: MachineNames) -> MachineNames:

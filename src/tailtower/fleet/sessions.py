@@ -37,8 +37,8 @@ class Found(NamedTuple):
 
 
 class Fleet:
-    def __init__(self, local: Local, peers: Peers, totals: Totals) -> None:
-        self._totals, self._names = totals, MachineNames()
+    def __init__(self, local: Local, peers: Peers, totals: Totals, names: MachineNames) -> None:
+        self._totals, self._names = totals, names
         self.following = Following(peers, local.hub)
         self._local, self._peers, self._mirror = local, peers, peers.mirror
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import re
 import time
 from collections.abc import Callable
 
@@ -10,6 +9,7 @@ import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 
+from tailtower.config.members import member_name
 from tailtower.config.schema import Fleet
 from tailtower.fleet import subjects
 from tailtower.fleet.answering import Answering
@@ -22,7 +22,6 @@ from tailtower.fleet.publisher import Publisher
 from tailtower.model.errors import BadRequestError
 from tailtower.model.fleet import MachineNames
 
-NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 PING_SECONDS = 1
 
 
@@ -134,7 +133,7 @@ class Visit:
             self._mirror.take_session(entry.key, entry.value)
         elif rest == "beat" and not entry.value:
             self._mirror.forget(name)
-        elif rest == "beat" and NAME.fullmatch(name) and (beat := beat_in(entry)):
+        elif rest == "beat" and member_name(name) == name and (beat := beat_in(entry)):
             self._mirror.take_beat(name, beat, age_of(beat, entry, self._clock))
 
     def _take_own(self, entry: Entry, rest: str) -> None:
