@@ -4,13 +4,15 @@ import asyncio
 import contextlib
 import shutil
 import sqlite3
+import threading
 
 import pytest
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.model.errors import TailtowerError
 from tailtower.store.cache import Cache
-from tailtower.tower import backlog
+from tailtower.tower import backlog, records
+from tests.support.server import wait_until
 from tests.support.tower import Opened, append, claude_path, claude_reply, ledger, session_of
 
 
@@ -34,6 +36,27 @@ def test_a_cache_deleted_under_a_running_tower_comes_back(log):
         tower.run(tower.tower.records.save())
         with contextlib.closing(Cache(cache_dir())) as cache:
             assert [log_id for log_id, _ in cache.entries()] == ["claude:s1"]
+
+
+def test_a_save_waits_for_one_that_was_cancelled(log, monkeypatch):
+    writes, go_on, write = [], threading.Event(), records.write_ledger
+
+    def held_up(database, changes):
+        writes.append(changes)
+        go_on.wait(10)
+        write(database, changes)
+
+    async def cancel_and_save(kept):
+        first = asyncio.create_task(kept.save())
+        await asyncio.to_thread(wait_until, lambda: writes)
+        first.cancel()
+        asyncio.get_running_loop().call_later(0.05, go_on.set)
+        await kept.save()
+
+    monkeypatch.setattr(records, "write_ledger", held_up)
+    with Opened() as opened:
+        opened.run(cancel_and_save(opened.tower.records))
+        assert (len(writes), opened.tower.records.unwritten()) == (1, [])
 
 
 def test_requests_at_once_for_a_log_that_the_cache_lost(log):

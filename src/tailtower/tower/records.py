@@ -80,6 +80,10 @@ class Records:
         self._gone.add(log_id)
 
     async def save(self) -> None:
+        """A cancellation cannot stop the thread that writes, so the save goes on, and the next one waits for it."""
+        await asyncio.shield(self._save())
+
+    async def _save(self) -> None:
         async with self._saving:
             if self._lock.held:
                 with contextlib.suppress(OSError, sqlite3.Error):
