@@ -23,6 +23,8 @@ AGENTS = f"""
 [control]
 workspaces = ["~/work"]
 max_sessions = 20
+[ask]
+agents = []
 [agents.fake]
 command = {json.dumps(fake_agent.command("--images"))}
 """
@@ -151,6 +153,22 @@ def test_commands_steer_another_machine_only_with_the_control_token(fleet):
     agent.expect(state="ready")
     assert command(laptop, "send", short, "say there", input=laptop.token).stdout == f"Delivered: {agent.id}\n"
     agent.says("there")
+
+
+def test_a_session_on_another_member_is_asked_and_the_answer_is_masked(fleet):
+    agent = Fake(fleet.laptop, "say Falcon-7 flies", host="cloud")
+    agent.says("flies")
+    asked = command(fleet.laptop, "ask", "--json", agent.id, "How is it?", input=fleet.laptop.token)
+    answer = json.loads(asked.stdout)["answer"]
+    assert (answer["text"], answer["basis"]) == (f"{MASK * 8} flies", "last_reply")
+    assert audit(fleet.cloud, 1)[0][1:3] == ("ask", own(agent))
+
+
+def test_a_member_that_leaves_only_stream_mode_cannot_be_steered(fleet):
+    wait_until(lambda: members_of(fleet.cloud)["desk"]["steerable"])
+    settle(fleet.desk.home, "desk", fleet.nats.url, [], steered_by=["cloud"], redact="stream")
+    wait_until(lambda: not members_of(fleet.cloud)["desk"]["steerable"])
+    assert fakes.start(fleet.cloud, "hi", "fake", host="desk", status=409)["obstacle"] == "not_from_here"
 
 
 def test_a_lost_answer_is_an_unknown_outcome_and_is_not_retried(fleet):

@@ -6,13 +6,19 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
+from msgspec.structs import asdict
 
+from tailtower.chat.wording import missing_lines
 from tailtower.demo.claude_log import ClaudeLog
+from tailtower.model.fleet import Member
+from tailtower.model.plain import MASK
 from tests.chat.messenger.scripted import KEY, Scripted, call
 from tests.chat.notify.test_push import service
 from tests.chat.stand_ins.telegram import Telegram
 from tests.fleet.test_control import AGENTS
+from tests.support.fakes import Fake
 from tests.support.fleet import Nats, configure_member, member, wait_for_members
+from tests.support.secured_fleet import secured_fleet, settings_of
 from tests.support.server import wait_until
 
 __all__ = ["service"]
@@ -56,13 +62,13 @@ def test_a_lone_member_covers_the_fleet_and_keeps_its_chat_without_nats(join, na
     old.end("Done then.")
     laptop = join("laptop", phone.config() + AT_ONCE)
     phone.wait_connected()
-    join("cloud", AGENTS, steered_by=["laptop"])
+    join("cloud", f'{AGENTS}[privacy]\nliterals = ["{tmp_path.name}"]', steered_by=["laptop"])
     wait_for_members(laptop, "cloud")
     assert "Long ago" in phone.ask("list Cloud", "@cloud").text
     phone.ask("list laptop", "No sessions")
     phone.ask("list moon", "laptop, cloud")
 
-    phone.ask("run -h cloud -a fake run make", "Start fake on cloud in")
+    phone.ask("run -h cloud -a fake run make", f"Start fake on cloud in.*{MASK}")
     phone.say("confirm")
     card = phone.expect(r"approve \w{6}")
     handle, code = re.search(r"\S+@cloud", card.text)[0], re.search(r"approve \w{6}", card.text)[0]
@@ -83,11 +89,11 @@ def test_a_lone_member_covers_the_fleet_and_keeps_its_chat_without_nats(join, na
 
 
 def test_one_of_two_members_holds_a_bot_and_the_other_takes_over(join, nats, phone):
-    first = join("first", phone.config(), heartbeat_seconds=0.5)
+    first = join("first", phone.config(), heartbeat_seconds=0.3)
     wait_until(lambda: link(first)["state"] == "up")
-    second = join("second", phone.config(), heartbeat_seconds=0.5)
+    second = join("second", phone.config(), heartbeat_seconds=0.3)
     wait_until(lambda: link(second)["problem"] == "first holds it")
-    time.sleep(2)  # Longer than a lease that is not renewed.
+    time.sleep(1.2)  # Longer than a lease that is not renewed.
     assert phone.connections == 1
     phone.ask("list moon", "first, second")
 
@@ -105,6 +111,37 @@ def test_one_of_two_members_holds_a_bot_and_the_other_takes_over(join, nats, pho
     wait_until(lambda: sorted(link(one)["state"] for one in (first, second)) == ["elsewhere", "up"])
     phone.ask("help", "list HOST")
     assert len(phone.sent) == 3
+
+
+def test_under_inits_permissions_a_member_steers_and_inherits_a_crashed_lone_holders_bot(stack, phone, tmp_path):
+    stack.enter_context(secured_fleet(tmp_path, "desk", "laptop"))
+    for name in ("desk", "laptop"):
+        joined = {key: value for key, value in asdict(settings_of(tmp_path / name)).items() if value}
+        keys = joined | {"heartbeat_seconds": 0.3, "steered_by": ["desk"]}
+        configure_member(tmp_path / name, more=phone.config() + AGENTS, **keys)
+        (tmp_path / name / "work").mkdir()
+
+    def start(name):
+        return stack.enter_context(member(tmp_path / name, "--allow-control"))
+
+    desk = start("desk")
+    wait_until(lambda: link(desk)["state"] == "up")
+    desk.process.kill()
+    laptop = start("laptop")
+    wait_until(lambda: link(laptop)["problem"] == "desk holds it")
+    wait_until(lambda: link(laptop)["state"] == "up")
+
+    desk = start("desk")
+    wait_until(lambda: link(desk)["problem"] == "laptop holds it")
+    wait_for_members(desk, "laptop")
+    agent = Fake(desk, "run make", host="laptop")
+    agent.act("approve", request=desk.request_of(agent.id)["id"])
+    agent.says("Outcome: once")
+
+
+def test_a_slow_member_is_not_called_unreachable():
+    [said] = missing_lines([Member(name="cloud", reachable=True, problem="no answer within 5 s")])
+    assert list(said.spans) == ["🔌 cloud is missing: no answer within 5 s"]
 
 
 def test_the_messenger_knows_the_hosts_and_two_members_push_once(join, stack, phone, service):

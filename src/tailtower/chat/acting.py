@@ -18,9 +18,9 @@ from tailtower.model.actions import Answer, Approve, Decision, End, Picked, Rece
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Span, line
 from tailtower.model.errors import BadRequestError, NotFoundError, ObstacleError
 from tailtower.model.language import t
-from tailtower.model.plain import exact
+from tailtower.model.plain import MASK, exact
 from tailtower.model.session import Session
-from tailtower.model.steering import Verb
+from tailtower.model.steering import Verb, Workspace
 
 Steer = Send | Stop | End | Takeover | Run
 
@@ -35,17 +35,18 @@ class Acting:
     async def propose(self, talk: Talk, action: Steer) -> None:
         """`action.session` is a full id. One that could not be carried out now is refused before it is shown."""
         session = None if isinstance(action, Run) else await talk.office.sessions.get(action.session)
+        workspaces = (await talk.office.actions.launchpad(action.host)).workspaces if isinstance(action, Run) else []
         if isinstance(action, Run):
-            action = await _spelled_out(talk, action)
+            action = await _spelled_out(talk, action, [workspace.path for workspace in workspaces])
         obstacle = session.steering.cannot.get(cast(Verb, action.type)) if session and session.steering else None
         if obstacle and obstacle != "busy":
             raise ObstacleError(obstacle)
         if isinstance(action, Takeover) and session:
             action = replace(action, force=session.state in ("working", "needs_you"))
-        shown = talk.office.door().show(session)
-        await self._proposals.stage(
-            talk, _described(talk, action, shown), partial(self.perform, action=action), session
-        )
+        card = _described(talk, action, talk.office.door().show(session))
+        if isinstance(action, Run) and MASK in action.workspace:
+            action = replace(action, workspace=_by_ref(PurePath(action.workspace), workspaces))
+        await self._proposals.stage(talk, card, partial(self.perform, action=action), session)
 
     async def perform(self, talk: Talk, action: Steer) -> None:
         talk.check_may_act()
@@ -148,9 +149,8 @@ async def _target(talk: Talk, session_id: str) -> list[Span]:
         return [Key(session_id)]
 
 
-async def _spelled_out(talk: Talk, action: Run) -> Run:
+async def _spelled_out(talk: Talk, action: Run, allowed: list[str]) -> Run:
     """With the folder that will be used, so that the card can show it."""
-    allowed = [workspace.path for workspace in (await talk.office.actions.launchpad(action.host)).workspaces]
     if not allowed:
         raise BadRequestError(
             t(
@@ -169,6 +169,20 @@ async def _spelled_out(talk: Talk, action: Run) -> Run:
     if len(allowed) > 1:
         raise BadRequestError(t("Where? Add -w and one of: ", "在哪里？请加上 -w 和其中之一：") + ", ".join(allowed))
     return replace(action, workspace=allowed[0])
+
+
+def _by_ref(folder: PurePath, workspaces: list[Workspace]) -> str:
+    """Another machine masks its paths, and would not know one again."""
+    below = {one.ref: folder.relative_to(one.path) for one in workspaces if folder.is_relative_to(one.path)}
+    fitting = [f"{ref}/{rest.as_posix()}" for ref, rest in below.items() if MASK not in str(rest)]
+    if len(fitting) != 1:
+        raise BadRequestError(
+            t(
+                "That machine masks the folder's path, so it is not clear which is meant. Give it in full after -w.",
+                "那台机器遮蔽了该目录的路径，无法确定是哪一个。请在 -w 后写出完整路径。",
+            )
+        )
+    return fitting[0]
 
 
 def _described(talk: Talk, action: Steer, session: Session | None) -> list[Block]:

@@ -71,6 +71,8 @@ def missing_lines(missing: Sequence[Member]) -> list[Line]:
             return t(
                 "NATS cannot be reached, so the other machines are missing.", "无法连接 NATS，缺少其他机器的信息。"
             )
+        if member.reachable:
+            return t(f"{member.name} is missing: {member.problem}", f"缺少 {member.name}：{member.problem}")
         ago = member.last_seen and clock(max(0, time.time() - member.last_seen))
         seen = t(f" It was last seen {ago} ago.", f"上次在线是 {ago} 前。") if ago else ""
         return t(f"{member.name} cannot be reached.", f"无法连接 {member.name}。") + seen

@@ -26,7 +26,10 @@ STEPS_A_BEAT = 10
 
 
 class Claim(Struct):
-    """A holder that is `alone` knows of no rival: it never renews, and goes on without NATS. No `run` frees it."""
+    """A holder that is `alone` knows of no rival: it goes on without NATS, and renews only once one shows.
+
+    No `run` frees it.
+    """
 
     member: str
     run: str | None
@@ -49,6 +52,7 @@ class Leases:
         self._tried = asyncio.Event()
         self._wishes: set[str] = set()
         self._claims: dict[str, _Seen] = {}
+        self._wished: dict[str, float] = {}
         self._until: dict[str, Deadline] = {}
 
     def holds(self, lease: str) -> bool:
@@ -140,6 +144,7 @@ class Leases:
             self._store.set(f"rivals {lease}", None if alone else "yes")
         if wish not in self._wishes:
             await bucket.put(wish, b"1")
+            self._wished[lease] = time.monotonic()
         revision, claim, at = self._claims.get(lease, _Seen(None, None, 0))
         age = time.monotonic() - at
         if claim is None or claim.run is None:
@@ -147,7 +152,9 @@ class Leases:
         elif claim.run == self._run:
             due = claim.alone != alone or not self.holds(lease) or (not alone and age > self._every / 2)
         else:
-            due = claim.member == self._name if claim.alone else age > LAPSED_BEATS * claim.every
+            # A lone holder has no cause to renew before it can see this member's wish.
+            silence = time.monotonic() - max(at, self._wished.get(lease, at))
+            due = (claim.alone and claim.member == self._name) or silence > LAPSED_BEATS * claim.every
         if due:
             # Counted from before the write, and in force even if its answer is lost.
             until = Deadline(math.inf if alone else HELD_BEATS * self._every)

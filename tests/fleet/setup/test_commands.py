@@ -1,5 +1,6 @@
 import asyncio
 import json
+import logging
 import random
 import ssl
 import stat
@@ -19,6 +20,13 @@ from tests.support.fleet import free_port
 from tests.support.secured_fleet import ConfiguredNats, at, connected, secured_fleet, settings_of
 
 pytestmark = pytest.mark.server
+
+
+@pytest.fixture(autouse=True)
+def _warnings_come_back():
+    """`fleet status` turns them off for its process, which here is that of later tests too."""
+    yield
+    logging.disable(logging.NOTSET)
 
 
 def made(home, *names, **flags):
