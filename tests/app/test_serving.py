@@ -48,6 +48,18 @@ def test_a_port_held_by_ones_own_tailtower_can_be_opened_or_replaced():
             assert (first.process.wait(20), second.get("/api/info")["privacy"]) == (0, "secrets")
 
 
+def test_the_unlock_command_keeps_the_port_and_a_public_url_that_it_does_not_show():
+    address = "https://anns-mac.example.org"
+    with Served("--public-url", address) as first:
+        command = first.get("/api/info")["lock"]["command"]
+        start = f"tailtower --allow-control --no-stream-mode --replace --port {first.port} --public-url"
+        assert command == f"{start} same"
+        with Served(*command.replace(f"--port {first.port}", "").split()[1:], port=first.port) as second:
+            info = second.get("/api/info")
+    assert (info["lock"], info["public_url"], info["restart"]) == (None, address, f"{start} {address}")
+    assert "give --public-url the address" in run(*command.split()[1:], check=False).stderr
+
+
 @pytest.mark.parametrize("by", ["open", "serve"])
 def test_the_browser_gets_a_single_use_code_and_never_a_token(home, monkeypatch, by):
     browser, opened = home / "browser", home / "opened"

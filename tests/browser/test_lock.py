@@ -10,7 +10,7 @@ from tests.support.server import Served
 pytestmark = pytest.mark.browser
 
 CONTROL = ("--allow-control", "--no-stream-mode")
-UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
+UNLOCK = "tailtower --allow-control --no-stream-mode --replace --port {}"
 
 
 @pytest.mark.parametrize(("flags", "why"), [((), "only watching"), (("--allow-control",), "stream-safe")])
@@ -19,13 +19,13 @@ def test_a_watcher_sees_one_padlock_and_it_names_the_command(flags, why, log, co
     with Served(*flags) as server:
         page.goto(server.url)
         padlock = page.get_by_role("button", name="(locked)")
-        expect(padlock).to_have_attribute("title", f"Locked. To unlock: {UNLOCK}")
+        expect(padlock).to_have_attribute("title", f"Locked. To unlock: {UNLOCK.format(server.port)}")
         expect(page.locator("textarea, .to-new")).to_have_count(0)
         padlock.click()
         expect(page.get_by_role("dialog")).to_contain_text(why)
         page.get_by_role("button", name="Copy the command").click()
         expect(page.get_by_role("button", name="Copied")).to_be_visible()
-        assert page.evaluate("navigator.clipboard.readText()") == UNLOCK
+        assert page.evaluate("navigator.clipboard.readText()") == UNLOCK.format(server.port)
         add_axe(page)
         assert page.evaluate(VIOLATIONS) == []
 
@@ -73,7 +73,7 @@ def test_the_empty_page_leads_to_what_a_first_session_needs(home, page):
         dialog.get_by_role("radio", name="Codex missing").check()
         install = next(one["install"] for one in server.get("/api/agents")["agents"] if one["name"] == "codex")
         allow = """tailtower config set control.workspaces '["~/work"]'"""
-        expect(dialog.locator(".to-type")).to_have_text([install, allow, UNLOCK])
+        expect(dialog.locator(".to-type")).to_have_text([install, allow, UNLOCK.format(server.port)])
         expect(dialog.get_by_role("radio", name="tmux session")).to_have_count(0)
         expect(dialog.get_by_role("button", name="Start")).to_be_disabled()
         add_axe(page)

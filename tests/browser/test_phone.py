@@ -132,7 +132,7 @@ def test_a_pairing_is_used_once_is_raised_to_control_outlasts_a_restart_and_is_r
     with Served("--public-url", proxy.address) as server:
         proxy.target = server.port
         page.goto(f"{proxy.address}/sessions/{agent.id}")
-        unlock = f"Locked. To unlock: {UNLOCK} --public-url {proxy.address}"
+        unlock = f"Locked. To unlock: {UNLOCK.format(server.port)} --public-url same"
         expect(page.get_by_role("button", name="Actions (locked)")).to_have_attribute("title", unlock)
 
     with asking(home, *flags) as (server, start):

@@ -65,7 +65,8 @@ def run(
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
             browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
-            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers)
+            port = listener.getsockname()[1]
+            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers, port)
             watched: Watched = tower
             if config.current.fleet.url and not demo:
                 from tailtower.app.fleet_host import joined
@@ -82,9 +83,7 @@ def run(
             if chat:
                 cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
             try:
-                await cleanup.enter_async_context(
-                    private_line(tower, watched, context.door, listener.getsockname()[1], demo)
-                )
+                await cleanup.enter_async_context(private_line(tower, watched, context.door, port, demo))
             except OSError as error:  # Some file systems hold no sockets.
                 logger.warning("`status` and `top` cannot reach this server, and will read the logs: %s", error)
             if browser_address:

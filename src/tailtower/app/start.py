@@ -9,9 +9,10 @@ import msgspec
 
 from tailtower import __version__
 from tailtower.app.port import take_port
-from tailtower.app.running import Running, announced
+from tailtower.app.running import Running, announced, find_running
 from tailtower.config.live import LiveConfig
-from tailtower.config.public_url import IN_CLEAR, travels_in_clear
+from tailtower.config.public_url import IN_CLEAR, SAME, travels_in_clear
+from tailtower.model.errors import TailtowerError
 from tailtower.server.access import Access, read_token
 
 
@@ -20,6 +21,8 @@ def start(
 ) -> None:
     """`flags` are the `[server]` keys given on the command line. With `announce`, no token is printed."""
     config = LiveConfig()
+    if flags.get("public_url") == SAME:
+        flags = {**flags, "public_url": _public_url_on(flags.get("port", config.current.server.port))}
     settings = msgspec.structs.replace(config.current.server, **flags)
     switch = {True: "on", False: "off"}
     options = {
@@ -53,3 +56,10 @@ def start(
 
         browser_address = f"{running.address}/#code={access.issue_code(access.best_token)}" if settings.open else None
         run(listener, access, config, flags, demo, browser_address)
+
+
+def _public_url_on(port: int) -> str:
+    running = find_running(port) if port else None
+    if running is None or (address := running.options.get("public URL", "none")) == "none":
+        raise TailtowerError(f"no tailtower with a public URL runs on port {port}: give --public-url the address")
+    return address

@@ -29,7 +29,8 @@ class Flags:
     allow_control
         Let agents be steered, by a control token that is printed in place of the read token.
     public_url
-        Also trust this one outside address, where a tunnel or reverse proxy leads here.
+        Also trust this one outside address, where a tunnel or reverse proxy leads here. With --replace, `same`
+        keeps the running server's.
     replace
         Stop your own tailtower if it has the port.
     """
@@ -55,10 +56,10 @@ class Flags:
 
 
 def _origin(typed: str) -> str:
-    from tailtower.config.public_url import origin_of
+    from tailtower.config.public_url import SAME, origin_of
 
     try:
-        return origin_of(typed)
+        return SAME if typed.strip().lower() == SAME else origin_of(typed)
     except ValueError as error:
         raise TailtowerError(f"--public-url {error}") from None
 

@@ -4,6 +4,8 @@ import ipaddress
 import re
 from urllib.parse import urlsplit
 
+# For `--public-url`: that of the server that has the port. So a command can keep an address that stream mode hides.
+SAME = "same"
 DEFAULT_PORTS = {"http": 80, "https": 443}
 TAILSCALE_NETWORKS = ("100.64.0.0/10", "fd7a:115c:a1e0::/48")
 IN_CLEAR = "the public URL is plain http, so tokens and sessions travel in clear unless your tunnel encrypts them"

@@ -1,14 +1,15 @@
 """What a running server answers from."""
 
 import asyncio
+import shlex
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from tailtower.config.live import LiveConfig
-from tailtower.config.public_url import telling_part
-from tailtower.config.schema import Config
+from tailtower.config.public_url import SAME, telling_part
+from tailtower.config.schema import Config, Server
 from tailtower.config.secrets import secret_values
 from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.protocols import Actions, Chats, Sessions
@@ -35,11 +36,12 @@ class Context:
         demo: bool,
         chat: Chats | None,
         browsers: BrowserStore,
+        port: int,
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
         self.actions, self.chat, self.browsers = actions, chat, browsers
         self.saving = asyncio.Lock()
-        self.config, self._flags = config, flags
+        self.config, self._flags, self._port = config, flags, port
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
         self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None, MachineNames], Door]] = {}
@@ -68,6 +70,15 @@ class Context:
     def public_url(self) -> str | None:
         self.config.refresh()
         return replace(self.config.current.server, **self._flags).public_url or None
+
+    def restart_command(self) -> str:
+        words = ["tailtower", *["demo"] * self.demo, "--allow-control", "--no-stream-mode", "--replace"]
+        # PORT may be set where this server was started, and not where the command is typed.
+        if not self._port == self.settings.server.port == Server().port:
+            words += ["--port", str(self._port)]
+        if public_url := self._flags.get("public_url"):
+            words += ["--public-url", SAME if self.door().level == "stream" else public_url]
+        return shlex.join(words)
 
     def config_problem(self) -> str | None:
         now = replace(self.config.current.server, **self._flags)

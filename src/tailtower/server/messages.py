@@ -19,7 +19,8 @@ class Lock(Struct):
 
 class Info(Struct, kw_only=True):
     """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
-    may act. `paired` is the caller's pairing, if its token is a paired one.
+    may act. `paired` is the caller's pairing, if its token is a paired one. The command `restart` starts this server
+    again at the same addresses, with control.
     """
 
     version: Id
@@ -31,6 +32,7 @@ class Info(Struct, kw_only=True):
     hide_after: HideAfter
     search_index: bool
     lock: Lock | None
+    restart: Id
     paired: PairedBrowser | None
     public_url: str | None
     members: list[Member]

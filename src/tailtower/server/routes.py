@@ -35,7 +35,6 @@ from tailtower.server.search_routes import SEARCH_ROUTES
 from tailtower.server.usage_routes import USAGE_ROUTES
 
 MOST_EVENTS = 10_000
-UNLOCK = "tailtower --allow-control --no-stream-mode --replace"
 PAIR_AGAIN = "tailtower pair --control"
 Whole = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -89,6 +88,7 @@ async def info(asked: Asked) -> Info:
     """The version, the privacy level in force, and where logs are looked for."""
     context, paired = asked.context, asked.caller.browser
     locked = context.access.lock(asked.caller, context.door().level)
+    restart = context.restart_command()
     return Info(
         version=__version__,
         privacy=context.door().level,
@@ -98,7 +98,8 @@ async def info(asked: Asked) -> Info:
         config_problem=context.config_problem(),
         hide_after=context.settings.board.hide_after,
         search_index=context.settings.search.index,
-        lock=Lock(locked, PAIR_AGAIN if paired and locked == "read_token" else UNLOCK) if locked else None,
+        lock=Lock(locked, PAIR_AGAIN if paired and locked == "read_token" else restart) if locked else None,
+        restart=restart,
         paired=paired,
         public_url=context.public_url,
         members=list(await context.sessions.members()),

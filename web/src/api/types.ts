@@ -1162,6 +1162,7 @@ export interface Info {
   hide_after: HideAfter;
   search_index: boolean;
   lock: Lock | null;
+  restart: string;
   paired: PairedBrowser | null;
   public_url: string | null;
   members: Member[];

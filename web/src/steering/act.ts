@@ -1,6 +1,5 @@
 import { computed } from "@preact/signals";
 import { ApiError, controlled, failedWith, messageOf } from "../api/client.ts";
-import { FROM_OUTSIDE } from "../api/signIn.ts";
 import type { Action, Obstacle, Receipt } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { lockWords } from "../words/lock.ts";
@@ -9,12 +8,7 @@ import { lockWords } from "../words/lock.ts";
 const ACTION_LIMIT_MS = 900_000;
 
 /** Why this tab cannot act. Null if it can, and also until the server has said. */
-export const lock = computed(() => {
-  const { lock = null, paired } = catalog.info.value ?? {};
-  // A restart that forgot the address would cut this device off.
-  const restarts = lock && FROM_OUTSIDE && !(paired && lock.reason === "read_token");
-  return restarts ? { ...lock, command: `${lock.command} --public-url ${location.origin}` } : lock;
-});
+export const lock = computed(() => catalog.info.value?.lock ?? null);
 export const unlocked = computed(() => catalog.info.value?.lock === null);
 
 /** Carries out one action. What it throws is for `obstacleOf` and `whyFailed`. */

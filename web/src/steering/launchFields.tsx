@@ -4,6 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import { asQuery, controlled } from "../api/client.ts";
 import type { Models, Startable, Workspace } from "../api/types.ts";
 import { members, refusalOf } from "../fleet/members.ts";
+import { catalog } from "../state/catalog.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { fleetWords } from "../words/fleet.ts";
@@ -15,6 +16,7 @@ import { ToType } from "./ToType.tsx";
 /** Asking for models can start the agent, so one that the arrow keys only pass is not asked. */
 const SETTLE_MS = 300;
 const ALLOW_WORKSPACE = `tailtower config set control.workspaces '["~/work"]'`;
+/** How another machine's server was started is not known here. */
 const RESTART = "tailtower --allow-control --no-stream-mode --replace";
 
 export function Field({ name, children }: { name: string; children: ComponentChildren }) {
@@ -156,7 +158,7 @@ export function WorkspaceField({ host, allowed, workspace, choose, below }: Work
         <>
           <p>{t.noWorkspace}</p>
           <ToType command={ALLOW_WORKSPACE} />
-          <ToType command={RESTART} host={host} />
+          <ToType command={(!host && catalog.info.value?.restart) || RESTART} host={host} />
         </>
       )}
     </Field>
