@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from cyclopts import App
 
 from tailtower.chat.channels.bridge import projects
-from tailtower.chat.channels.bridge.keys import PLATFORM
+from tailtower.chat.channels.bridge.keys import PLATFORM, PREFIX
 from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.edit import set_value
 from tailtower.config.file import BOM, load_config
@@ -24,8 +24,6 @@ from tailtower.store.chat import ChatStore
 from tailtower.store.durable import open_durable
 
 app = App(name="bridge", help="Reach more chat platforms through cc-connect, which `serve` then runs.")
-# cc-connect takes whatever begins with a slash for a command of its own.
-PREFIX = "ai"
 
 
 @app.command

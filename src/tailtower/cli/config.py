@@ -112,6 +112,26 @@ def path() -> None:
     print(config_path())
 
 
+@app.command(name="import")
+def import_(source: str | None = None, /, *, dry_run: Flag = False) -> None:
+    """Bring over the set-up of agenttail or agent-connect. Your own values win, and their files are not changed.
+
+    Parameters
+    ----------
+    source
+        agenttail, agent-connect, or a folder or file of either. Without it, both are looked for.
+    dry_run
+        Print the report, and write nothing.
+    """
+    from tailtower.importing.merge import import_setups
+    from tailtower.importing.setups import chosen_setups
+
+    report = import_setups(chosen_setups(source), dry_run=dry_run)
+    print(report.text())
+    if report.unreadable and not report.files_read:
+        raise ConfigError(report.unreadable[0])
+
+
 def _shown() -> dict[Key, Any]:
     return {key: masked(hint, value) for key, hint, value in settings(load_config())}
 

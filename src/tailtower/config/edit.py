@@ -11,7 +11,7 @@ import tomlkit
 from filelock import FileLock
 from tomlkit.exceptions import TOMLKitError
 
-from tailtower.config.file import BOM, errors_in, located, read_text
+from tailtower.config.file import BOM, MAX_BYTES, errors_in, located, read_text
 from tailtower.config.folders import cache_dir, config_path, private_dir, write_private
 from tailtower.config.keys import ConfigError, Key, dotted, folded, resolve
 from tailtower.config.values import from_text
@@ -20,6 +20,10 @@ Document = MutableMapping[str, Any]
 # Edits a document. With the flag, new tables are written inline.
 Change = Callable[[Document, bool], None]
 DEFAULT_FILE = Path(__file__).with_name("default.toml")
+
+
+class Appended(list[str]):
+    """For `set_values`: entries to put at the end of a list, which keeps the comments inside it."""
 
 
 def parse_key(text: str) -> Key:
@@ -70,7 +74,10 @@ def _setting(key: Key, value: Any) -> Change:
             if depth == len(key) or not isinstance(table.get(name), MutableMapping):
                 break
             table = table[name]
-        new = value
+        new = list(value) if isinstance(value, Appended) else value
+        if isinstance(value, Appended) and depth == len(key) and isinstance(table.get(name), list):
+            table[name].extend(new)
+            return
         for inner in reversed(key[depth:]):
             new = {inner: new}
         table[name] = _inline(new) if inline else new
@@ -110,6 +117,8 @@ def _edit(*changes: Change) -> str | None:
         # A file of no bytes would look to a running server like a save that failed.
         new = reduce(_changed, changes, old.removeprefix(BOM).replace("\r\n", "\n")) or "\n"
         new = BOM * old.startswith(BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
+        if len(new.encode()) > MAX_BYTES:
+            raise ConfigError(f"{path} would be over the limit of 1 MB")
         errors = errors_in(new, path)
         # A file with several faults is mended one at a time, so only a new fault stops the edit.
         if fresh := [error for error in errors if str(error) not in known]:
@@ -131,10 +140,14 @@ def _changed(text: str, change: Change) -> str:
     raise ConfigError(f"{config_path()} is laid out in a way that this edit would spoil; make it by hand")
 
 
-def _flat(value: Any, key: Key = ()) -> dict[Key, str]:
+def leaves(value: Any, key: Key = ()) -> dict[Key, Any]:
     if not isinstance(value, dict):
-        return {key: repr(list(value) if isinstance(value, tuple) else value)}
-    return {found: text for name, inner in value.items() for found, text in _flat(inner, (*key, name)).items()}
+        return {key: value}
+    return {found: leaf for name, inner in value.items() for found, leaf in leaves(inner, (*key, name)).items()}
+
+
+def _flat(table: Document) -> dict[Key, str]:
+    return {key: repr(list(value) if isinstance(value, tuple) else value) for key, value in leaves(table).items()}
 
 
 def _inline(value: Any) -> Any:

@@ -20,6 +20,7 @@ __all__ = [
     "load_config",
     "located",
     "parse_config",
+    "read_bytes",
     "read_text",
     "table_of",
     "unknown_name",
@@ -36,8 +37,7 @@ def load_config() -> Config:
     return parse_config(read_text(path) or "", path)
 
 
-def read_text(path: Path) -> str | None:
-    """The file as it was saved, BOM and line endings included, or None if there is none."""
+def read_bytes(path: Path) -> bytes | None:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -49,6 +49,13 @@ def read_text(path: Path) -> str | None:
         raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise ConfigError(f"{path} is over the limit of 1 MB")
+    return data
+
+
+def read_text(path: Path) -> str | None:
+    """The file as it was saved, BOM and line endings included, or None if there is none."""
+    if (data := read_bytes(path)) is None:
+        return None
     try:
         return data.decode()
     except UnicodeDecodeError as error:

@@ -6,6 +6,8 @@ from tailtower.model.errors import BadRequestError, NotFoundError
 
 SHOWN_CANDIDATES = 5
 
+LONGEST_NICKNAME = 80
+
 
 def resolve(ref: str, ids: Collection[str], nicknames: Mapping[str, str]) -> str:
     """A full id, else a native id, else a nickname, else a prefix of either id. Letter case does not matter."""

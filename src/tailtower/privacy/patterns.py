@@ -19,13 +19,19 @@ def compile_pattern(pattern: str) -> Any:
     return re2.compile(b"(?m)" + pattern.encode(errors="surrogatepass"), options)
 
 
+def refusal(pattern: str) -> str | None:
+    """Why RE2 cannot use it."""
+    try:
+        compile_pattern(pattern)
+    except re2.error as error:
+        # After the colon RE2 quotes the pattern, which may spell out the very thing to be hidden.
+        return str(error.args[0].partition(b":")[0].decode())
+    return None
+
+
 def first_problem(patterns: Sequence[str]) -> str | None:
     for number, pattern in enumerate(patterns, 1):
-        try:
-            compile_pattern(pattern)
-        except re2.error as error:
-            # After the colon RE2 quotes the pattern, which may spell out the very thing to be hidden.
-            reason = error.args[0].partition(b":")[0].decode()
+        if reason := refusal(pattern):
             return f"privacy.patterns has a pattern, number {number}, that RE2 cannot use: {reason}. {SHUT}"
     return None
 

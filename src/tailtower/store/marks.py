@@ -34,6 +34,11 @@ class Marks:
                 self._database.execute("INSERT INTO nicknames VALUES (?, ?)", (session, nickname))
         return self.reload()
 
+    def name_unnamed(self, nicknames: Mapping[str, str]) -> set[str]:
+        with self._saving():
+            self._database.executemany("INSERT OR IGNORE INTO nicknames VALUES (?, ?)", nicknames.items())
+        return self.reload()
+
     def see(self, until: Mapping[str, float]) -> set[str]:
         news = {session: time for session, time in until.items() if self.seen.get(session) != time}
         if news:

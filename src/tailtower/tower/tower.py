@@ -18,7 +18,7 @@ from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
 from tailtower.model.fleet import Member
-from tailtower.model.names import resolve
+from tailtower.model.names import LONGEST_NICKNAME, resolve
 from tailtower.model.search import Hit, Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
@@ -49,7 +49,6 @@ if TYPE_CHECKING:
 # A scan of more logs than this is announced as progress, not session by session.
 ANNOUNCED_SCAN = 20
 LONGEST_BURST = 2000
-LONGEST_NICKNAME = 80
 T = TypeVar("T")
 
 

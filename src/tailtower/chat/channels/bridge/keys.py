@@ -6,6 +6,8 @@ from typing import NamedTuple
 from tailtower.chat.channel import Room
 
 PLATFORM = "cc_connect"
+# cc-connect takes whatever begins with a slash for a command of its own.
+PREFIX = "ai"
 _ID = r"[^\s:#,*$]+"
 _USER, _CHAT = f"(?P<user>{_ID})", f"(?P<chat>{_ID})"
 _SERVER = r"(?::[\w.-]+(?::\d+)?)"
