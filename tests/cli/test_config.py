@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from msgspec.structs import replace
 
-from tailtower.cli.config import app, init, set_
+from tailtower.cli.config import app, set_
+from tailtower.cli.init import init
 from tailtower.config.file import ConfigError, load_config
 from tailtower.config.folders import config_path, write_private
 from tailtower.config.schema import Chat, Config, Price, SourceSettings

@@ -10,8 +10,10 @@ import msgspec
 from tailtower import __version__
 from tailtower.app.port import take_port
 from tailtower.app.running import Running, announced, find_running
+from tailtower.config.folders import config_path
 from tailtower.config.live import LiveConfig
 from tailtower.config.public_url import IN_CLEAR, SAME, travels_in_clear
+from tailtower.config.schema import Server
 from tailtower.model.errors import TailtowerError
 from tailtower.server.access import Access, read_token
 
@@ -24,14 +26,7 @@ def start(
     if flags.get("public_url") == SAME:
         flags = {**flags, "public_url": _public_url_on(flags.get("port", config.current.server.port))}
     settings = msgspec.structs.replace(config.current.server, **flags)
-    switch = {True: "on", False: "off"}
-    options = {
-        "privacy": settings.level,
-        "control": switch[settings.allow_control],
-        "public URL": settings.public_url or "none",
-        "demo": switch[demo],
-        "version": __version__,
-    }
+    options = options_of(settings, demo)
     access = Access(read_token(), settings.allow_control)
     listener = take_port(settings.port, options, replace)
     if listener is None:
@@ -46,6 +41,8 @@ def start(
             print(
                 f"Watching{' made-up agents' * demo} at privacy level {settings.level}. Ctrl+C stops.", file=sys.stderr
             )
+            if not (demo or config_path().exists()):
+                print("To get a message on your phone when an agent needs you: tailtower init", file=sys.stderr)
         if settings.public_url and travels_in_clear(settings.public_url):
             print(f"tailtower: {IN_CLEAR}", file=sys.stderr)
         if config.current.hud.with_serve and not demo:
@@ -63,3 +60,15 @@ def _public_url_on(port: int) -> str:
     if running is None or (address := running.options.get("public URL", "none")) == "none":
         raise TailtowerError(f"no tailtower with a public URL runs on port {port}: give --public-url the address")
     return address
+
+
+def options_of(settings: Server, demo: bool = False) -> dict[str, str]:
+    """As a run file has them."""
+    switch = {True: "on", False: "off"}
+    return {
+        "privacy": settings.level,
+        "control": switch[settings.allow_control],
+        "public URL": settings.public_url or "none",
+        "demo": switch[demo],
+        "version": __version__,
+    }

@@ -7,13 +7,17 @@ from tailtower.chat.channel import ChannelError
 from tailtower.chat.links import PASSING_FAULTS, Links, describe
 from tailtower.chat.office import Office
 from tailtower.chat.proposals import Proposals
-from tailtower.model.chat import note
+from tailtower.model.chat import Message, note
 from tailtower.model.chat_page import ChatConversation, PendingProposal, Tested
 from tailtower.model.errors import AgentError, BadRequestError, NotFoundError
 from tailtower.model.language import t
 from tailtower.model.session import Session
 
 TEST_SECONDS = 20
+
+
+def trial_message() -> Message:
+    return note(t("✅ This is a test message from tailtower.", "✅ 这是来自 tailtower 的测试消息。"))
 
 
 class Page:
@@ -45,8 +49,7 @@ class Page:
             async with asyncio.timeout(TEST_SECONDS):
                 if (target := self._office.admission.target(platform)) is None:
                     return Tested(False, await channel.check())
-                words = t("✅ This is a test message from tailtower.", "✅ 这是来自 tailtower 的测试消息。")
-                await self._office.outbox.send(target.room, note(words), patience=0)
+                await self._office.outbox.send(target.room, trial_message(), patience=0)
                 return Tested(True)
         except (ChannelError, *PASSING_FAULTS) as error:
             raise AgentError(describe(error)) from None

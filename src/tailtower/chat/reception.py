@@ -88,6 +88,11 @@ class Reception:
         """Runs beside the conversation. A failure is told to the person."""
         self._start(self._reported(talk, work))
 
+    async def finish(self, seconds: float) -> None:
+        """Waits, at most this long, for the replies that are under way."""
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=seconds)
+
     async def aclose(self) -> None:
         for task in self._tasks:
             task.cancel()

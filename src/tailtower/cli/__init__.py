@@ -29,7 +29,7 @@ COMMANDS = {
     "audit": "audit:audit",
     "redact": "redact:redact",
     "doctor": "doctor:doctor",
-    "init": "config:init",
+    "init": "init:init",
     "config": "config:app",
     "service": "service:app",
     "hook": "hook:app",

@@ -1,4 +1,4 @@
-"""The commands `init` and `config`."""
+"""The command `config`."""
 
 import json as jsonlib
 import sys
@@ -15,20 +15,6 @@ from tailtower.config.secrets import masked
 Flag = Annotated[bool, Parameter(negative=())]
 
 app = App(name="config", help="Show and change settings.")
-
-
-def init(*, force: Flag = False) -> None:
-    """Write a config file that explains every setting.
-
-    Parameters
-    ----------
-    force
-        Replace the file if there is one.
-    """
-    from tailtower.config.edit import write_default
-
-    write_default(force=force)
-    print(f"Wrote {config_path()}")
 
 
 @app.command

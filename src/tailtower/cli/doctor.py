@@ -32,16 +32,7 @@ async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> Non
     """
     logging.disable(logging.WARNING)  # The report says the same, with a remedy.
     if ref is None:
-        config, config_section = check_config()
-        sections = [
-            *await _sources(config),
-            config_section,
-            check_tmux(),
-            check_hooks(),
-            check_port(config.server.port),
-            await _chat(config),
-            *await _fleet(config),
-        ]
+        sections = await check_all()
     else:
         async with local_tower("off") as (tower, door):
             sections = explain(tower, door.show(await tower.get(ref)))
@@ -51,6 +42,19 @@ async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> Non
         _print(sections)
     if problems := sum(finding.level == "problem" for section in sections for finding in section.findings):
         raise TailtowerError(f"doctor found {counted(problems, 'problem')}")
+
+
+async def check_all() -> list[Section]:
+    config, config_section = check_config()
+    return [
+        *await _sources(config),
+        config_section,
+        check_tmux(),
+        check_hooks(),
+        check_port(config.server.port),
+        await _chat(config),
+        *await _fleet(config),
+    ]
 
 
 async def _sources(config: Config) -> list[Section]:

@@ -54,6 +54,11 @@ class ChatStore:
         with self._audit.noting(actor, "offer_pairing"):
             self.set("pairing", f"{_hashed(code)} {time.time() + PAIRING_SECONDS}")
 
+    def withdraw_pairing(self, code: str) -> None:
+        """A later code stays good."""
+        if (self.get("pairing") or "").partition(" ")[0] == _hashed(code):
+            self.set("pairing", None)
+
     def pair(self, code: str, pairing: Pairing) -> bool:
         """Whether the code was good. It is not, afterwards."""
         hashed, _, until = (self.get("pairing") or "").partition(" ")

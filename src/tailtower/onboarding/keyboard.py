@@ -1,0 +1,54 @@
+"""Lines from the person at the terminal."""
+
+import getpass
+import sys
+import time
+
+from tailtower.model.plain import plain
+
+QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
+# The rest of a paste can arrive a moment after its first line.
+PASTE_SECONDS = 0.03
+
+
+def read_line() -> str:
+    if not (line := sys.stdin.readline()).endswith("\n"):
+        raise EOFError
+    return _whole(line)
+
+
+def read_unseen(prompt: str) -> str:
+    """getpass shows the prompt only once the echo is off, and puts the echo back whatever happens."""
+    return _whole(getpass.getpass(prompt))
+
+
+def has_line() -> bool:
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.kbhit()
+    import select
+
+    return bool(select.select([sys.stdin], [], [], 0)[0])
+
+
+def cleaned(typed: str) -> str:
+    """Without the spaces, quotes and invisible marks that come along when a value is copied."""
+    text = plain(typed).replace("\ufeff", "").replace("\u200b", "").strip()
+    return text[1:-1].strip() if len(text) > 1 and QUOTES.get(text[0]) == text[-1] else text
+
+
+def _whole(line: str) -> str:
+    """A pasted CRLF is two presses of Enter, and the second must not answer the next question."""
+    if line.strip():
+        time.sleep(PASTE_SECONDS)
+        if sys.platform == "win32":
+            import msvcrt
+
+            while msvcrt.kbhit():
+                msvcrt.getwch()
+        else:
+            import termios
+
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
+    return cleaned(line)
