@@ -77,7 +77,7 @@ def _set_credentials(screen: Screen, key: str, platform: Platform) -> bool:
             with screen.busy(t(f"Asking {platform.label}", f"正在询问 {platform.label}")):
                 bot = asyncio.run(bot_name(platform.name, with_values(config, changes).chat[platform.name]))
         except TailtowerError as error:
-            screen.fail(t(f"{platform.label}: {error}. Nothing was saved.", f"{platform.label}：{error}。未保存。"))
+            screen.fail(t(f"Nothing was saved: {error}", f"未保存：{error}"))
             is_new = any(value != getattr(held, name) for name, value in answers.items())
             if not screen.agrees(t("Try again?", "重试？"), is_new):
                 return False

@@ -10,7 +10,7 @@ from tailtower.config.edit import set_values, write_default
 from tailtower.config.environment import variables
 from tailtower.config.file import ConfigError, load_config
 from tailtower.config.folders import config_path, write_private
-from tailtower.config.forms import host_of, is_address, is_secret
+from tailtower.config.forms import host_of, is_address, is_secret, moves_keys
 from tailtower.config.keys import Key, dotted, resolve, settings
 from tailtower.config.secrets import masked
 from tailtower.model.errors import BadRequestError
@@ -23,6 +23,8 @@ def check_file() -> None:
     try:
         check_names(load_config().sources)
     except ConfigError as error:
+        if not str(error).startswith(str(config_path())):
+            raise  # A variable is at fault.
         advice = t(
             "Nothing was changed. Mend it, or start afresh with `tailtower init --force`.",
             "未做任何改动。请修正，或用 `tailtower init --force` 重新开始。",
@@ -62,6 +64,8 @@ def save(screen: Screen, values: Mapping[Key, Any]) -> None:
             screen.warn(
                 t(f"`{name}` stays: the variable {variable} sets it.", f"`{name}` 由环境变量 {variable} 决定，未修改。")
             )
+    if any(map(moves_keys, changes)):  # A key that a variable hides in the file must not follow the address.
+        changes |= {key: None for key in values if key in variables({}) and is_secret(key)}
     if changes:
         set_values(changes)
     for key, value in changes.items():

@@ -80,7 +80,9 @@ class Screen:
             prompt = Text.assemble(("  ? ", "bold magenta"), (plain(question), "bold"), (hint and f" [{hint}]", "dim"))
             try:
                 if unseen:
-                    typed = keyboard.read_unseen(f"{prompt.plain} ")
+                    with self._console.capture() as drawn:
+                        self._console.print(prompt, end=" ", soft_wrap=True)
+                    typed = keyboard.read_unseen(f"{prompt.plain} " if self._console.legacy_windows else drawn.get())
                 else:
                     self._console.print(prompt, end=" ", soft_wrap=True)
                     typed = keyboard.read_line()
