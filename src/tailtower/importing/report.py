@@ -17,7 +17,8 @@ class Report:
     unused: list[str] = field(default_factory=list)
     to_do: list[str] = field(default_factory=list)
 
-    def text(self) -> str:
+    def sections(self) -> dict[str, list[str]]:
+        """By heading, without the empty ones."""
         sections = {
             "From": self.sources,
             "Would import" if self.dry_run else "Imported": self.imported,
@@ -27,11 +28,10 @@ class Report:
             "No counterpart here": self.unused,
             "For you to do": self.to_do,
         }
-        blocks = [
-            "\n  ".join([f"{heading}:", *map(plain_line, dict.fromkeys(lines))])
-            for heading, lines in sections.items()
-            if lines
-        ]
+        return {heading: list(map(plain_line, dict.fromkeys(lines))) for heading, lines in sections.items() if lines}
+
+    def text(self) -> str:
+        blocks = ["\n  ".join([f"{heading}:", *lines]) for heading, lines in self.sections().items()]
         if not self.imported:
             closing = "Nothing new to import."
         elif self.dry_run:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from tailtower.config.edit import Appended
 from tailtower.config.file import load_config
 from tailtower.control.hook.settings import all_settings
 from tailtower.control.workspaces import seems_allowed
@@ -59,7 +60,7 @@ def _add_folders(screen: Screen, used: Sequence[Path]) -> None:
             continue
         held = load_config().control.workspaces
         if added := [short(folder) for folder in chosen if not seems_allowed(str(folder), held)]:
-            save(screen, {("control", "workspaces"): [*held, *added]})
+            save(screen, {("control", "workspaces"): Appended(added)})
         else:
             screen.note(t("That is allowed already.", "已经允许。"))
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tailtower.config.changes import checked_changes
-from tailtower.config.edit import set_values, write_default
+from tailtower.config.edit import Appended, set_values, write_default
 from tailtower.config.environment import variables
 from tailtower.config.file import ConfigError, load_config
 from tailtower.config.folders import config_path, write_private
@@ -56,7 +56,7 @@ def announce(screen: Screen, *keys: str) -> None:
 def save(screen: Screen, values: Mapping[Key, Any]) -> None:
     """Those that differ from the settings in force. None removes one."""
     held = {key: value for key, _, value in settings(load_config())}
-    changes = {key: value for key, value in values.items() if _plain(held.get(key)) != _plain(value)}
+    changes = {key: value for key, value in values.items() if held.get(key) != value}
     for key, variable in variables({}).items():
         if key in changes:
             del changes[key]
@@ -70,7 +70,8 @@ def save(screen: Screen, values: Mapping[Key, Any]) -> None:
         set_values(changes)
     for key, value in changes.items():
         shown = json.dumps(masked(resolve(key)[1], value), ensure_ascii=False)
-        screen.done(f"`{dotted(key)}` " + (t("is removed", "已移除") if value is None else f"= {shown}"))
+        sign = "+=" if isinstance(value, Appended) else "="
+        screen.done(f"`{dotted(key)}` " + (t("is removed", "已移除") if value is None else f"{sign} {shown}"))
 
 
 def table_changes(table: Key, answers: Mapping[str, Any]) -> dict[Key, Any]:
@@ -99,7 +100,3 @@ def ask_setting(screen: Screen, label: str, key: Key, held: str | None, on_enter
     elif held:
         hint = masked(resolve(key)[1], held)
     return screen.ask(label, read, hint, unseen=is_secret(key))
-
-
-def _plain(value: Any) -> Any:
-    return list(value) if isinstance(value, tuple) else value

@@ -7,6 +7,7 @@ from pathlib import Path
 from tailtower.config.edit import write_default
 from tailtower.config.file import load_config
 from tailtower.config.folders import config_path
+from tailtower.importing.setups import find_setups
 from tailtower.model.errors import TailtowerError
 from tailtower.model.language import t
 from tailtower.onboarding.agents import show_agents
@@ -14,6 +15,7 @@ from tailtower.onboarding.channel import set_channel
 from tailtower.onboarding.ending import Doctor, send_test, show_doctor, take_leave
 from tailtower.onboarding.login import set_login
 from tailtower.onboarding.messenger import set_messenger
+from tailtower.onboarding.old_tools import offer_import
 from tailtower.onboarding.rights import set_control, set_hook, set_privacy
 from tailtower.onboarding.saving import check_file, offer_fresh_start
 from tailtower.onboarding.screen import Screen, short
@@ -57,9 +59,11 @@ def _open(screen: Screen, force: bool) -> None:
 
 
 def _walk(screen: Screen, doctor: Doctor) -> None:
-    before, used = load_config(), list[Path]()
+    before, used, setups = load_config(), list[Path](), find_setups()
+    importing = {t("Your old set-up", "旧工具的设置"): lambda screen: offer_import(screen, setups)}
     steps: dict[str, Callable[[Screen], None]] = {
         t("Your agents", "你的智能体"): lambda screen: used.extend(show_agents(screen)),
+        **(importing if setups else {}),
         t("Control", "控制"): lambda screen: set_control(screen, used),
         t("Privacy", "隐私"): set_privacy,
         t("Hook", "钩子"): set_hook,
