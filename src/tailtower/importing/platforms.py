@@ -41,9 +41,7 @@ def read_projects(old: Old, found: Findings) -> None:
             elif not any(options.values.values()) and name in CREDENTIALS:
                 continue  # The template's blanks.
             elif name in taken or kind not in SHAPES:
-                why = (
-                    f"a second bot on {name}" if name in taken else "tailtower cannot tell who writes on this platform"
-                )
+                why = f"a second bot on {name}" if name in taken else "tailtower cannot tell who writes on it"
                 found.report.unused.append(f"{platform.at()}: {why}")
                 platform.drop()
             else:
@@ -95,9 +93,8 @@ def _own_channel(kind: str, options: Old, gates: Old, found: Findings) -> None:
     for key, value in {**values, **cards, "api_url": address}.items():
         found.offer((*table, key), value, options.at())
     found.bundles.append(Bundle(table, (*values, "api_url"), CARD))
-    found.offer(
-        (*table, "allow"), _senders(options, gates, kind, "Nobody is admitted by it: run `tailtower pair`"), name
-    )
+    senders = _senders(options, gates, kind, "No sender was imported: admit yourself with `tailtower pair`")
+    found.offer((*table, "allow"), senders, gate.at())
     found.offer((*table, "groups"), [one for one in _ids(options, "allow_chat") if one != "*"], options.at())
     _gate(table, gate, gates, gate.text("command_prefix"), found)
 

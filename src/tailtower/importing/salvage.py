@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from typing import Any
+from typing import Any, TypeGuard
 
 from tailtower.config.file import BOM, OVERLONG_KEY
 
@@ -24,7 +24,8 @@ def salvaged(text: str) -> tuple[dict[str, Any], list[str]]:
     if len(text) > MOST_BYTES or len(tables := _tables(text)) > MOST_TABLES:
         return {}, [f"it is not valid TOML, and over {MOST_BYTES // 1000} KB or {MOST_TABLES} tables"]
     kept, lost = "", list[str]()
-    for (line, header), *statements in tables:
+    for (line, written), *statements in tables:
+        header = written
         if _parsed(header) is None:
             lost.append(f"line {line} is not valid TOML")
             found = _HEADER.match(header)
@@ -37,7 +38,7 @@ def salvaged(text: str) -> tuple[dict[str, Any], list[str]]:
     return tomllib.loads(kept), lost
 
 
-def is_broken(value: Any) -> bool:
+def is_broken(value: Any) -> TypeGuard[dict[str, int]]:
     return isinstance(value, dict) and BROKEN in value
 
 
