@@ -38,7 +38,7 @@ def test_it_says_where_it_looked_and_what_it_found(home):
         "warning: 1 unreadable line in 1 log: claude:s1 (1)",
     ]
     assert (status, report["DeepSeek Harness (dsh)"]) == (0, f"ok: {home}/.dsh/sessions: not there")
-    assert list(report)[-5:] == ["Config", "tmux", "Hook", "Port", "Chat"]
+    assert list(report)[-6:] == ["Config", "tmux", "Hook", "Service", "Port", "Chat"]
 
 
 def test_problems_have_remedies_and_fail_the_command(home, monkeypatch):

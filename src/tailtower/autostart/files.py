@@ -1,5 +1,6 @@
 """The service's own files: the variables saved at install, what the keeper is doing, and the log."""
 
+import json
 import os
 from pathlib import Path
 from typing import Literal
@@ -53,8 +54,6 @@ class Folder:
         self.older_log = self.path / "service.log.1"
 
     def read_saved(self) -> Saved:
-        import json
-
         try:
             # Not msgspec's JSON, which refuses the bytes of a variable that are not UTF-8.
             return msgspec.convert(json.loads(self.saved.read_bytes()), Saved)
@@ -62,8 +61,6 @@ class Folder:
             raise TailtowerError(f"{self.saved} is missing or damaged: {AGAIN}") from None
 
     def write_saved(self, saved: Saved) -> None:
-        import json
-
         write_private(self.saved, json.dumps(msgspec.to_builtins(saved), indent=2).encode())
 
     def keeping(self) -> Keeping | None:

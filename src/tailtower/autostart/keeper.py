@@ -21,7 +21,7 @@ from filelock import FileLock, Timeout
 from tailtower import __version__
 from tailtower.app.background import START_SECONDS, watching_server
 from tailtower.autostart.files import Folder, Phase
-from tailtower.autostart.reports import Report
+from tailtower.autostart.reports import Report, trace_of
 from tailtower.config.folders import private_dir
 from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
@@ -30,7 +30,7 @@ from tailtower.model.itself import own_command
 LOG_BYTES = 1_000_000
 SHORTEST_PAUSE, LONGEST_PAUSE = 1, 60
 STEADY_SECONDS = 60
-LOOK_SECONDS = 2
+LOOK_SECONDS = 1
 STOP_SECONDS = 15
 
 
@@ -53,10 +53,15 @@ def keep(folder: Folder) -> None:
                 _take_on(folder.read_saved().variables)
                 signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
                 Keeper(folder, log).run()
+        except SystemExit:
+            log.say("the service was stopped")
         except Timeout:
             log.say("the service is already running")
         except TailtowerError as error:  # The system would try again after a failure, and to no end.
             log.say(str(error))
+        except Exception as error:
+            log.say(f"the keeper failed: {trace_of(error)}")
+            raise SystemExit(1) from None
 
 
 def _take_on(variables: dict[str, str | None]) -> None:

@@ -11,7 +11,7 @@ import msgspec
 
 from tailtower.app.running import Running
 from tailtower.app.start import start
-from tailtower.autostart.reports import Report, Reporter, cause_of, masked, trace_of
+from tailtower.autostart.reports import Report, Reporter, cause_of, trace_of
 from tailtower.model.errors import TailtowerError
 
 
@@ -31,7 +31,8 @@ def serve() -> int:
         options = ", ".join(f"{name} {running.options[name]}" for name in ("privacy", "control"))
         send(Report(f"serves {running.address} (pid {running.pid}), with {options}", serving=running.pid))
 
-    logging.basicConfig(handlers=[Reporter(send)], force=True)
+    reporter = Reporter(send)
+    logging.basicConfig(handlers=[reporter], force=True)
     threading.excepthook = lambda failure: logging.getLogger(__name__).error(
         "a thread failed", exc_info=failure.exc_value
     )
@@ -44,7 +45,7 @@ def serve() -> int:
         cause = trace_of(failures)
     else:
         return 0
-    send(Report(masked(cause), is_fatal=True))
+    reporter.report(cause, is_fatal=True)
     return 1
 
 

@@ -3,6 +3,7 @@
 import os
 import plistlib
 import re
+import time
 from pathlib import Path
 
 from tailtower.autostart.manager import MARK, Manager, UnavailableError, answer, ask
@@ -52,8 +53,6 @@ class Launchd(Manager):
             ask("launchctl", "kickstart", self._target)
 
     def stop(self) -> None:
-        import time
-
         answer("launchctl", "bootout", self._target)
         # bootout returns before the job is gone, and until then it cannot be loaded again.
         deadline = time.monotonic() + 25

@@ -1,5 +1,6 @@
 """What is asked of a system's service manager."""
 
+import os
 import subprocess
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -87,6 +88,4 @@ def answer(*command: str) -> str | None:
 
 
 def _text(printed: bytes) -> str:
-    import os
-
     return printed.decode("oem" if os.name == "nt" else "utf-8", errors="replace")

@@ -1,6 +1,8 @@
 """What the server tells the keeper, for its log. A text gets there only if it is known to quote nobody."""
 
+import contextlib
 import logging
+import re
 import sqlite3
 import traceback
 from collections.abc import Callable
@@ -8,11 +10,17 @@ from pathlib import PurePath
 
 import msgspec
 
+from tailtower.config.file import load_config
+from tailtower.config.schema import Config
+from tailtower.config.secrets import secret_values
 from tailtower.model.errors import AgentError, TailtowerError
 from tailtower.model.plain import plain_line
+from tailtower.privacy.door import Door
 
 LONGEST_TEXT = 2000
 FRAMES = 8
+# How tailtower's own errors pass on the words of a chat platform, of cc-connect and of an agent's daemon.
+QUOTATION = re.compile(r"( says| exited with -?\d+|daemon refused \S+): .*", re.DOTALL)
 
 
 class Report(msgspec.Struct, omit_defaults=True):
@@ -27,12 +35,25 @@ class Reporter(logging.Handler):
     def __init__(self, send: Callable[[Report], None]) -> None:
         super().__init__(logging.WARNING)
         self._send = send
+        self._config, self._secrets = Config(), set[str]()
+        self._door = Door("secrets", self._config.privacy)
+        self._follow_config()
 
     def emit(self, record: logging.LogRecord) -> None:
-        try:
-            self._send(Report(masked(words_of(record))))
-        except Exception:
-            return  # logging's own complaint would print the arguments.
+        with contextlib.suppress(Exception):  # logging's own complaint would print the arguments.
+            self.report(words_of(record))
+
+    def report(self, text: str, *, is_fatal: bool = False) -> None:
+        self._follow_config()
+        masked = self._door.mask(QUOTATION.sub(r"\1 (its words are left out)", text))
+        self._send(Report(plain_line(masked)[:LONGEST_TEXT], is_fatal=is_fatal))
+
+    def _follow_config(self) -> None:
+        """A secret that has left the file may be in use until a restart."""
+        with contextlib.suppress(TailtowerError):
+            if (config := load_config()) != self._config:
+                self._secrets.update(secret_values(config))
+                self._config, self._door = config, Door("secrets", config.privacy, self._secrets)
 
 
 def words_of(record: logging.LogRecord) -> str:
@@ -59,16 +80,3 @@ def trace_of(error: BaseException) -> str:
     frames = [(frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)][::-1][:FRAMES]
     places = (f"{'/'.join(PurePath(code.co_filename).parts[-2:])}:{line}" for code, line in frames)
     return f"{type(error).__name__} at {' < '.join(places) or 'an unknown place'}"
-
-
-def masked(text: str) -> str:
-    from tailtower.config.file import load_config
-    from tailtower.config.schema import Config
-    from tailtower.config.secrets import secret_values
-    from tailtower.privacy.door import Door
-
-    try:
-        config = load_config()
-    except TailtowerError:
-        config = Config()
-    return plain_line(Door("secrets", config.privacy, secret_values(config)).mask(text))[:LONGEST_TEXT]

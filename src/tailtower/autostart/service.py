@@ -14,6 +14,7 @@ from tailtower.app.client import Client
 from tailtower.app.running import Running, all_running
 from tailtower.autostart.files import AGAIN, Folder, Phase, Saved
 from tailtower.autostart.manager import Manager
+from tailtower.config.file import load_config
 from tailtower.config.folders import private_dir
 from tailtower.model.errors import TailtowerError
 from tailtower.model.itself import is_standalone, own_command
@@ -60,7 +61,7 @@ def plan() -> Plan:
     return Plan(
         changes=_changes(manager, folder, saved),
         left_out=saved.left_out,
-        notes=[*left_out_notes(saved.left_out), *manager.advice()],
+        notes=[*left_out_notes(saved.left_out), *manager.advice(), *_control_notes()],
     )
 
 
@@ -108,6 +109,11 @@ def status() -> Status:
 def left_out_notes(names: list[str]) -> list[str]:
     advice = "The service saves no secret, no variable of an agent's provider, and no PORT: put them in the config."
     return [f"Left out: {', '.join(names)}. {advice}"] if names else []
+
+
+def _control_notes() -> list[str]:
+    advice = "The service shows no control token. To steer from a browser, pair it once: `tailtower pair --control`."
+    return [advice] if load_config().server.allow_control else []
 
 
 def _status(manager: Manager, folder: Folder) -> Status:
@@ -168,7 +174,7 @@ def _settled(manager: Manager, folder: Folder) -> Status:
 def _stop(manager: Manager, folder: Folder, force: bool) -> None:
     keeping = folder.keeping()
     server = _server(folder) if keeping and keeping.phase == "running" else None
-    if server and not force and server.options.get("control") == "on" and (count := Client(server).working_children()):
+    if server and not force and (count := _at_work(server)):
         raise TailtowerError(
             f"the service owns agents that are at work ({count}), and they would end with it: "
             "stop them first, or use --force"
@@ -183,6 +189,12 @@ def _stop(manager: Manager, folder: Folder, force: bool) -> None:
         if time.monotonic() > deadline:
             raise TailtowerError("the service does not stop")
         time.sleep(0.05)
+
+
+def _at_work(server: Running) -> int:
+    with contextlib.suppress(TailtowerError):  # One that hangs is a reason to restart.
+        return Client(server).working_children()
+    return 0
 
 
 def _to_save(manager: Manager, folder: Folder) -> Saved:

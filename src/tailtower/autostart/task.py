@@ -14,7 +14,7 @@ from tailtower.model.errors import TailtowerError
 # Left to its defaults, a task ends after three days or on battery, and runs at low priority.
 TEMPLATE = """\
 <?xml version="1.0" encoding="UTF-16"?>
-<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+<Task version="1.3" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <RegistrationInfo>
     <Description>{mark}. It watches your coding agents.</Description>
   </RegistrationInfo>

@@ -12,6 +12,7 @@ from tailtower.config.schema import Config
 from tailtower.doctor.explain import explain
 from tailtower.doctor.findings import Finding, Section, counted, ok
 from tailtower.doctor.hook import check_hooks
+from tailtower.doctor.service import check_service
 from tailtower.doctor.setup import check_config, check_port, check_tmux
 from tailtower.doctor.sources import check_sources
 from tailtower.model.errors import TailtowerError
@@ -21,7 +22,7 @@ MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bo
 
 
 async def doctor(ref: SessionRef | None = None, /, *, json: bool = False) -> None:
-    """Check each source, the config, tmux, the hook, the port, chat and the fleet. Given a session, explain its state.
+    """Check sources, config, tmux, hook, service, port, chat and fleet. Given a session, explain its state.
 
     Parameters
     ----------
@@ -51,6 +52,7 @@ async def check_all() -> list[Section]:
         config_section,
         check_tmux(),
         check_hooks(),
+        check_service(),
         check_port(config.server.port),
         await _chat(config),
         *await _fleet(config),

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tailtower.autostart.service import Status
 
 Force = Annotated[bool, Parameter(help="Go on although agents that the service owns are at work, and end them.")]
+INSTALL = "`tailtower service install` starts tailtower at login"
 
 app = App(name="service", help="Start tailtower at login, and again after a crash.")
 
@@ -64,9 +65,6 @@ def status(*, json: bool = False) -> None:
         _say(*service.left_out_notes(found.left_out))
     else:
         _say(f"The service is not installed: {found.summary if found.state == 'foreign' else INSTALL}.")
-
-
-INSTALL = "`tailtower service install` starts tailtower at login"
 
 
 @app.command
