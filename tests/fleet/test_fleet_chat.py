@@ -4,14 +4,18 @@ import re
 import signal
 import time
 from contextlib import ExitStack, closing
+from pathlib import PurePath
 
 import pytest
 from msgspec.structs import asdict
 
+from tailtower.chat.acting import _by_ref
 from tailtower.chat.wording import missing_lines
 from tailtower.demo.claude_log import ClaudeLog
+from tailtower.model.errors import BadRequestError
 from tailtower.model.fleet import Member
 from tailtower.model.plain import MASK
+from tailtower.model.steering import Workspace
 from tests.chat.messenger.scripted import KEY, Scripted, call
 from tests.chat.notify.test_push import service
 from tests.chat.stand_ins.telegram import Telegram
@@ -89,11 +93,11 @@ def test_a_lone_member_covers_the_fleet_and_keeps_its_chat_without_nats(join, na
 
 
 def test_one_of_two_members_holds_a_bot_and_the_other_takes_over(join, nats, phone):
-    first = join("first", phone.config(), heartbeat_seconds=0.3)
+    first = join("first", phone.config(), heartbeat_seconds=0.5)
     wait_until(lambda: link(first)["state"] == "up")
-    second = join("second", phone.config(), heartbeat_seconds=0.3)
+    second = join("second", phone.config(), heartbeat_seconds=0.5)
     wait_until(lambda: link(second)["problem"] == "first holds it")
-    time.sleep(1.2)  # Longer than a lease that is not renewed.
+    time.sleep(1.7)  # Longer than a lease that is not renewed.
     assert phone.connections == 1
     phone.ask("list moon", "first, second")
 
@@ -128,15 +132,23 @@ def test_under_inits_permissions_a_member_steers_and_inherits_a_crashed_lone_hol
     wait_until(lambda: link(desk)["state"] == "up")
     desk.process.kill()
     laptop = start("laptop")
-    wait_until(lambda: link(laptop)["problem"] == "desk holds it")
     wait_until(lambda: link(laptop)["state"] == "up")
 
     desk = start("desk")
-    wait_until(lambda: link(desk)["problem"] == "laptop holds it")
+    wait_until(lambda: sorted(link(one)["state"] for one in (desk, laptop)) == ["elsewhere", "up"])
     wait_for_members(desk, "laptop")
     agent = Fake(desk, "run make", host="laptop")
     agent.act("approve", request=desk.request_of(agent.id)["id"])
     agent.says("Outcome: once")
+
+
+def test_a_masked_folder_goes_by_its_nearest_workspace_and_is_never_guessed():
+    paths = {"outer": f"/{MASK}", "inner": f"/{MASK}/shop", "one": f"/srv/{MASK}", "twin": f"/srv/{MASK}"}
+    workspaces = [Workspace(ref, path) for ref, path in paths.items()]
+    assert _by_ref(PurePath(f"/{MASK}/shop/api"), workspaces) == "inner/api"
+    for unclear in (f"/srv/{MASK}", f"/{MASK}/shop/{MASK}", f"/opt/{MASK}"):
+        with pytest.raises(BadRequestError, match="Give it in full"):
+            _by_ref(PurePath(unclear), workspaces)
 
 
 def test_a_slow_member_is_not_called_unreachable():

@@ -188,7 +188,7 @@ def test_events_travel_masked_and_only_while_watched_and_idle_traffic_is_heartbe
         return not any(one.subject.startswith("tailtower.") for one in heard)
 
     wait_until(is_unwatched)
-    idle = traffic(fleet.nats.url, 2, fleet.desk.sessions)
+    idle = traffic(fleet.nats.url, 3 * BEAT, fleet.desk.sessions)
     beats = {f"$KV.tailtower.{name}.beat" for name in NAMES}
     # The rest are those beats on their way to each member, and their receipts.
     assert {one.subject for one in idle if not one.subject.startswith("_INBOX.")} == beats

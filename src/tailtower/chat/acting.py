@@ -174,15 +174,16 @@ async def _spelled_out(talk: Talk, action: Run, allowed: list[str]) -> Run:
 def _by_ref(folder: PurePath, workspaces: list[Workspace]) -> str:
     """Another machine masks its paths, and would not know one again."""
     below = {one.ref: folder.relative_to(one.path) for one in workspaces if folder.is_relative_to(one.path)}
-    fitting = [f"{ref}/{rest.as_posix()}" for ref, rest in below.items() if MASK not in str(rest)]
-    if len(fitting) != 1:
+    depth = min((len(rest.parts) for rest in below.values()), default=0)
+    nearest = [f"{ref}/{rest.as_posix()}" for ref, rest in below.items() if len(rest.parts) == depth]
+    if len(nearest) != 1 or MASK in nearest[0]:
         raise BadRequestError(
             t(
                 "That machine masks the folder's path, so it is not clear which is meant. Give it in full after -w.",
                 "那台机器遮蔽了该目录的路径，无法确定是哪一个。请在 -w 后写出完整路径。",
             )
         )
-    return fitting[0]
+    return nearest[0]
 
 
 def _described(talk: Talk, action: Steer, session: Session | None) -> list[Block]:
