@@ -114,7 +114,7 @@ def import_(source: str | None = None, /, *, dry_run: Flag = False) -> None:
 
     report = import_setups(chosen_setups(source), dry_run=dry_run)
     print(report.text())
-    if report.unreadable and not report.files_read:
+    if report.unreadable and report.found_nothing:
         raise ConfigError(report.unreadable[0])
 
 

@@ -115,7 +115,7 @@ def _edit(*changes: Change) -> str | None:
             old = DEFAULT_FILE.read_text("utf-8")
         known = {str(error) for error in errors_in(old, path)}
         # A file of no bytes would look to a running server like a save that failed.
-        new = reduce(_changed, changes, old.removeprefix(BOM).replace("\r\n", "\n")) or "\n"
+        new = _all_changed(old.removeprefix(BOM).replace("\r\n", "\n"), changes) or "\n"
         new = BOM * old.startswith(BOM) + (new.replace("\n", "\r\n") if "\r\n" in old else new)
         if len(new.encode()) > MAX_BYTES:
             raise ConfigError(f"{path} would be over the limit of 1 MB")
@@ -127,11 +127,24 @@ def _edit(*changes: Change) -> str | None:
     return located(errors[0], new, path) if errors else None
 
 
-def _changed(text: str, change: Change) -> str:
+def _all_changed(text: str, changes: tuple[Change, ...]) -> str:
+    """Parsing is the slow part, so they are first tried together."""
+
+    def together(table: Document, inline: bool) -> None:
+        for change in changes:
+            change(table, inline)
+
+    try:
+        return _changed(text, together, styles=(False,))
+    except ConfigError:
+        return reduce(_changed, changes, text)
+
+
+def _changed(text: str, change: Change, styles: tuple[bool, ...] = (False, True)) -> str:
     """Among dotted keys, tomlkit can put a header that captures the lines below it, so the result is checked."""
     expected = tomllib.loads(text)
     change(expected, False)
-    for inline in (False, True):
+    for inline in styles:
         with contextlib.suppress(ValueError, TOMLKitError):
             document = tomlkit.parse(text)
             change(document, inline)

@@ -33,6 +33,7 @@ def import_setups(setups: Sequence[Setup], *, dry_run: bool = False) -> Report:
             raise BadRequestError(f"{config_path()} is tailtower's own config, and cannot be {setup.tool}'s too")
         report.sources.append(f"{setup.tool}: {setup.place}")
         (read_agenttail if setup.tool == "agenttail" else read_agent_connect)(setup, found)
+    report.found_nothing = not (found.settings or found.nicknames)
     changes, platforms = _new_settings(found), _new_platforms(found)
     has_store = bool(found.nicknames) and (not dry_run or (data_dir() / FILE_NAME).exists())
     with contextlib.closing(open_durable(data_dir()) if has_store else scratch_durable()) as database:

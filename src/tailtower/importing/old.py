@@ -130,7 +130,6 @@ def read_old(path: Path, report: Report, *, is_toml: bool = False) -> Old | None
     except (RecursionError, ValueError, OSError):
         report.unreadable.append(f"{path} is out of reach, is nested too deeply, or holds too long a number")
     else:
-        report.files_read += 1
         return Old(values, f"{path.name}: ", report)
     return None
 

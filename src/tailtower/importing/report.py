@@ -8,7 +8,7 @@ from tailtower.model.plain import plain_line
 @dataclass
 class Report:
     dry_run: bool = False
-    files_read: int = 0
+    found_nothing: bool = False
     sources: list[str] = field(default_factory=list)
     imported: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)

@@ -16,7 +16,7 @@ Statement = tuple[int, str]
 
 def salvaged(text: str) -> tuple[dict[str, Any], list[str]]:
     """With complaints about what belongs to no key."""
-    text = text.removeprefix(BOM).replace("\r\n", "\n")
+    text = re.sub(r"\r\n?", "\n", text.removeprefix(BOM))
     if OVERLONG_KEY.search(text):
         raise RecursionError
     if (whole := _parsed(text)) is not None:
@@ -30,7 +30,7 @@ def salvaged(text: str) -> tuple[dict[str, Any], list[str]]:
             lost.append(f"line {line} is not valid TOML")
             found = _HEADER.match(header)
             header = f"{found[1]}{found[2]}{']' * len(found[1])}\n" if found else ""
-        table = header + _body(statements)
+        table = header + _body(statements, lost)
         if _parsed(kept + table) is None:
             lost.append(f"the table at line {line} is there twice, or is not valid TOML")
         else:
@@ -56,12 +56,15 @@ def _tables(text: str) -> list[list[Statement]]:
     return tables
 
 
-def _body(statements: list[Statement]) -> str:
+def _body(statements: list[Statement], lost: list[str]) -> str:
     body: dict[str, str] = {}
     for line, statement in statements:
         key = _KEY.findall(statement)[0]
         if key not in body and _parsed(statement) is not None:
             body[key] = statement
+        elif key not in body and _parsed(first := statement.partition("\n")[0] + "\n") is not None:
+            body[key] = first
+            lost.append(f"what follows line {line} is not valid TOML")
         else:
             body[key] = f'"{key}" = {{"{BROKEN}" = {line}}}\n'
     return "".join(body.values())
