@@ -3,7 +3,14 @@
 import io
 import os
 import sys
+from collections.abc import Iterable
 from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tailtower import __version__
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 COMMANDS = {
     "serve": "serve:serve",
@@ -32,6 +39,7 @@ COMMANDS = {
     "init": "init:init",
     "config": "config:app",
     "service": "service:app",
+    "completion": "completion:completion",
     "hook": "hook:app",
     "dsh-plugin": "dsh_plugin:app",
     "bridge": "bridge:app",
@@ -68,26 +76,34 @@ def log_to_stderr() -> None:
     logging.basicConfig(format="tailtower: %(message)s")
 
 
-def _run(words: list[str]) -> int:
-    if words and words[0] in QUICK and (command := import_module(f"tailtower.cli.{words[0]}").quick(words[1:])):
-        command()
-        return 0
-    from cyclopts import App, CycloptsError, Parameter
+def parser(names: Iterable[str] = COMMANDS) -> "App":
+    from cyclopts import App, Parameter
 
-    from tailtower import __version__
-
-    log_to_stderr()
     app = App(
         name="tailtower",
         help="tail -f and a control tower for AI coding agents. With no command, it serves the page.",
         version=__version__,
         default_parameter=Parameter(negative=()),
     )
-    if not words or (words[0].startswith("-") and words[0] not in (*app.help_flags, *app.version_flags)):
-        words = ["serve", *words]
-    for name in [words[0]] if words[0] in COMMANDS else COMMANDS:
+    for name in names:
         module, _, function = COMMANDS[name].partition(":")
         app.command(getattr(import_module(f"tailtower.cli.{module}"), function), name=name)
+    return app
+
+
+def _run(words: list[str]) -> int:
+    if words == ["--version"]:
+        print(__version__)
+        return 0
+    if words and words[0] in QUICK and (command := import_module(f"tailtower.cli.{words[0]}").quick(words[1:])):
+        command()
+        return 0
+    from cyclopts import CycloptsError
+
+    log_to_stderr()
+    if not words or (words[0].startswith("-") and words[0] not in ("--help", "-h", "--version")):
+        words = ["serve", *words]
+    app = parser(words[:1] if words[0] in COMMANDS else COMMANDS)
     try:
         app(words, exit_on_error=False, print_error=False)
     except CycloptsError as error:
