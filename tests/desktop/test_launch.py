@@ -17,7 +17,7 @@ def test_without_qt_it_names_the_extra(monkeypatch):
     hidden = "import sys; sys.modules['PySide6'] = None; from tailtower.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", hidden, "hud"], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stderr.count("\n"), all_running()) == (1, 1, [])
-    assert "tailtower[hud]" in done.stderr
+    assert "the extra `hud`" in done.stderr
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -307,6 +307,6 @@ def test_no_jetstream_and_no_extra_each_give_one_line(play, monkeypatch):
         guest = await rig.join("laptop", serving=False)
         assert problem_of(guest) == "the NATS server has no JetStream: start it with -js"
         monkeypatch.setitem(sys.modules, "nats", None)
-        assert "tailtower[fleet]" in problem_of(await rig.join("desk", serving=False))
+        assert "the extra `fleet`" in problem_of(await rig.join("desk", serving=False))
 
     play(scene, "-js=false")

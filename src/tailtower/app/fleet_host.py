@@ -21,6 +21,7 @@ from tailtower.fleet.sessions import Fleet
 from tailtower.fleet.steered import Steered
 from tailtower.fleet.totals import Totals
 from tailtower.model.errors import TailtowerError
+from tailtower.model.itself import how_to_add
 from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
@@ -28,7 +29,7 @@ from tailtower.store.audit import Audit
 from tailtower.tower.tower import Tower
 
 CONFIG_SECONDS = 0.5
-NO_EXTRA = "[fleet] needs the extra `fleet`: install tailtower[fleet]"
+NO_EXTRA = f"[fleet] needs more packages: {how_to_add('fleet')}"
 logger = logging.getLogger(__name__)
 
 

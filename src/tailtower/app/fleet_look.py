@@ -7,11 +7,12 @@ from importlib.util import find_spec
 from tailtower.config.schema import Fleet
 from tailtower.model.errors import TailtowerError
 from tailtower.model.fleet import Member
+from tailtower.model.itself import how_to_add
 
 
 def need_extra(*modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise TailtowerError("a fleet needs more packages: install tailtower[fleet]")
+        raise TailtowerError(f"a fleet needs more packages: {how_to_add('fleet')}")
 
 
 async def members_now(settings: Fleet) -> list[Member]:

@@ -4,7 +4,7 @@ from tailtower.cli.serve import Port
 
 
 def hud(*, port: Port = None, with_parent: bool = False) -> None:
-    """Show the agents on a card above all windows, with a tray icon and notifications. Needs tailtower[hud].
+    """Show the agents on a card above all windows, with a tray icon and notifications. Needs the extra `hud`.
 
     Parameters
     ----------

@@ -15,6 +15,7 @@ from tailtower.app.running import find_running
 from tailtower.config.live import LiveConfig
 from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
+from tailtower.model.itself import how_to_add
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -59,7 +60,7 @@ def application() -> "QApplication":
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
     except ModuleNotFoundError:
-        raise TailtowerError("the HUD needs Qt: install tailtower[hud], or use `uv run --extra hud`") from None
+        raise TailtowerError(f"the HUD needs Qt: {how_to_add('hud')}") from None
     except ImportError as error:
         raise TailtowerError(f"Qt lacks a system library: {error}") from None
     said: list[str] = []

@@ -25,3 +25,8 @@ def script_command(path: str, *words: str) -> list[str]:
         return [sys.executable, RUN_SCRIPT, path, *words]
     # An environment's Python goes with the environment. Its base stays.
     return [getattr(sys, "_base_executable", sys.executable), "-IS", path, *words]
+
+
+def how_to_add(extra: str) -> str:
+    """Not `pip install`: the name tailtower on an index is not this project's."""
+    return f"install tailtower again with the extra `{extra}`, as docs/install.md says"

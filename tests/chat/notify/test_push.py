@@ -82,7 +82,7 @@ def test_link_health_and_doctor_show_a_url_while_it_fails(home, service, monkeyp
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "apprise", None)
-    with pytest.raises(ChannelError, match=r"tailtower\[push\]"):
+    with pytest.raises(ChannelError, match="the extra `push`"):
         service_for("json://127.0.0.1/", 1)
 
 

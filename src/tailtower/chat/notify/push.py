@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from tailtower.chat.channel import ChannelError
 from tailtower.model.chat import Block, Code, Line, Message
+from tailtower.model.itself import how_to_add
 from tailtower.privacy.door import Door
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def service_for(url: str, number: int) -> "Apprise":
     try:
         from apprise import Apprise, AppriseAsset, OverflowMode
     except ImportError:
-        raise ChannelError("notify.push needs apprise: install tailtower[push]") from None
+        raise ChannelError(f"notify.push needs apprise: {how_to_add('push')}") from None
     logging.getLogger("apprise").disabled = True  # It quotes URLs.
     services = Apprise(asset=AppriseAsset(app_id="tailtower", app_desc="tailtower"))
     if not services.add(url.strip()):
