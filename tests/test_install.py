@@ -1,5 +1,6 @@
 """Each way to install, on what a fresh clone holds, outside the checkout and with no Node on PATH."""
 
+import json
 import os
 import re
 import shutil
@@ -14,10 +15,14 @@ from urllib.parse import urlsplit
 import httpx
 import psutil
 import pytest
+from filelock import FileLock
 from uv import find_uv_bin
 
+from tailtower import __version__
 from tailtower.dsh_plugin.profile import BUNDLE
 from tests.needs import ROOT, TOOLS, program
+from tests.release.releases import Releases
+from tests.support.page import assert_whole
 from tests.support.server import Served
 from tests.support.tower import append
 
@@ -32,6 +37,12 @@ REGISTRY_SETTING = re.compile(
 REGISTRY_SETTINGS = {name: value for name, value in os.environ.items() if REGISTRY_SETTING.fullmatch(name)}
 NODE_PROGRAMS = {"node", "nodejs", "npm", "npx"}
 UV = find_uv_bin()
+COPY_PAGE = """
+const fs = require("fs"), index = "../src/tailtower/server/page/index.html", title = /<title>[^<]*/;
+fs.cpSync("built", "../src", { recursive: true });
+const [wanted] = fs.readFileSync("index.html", "utf8").match(title);
+fs.writeFileSync(index, fs.readFileSync(index, "utf8").replace(title, wanted));
+"""
 
 
 def without_node(folder, mirror):
@@ -63,14 +74,36 @@ def git(*arguments, cwd):
     return subprocess.check_output([program("git", package="git"), *identity, *arguments], cwd=cwd, text=True)
 
 
-@pytest.fixture
-def checkout(tmp_path):
-    copy = tmp_path / "check out"
+def clone(copy):
     for name in git("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split("\0"):
         if (ROOT / name).is_file() and not name.startswith("tests/"):
             (copy / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, copy / name)
     assert not (copy / "src/tailtower/server/page").exists()
+    return copy
+
+
+@pytest.fixture
+def wheel(tmp_path_factory, tmp_path, worker_id):
+    """From the sdist. This is the one time that the page is built, by whichever worker comes first."""
+    base = tmp_path_factory.getbasetemp()
+    dist = (base if worker_id == "master" else base.parent) / "dist"
+    with FileLock(dist.with_suffix(".lock")):
+        if not any(dist.glob("*.whl")):
+            subprocess.run([UV, "build", "--out-dir", dist], cwd=clone(tmp_path / "first clone"), check=True)
+            shutil.rmtree(tmp_path / "first clone")
+    return next(dist.glob("*.whl"))
+
+
+@pytest.fixture
+def checkout(tmp_path, wheel):
+    """Its `npm run build` copies the wheel's page, and gives it the title of web/index.html."""
+    copy = clone(tmp_path / "check out")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(copy / "web/built", [name for name in archive.namelist() if "/server/page/" in name])
+    (copy / "web/package.json").write_text(json.dumps({"scripts": {"build": "node copy.cjs"}}))
+    (copy / "web/package-lock.json").write_text(json.dumps({"lockfileVersion": 3, "packages": {"": {}}}))
+    (copy / "web/copy.cjs").write_text(COPY_PAGE)
     return copy
 
 
@@ -90,15 +123,6 @@ def serving(*uv_arguments, cwd):
                     process.kill()
 
 
-def assert_whole(api):
-    page = api.get("/").raise_for_status().text
-    assets = re.findall(r'"(/assets/[^"]+)"', page)
-    assert {Path(asset).suffix for asset in assets} == {".js", ".css", ".svg"}
-    for asset in assets:
-        assert api.get(asset).raise_for_status().content
-    assert re.fullmatch(r"\d{4}-\d\d-\d\d", api.get("/api/info").json()["prices_date"])
-
-
 def test_a_checkout_runs_and_follows_changes_to_the_page(checkout):
     with serving("run", "--no-dev", cwd=checkout) as api:
         assert_whole(api)
@@ -108,15 +132,17 @@ def test_a_checkout_runs_and_follows_changes_to_the_page(checkout):
         assert "<title>changed" in api.get("/").text
 
 
-def test_a_wheel_made_from_the_sdist_runs(checkout, tmp_path, home):
-    subprocess.run([UV, "build", "--out-dir", tmp_path / "dist"], cwd=checkout, check=True)
-    shutil.rmtree(checkout)
-    (wheel,) = (tmp_path / "dist").glob("*.whl")
+def test_a_wheel_made_from_the_sdist_installs_by_the_script_and_runs(wheel, tmp_path, home, monkeypatch):
     with zipfile.ZipFile(wheel) as archive:
         assert "tailtower/server/page/licences/inter.txt" in archive.namelist()
         assert {f"tailtower/dsh_plugin/bundle/{file.name}" for file in BUNDLE.iterdir()} < set(archive.namelist())
-    with serving("tool", "run", "--from", wheel, cwd=home) as api:
-        assert_whole(api)
+    monkeypatch.setenv("PATH", f"{Path(UV).parent}{os.pathsep}{os.environ['PATH']}")
+    with Releases(tmp_path / "releases") as releases:
+        shutil.copy(wheel, releases.folder(__version__))
+        script = releases.publish(__version__) / "install.sh"
+        subprocess.run([program("sh", package="dash")], input=script.read_bytes(), check=True)
+    with Served(launcher=[home / ".local/bin/tailtower"]) as server:
+        assert_whole(server.client)
 
 
 def test_a_git_address_runs(checkout, home):
