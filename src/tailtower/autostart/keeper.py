@@ -51,7 +51,7 @@ def keep(folder: Folder) -> None:
         try:
             with FileLock(folder.path / "keeper.lock", mode=0o600, timeout=1):
                 _take_on(folder.read_saved().variables)
-                signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+                signal.signal(signal.SIGTERM, _leave)
                 Keeper(folder, log).run()
         except SystemExit:
             log.say("the service was stopped")
@@ -62,6 +62,11 @@ def keep(folder: Folder) -> None:
         except Exception as error:
             log.say(f"the keeper failed: {trace_of(error)}")
             raise SystemExit(1) from None
+
+
+def _leave(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one would cut short the wait for the server.
+    sys.exit(0)
 
 
 def _take_on(variables: dict[str, str | None]) -> None:
