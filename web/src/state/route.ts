@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { asQuery } from "../api/client.ts";
+import { here, hrefOf } from "./address.ts";
 
-const here = () => location.pathname + location.search;
 const address = signal(here());
 const path = computed(() => address.value.split("?")[0] ?? "/");
 const query = computed(() => address.value.slice(path.value.length));
@@ -54,16 +54,16 @@ export const amended = (values: Query) =>
   withQuery(path.value, { ...Object.fromEntries(routedQuery.value), ...values });
 
 export function navigate(to: string, how: "pushState" | "replaceState" = "pushState"): void {
-  if (to !== here()) history[how](null, "", to);
+  if (to !== here()) history[how](null, "", hrefOf(to));
   address.value = here();
 }
 
 /** The attributes of a link within the page. A click with a modifier is left to the browser. */
-export function linkTo(href: string) {
+export function linkTo(to: string) {
   const onClick = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    navigate(href);
+    navigate(to);
   };
-  return { href, onClick };
+  return { href: hrefOf(to), onClick };
 }

@@ -81,7 +81,7 @@ export function Plot<C extends Column>({ label, height, columns, ticks, format, 
         {columns.map((column, place) => (
           <a
             key={column.key}
-            href={column.href}
+            href={linkTo(column.href).href}
             onClick={linkTo(column.href).onClick}
             tabIndex={column === stop ? 0 : -1}
             onPointerMove={() => pointAt(column.key)}
