@@ -3,7 +3,7 @@ import { defineConfig, type Plugin } from "vite";
 import { manifest } from "./src/webapp/manifest.ts";
 
 /** Vite lists the licences of bundled code only. The fonts' must travel with them too. */
-const fontLicences: Plugin = {
+export const fontLicences: Plugin = {
   name: "font-licences",
   generateBundle() {
     for (const font of ["inter", "jetbrains-mono"]) {
