@@ -2,11 +2,13 @@
 
 import contextlib
 import json
+import socket
 import tomllib
 
 import pytest
 
 from tailtower.app.background import watching_server
+from tailtower.autostart import service
 from tailtower.config.edit import DEFAULT_FILE
 from tailtower.config.file import load_config
 from tailtower.config.folders import config_path, data_dir, write_private
@@ -22,6 +24,7 @@ from tests.chat.stand_ins.telegram import TOKEN
 from tests.onboarding.terminal import QUESTION
 from tests.support import fakes
 from tests.support.server import Served, run
+from tests.support.service import managed
 from tests.support.tower import append, claude_path, claude_prompt
 
 pytestmark = pytest.mark.server
@@ -205,6 +208,31 @@ def test_a_server_with_working_agents_is_restarted_only_by_a_yes(init, home):
 
         init().finish(Restart="y")
         assert watching_server().pid != server.process.pid
+
+
+def test_the_service_is_installed_and_takes_up_later_changes(init, tmp_path, monkeypatch):
+    configure("[server]\nport = 0\n")
+    with managed(tmp_path / "manager", monkeypatch):
+        init().finish(now="n")
+        assert not service.status().installed
+        assert "It runs with these settings" in init().finish(login="y")
+        assert (first := service.status()).state == "running"
+
+        assert "It starts at each login" in init().finish(control="y")
+        running = watching_server()
+        assert running.options["control"] == "on"
+        assert first.pid != running.pid == service.status().pid
+
+
+def test_a_step_that_fails_says_why_and_the_rest_go_on(init, home, monkeypatch):
+    monkeypatch.setenv("TAILTOWER_SERVER_ALLOW_CONTROL", "false")
+    write_private(settings := home / ".claude/settings.json", b"{broken")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        configure(own := f"[server]\nport = {taken.getsockname()[1]}\n")
+        shown = init().finish(control="y")
+    for cause in ("ALLOW_CONTROL sets it", "is not valid JSON", "in use by another program", "No server is running"):
+        assert cause in shown
+    assert (config_path().read_text(), settings.read_text()) == (own, "{broken")
 
 
 def test_a_stored_key_does_not_follow_a_new_address(init, model):

@@ -29,7 +29,9 @@ def set_channel(screen: Screen) -> None:
     if _set_credentials(screen, key, known[key]):
         from tailtower.onboarding.chat_pairing import pair_chat
 
-        pair_chat(screen, known[key])
+        # A new bot does not know the chat that was paired with the old one.
+        old, new = (one.chat.get(known[key].name, Chat()) for one in (config, load_config()))
+        pair_chat(screen, known[key], is_replaced=_is_complete(known[key], old) and old != new)
 
 
 def _held(key: str, platform: Platform, config: Config) -> Chat:
@@ -63,6 +65,13 @@ def _set_credentials(screen: Screen, key: str, platform: Platform) -> bool:
     address = held.api_url or (LARK if key == "lark" else None)
     if not _is_complete(platform, held):
         screen.numbered([line] for line in platform.directions)
+        if _is_complete(platform, config.chat.get(platform.name, held)):
+            screen.warn(
+                t(
+                    "Feishu and Lark share one table: this replaces the other's bot.",
+                    "飞书和 Lark 共用一个配置表，这会替换原有的机器人。",
+                )
+            )
     announce(screen, f"[chat.{platform.name}]")
     if address:
         screen.note(t(f"The credentials go to `{host_of(address)}`.", f"凭证会发往 `{host_of(address)}`。"))

@@ -31,9 +31,10 @@ LOOK_SECONDS = 0.1
 PARTING_SECONDS = 3
 
 
-def pair_chat(screen: Screen, platform: Platform) -> None:
+def pair_chat(screen: Screen, platform: Platform, *, is_replaced: bool) -> None:
     config = load_config()
-    if platform.name in targets(config) and not screen.agrees(
+    is_paired = platform.name in targets(config) and not is_replaced
+    if is_paired and not screen.agrees(
         t("A chat is paired. Pair another, to get the notifications?", "已有配对。再配对一个来接收通知？")
     ):
         return
@@ -41,7 +42,9 @@ def pair_chat(screen: Screen, platform: Platform) -> None:
     if paired := asyncio.run(_pair(screen, platform, replace(config, messenger=Messenger()))):
         screen.done(t(f"Paired with `{paired.name}`", f"已与 `{paired.name}` 配对"))
     else:
-        screen.warn(t("Nobody was paired. `tailtower pair` does it later.", "未配对。之后可运行 `tailtower pair`。"))
+        screen.warn(
+            t("Nobody new was paired. `tailtower pair` does it later.", "未配对。之后可运行 `tailtower pair`。")
+        )
 
 
 async def _pair(screen: Screen, platform: Platform, config: Config) -> Pairing | None:

@@ -14,6 +14,13 @@ def offer_import(screen: Screen, setups: Sequence[Setup]) -> None:
     if not (preview.imported or preview.unreadable):
         tools = ", ".join(setup.tool for setup in setups)
         screen.done(t(f"{tools}: nothing new to import.", f"{tools}：没有可导入的新设置。"))
+        if preview.unsafe:
+            screen.note(
+                t(
+                    "`tailtower config import --dry-run` lists what is left behind.",
+                    "未导入的内容见 `tailtower config import --dry-run`。",
+                )
+            )
         return
     for heading, lines in preview.sections().items():
         screen.say(f"`{heading}`")

@@ -85,14 +85,14 @@ def _feishu(label: str, site: str) -> Platform:
             f"At `{site}/app`, create a custom app, and add the Bot capability.",
             f"在 `{site}/app` 创建企业自建应用，添加机器人能力。",
         ),
-        t(f"Grant {scopes}.", f"开通权限 {scopes}。"),
+        t(f"Grant {scopes}, and publish a version.", f"开通权限 {scopes}，并发布版本。"),
         t("Copy the App ID and App Secret.", "在“凭证与基础信息”中复制 App ID 和 App Secret。"),
     ]
     events = t(
         "Now, under Events and callbacks, choose the long connection for both. Add the event `im.message.receive_v1` "
-        "and the callback `card.action.trigger`, and publish a version.",
+        "and the callback `card.action.trigger`, and publish again.",
         "现在到“事件与回调”，两处都选择长连接，"
-        "添加事件 `im.message.receive_v1` 和回调 `card.action.trigger`，然后发布版本。",
+        "添加事件 `im.message.receive_v1` 和回调 `card.action.trigger`，然后再次发布。",
     )
     return Platform("feishu", label, {"app_id": "App ID", "app_secret": "App Secret"}, directions, events)
 

@@ -25,16 +25,12 @@ CONNECT_SECONDS = 10
 def run_server(screen: Screen, before: Config) -> None:
     """`before` are the settings that `init` began with."""
     running = watching_server()
+    is_current = running is not None and not _is_behind(running, before)
     if running is None:
         screen.will(t("This starts tailtower in the background.", "这一步会在后台启动 tailtower。"))
         if not screen.agrees(t("Start it now?", "现在启动？"), default=True):
             return
-    elif not _is_behind(running, before):
-        screen.done(
-            t(f"It runs with these settings, at `{running.address}`.", f"已按当前设置运行于 `{running.address}`。")
-        )
-        return
-    elif not _may_restart(screen, running, before):
+    elif not (is_current or _may_restart(screen, running, before)):
         screen.warn(
             t(
                 "It keeps its old settings: those that allow more wait for a restart. "
@@ -43,8 +39,9 @@ def run_server(screen: Screen, before: Config) -> None:
             )
         )
         return
-    with screen.busy(t("Starting", "正在启动")):
-        running = _start_in_place_of(running)
+    with screen.busy(t("Waiting for the server", "正在等待服务器")):
+        if not (running and is_current):
+            running = _start_in_place_of(running)
         _await_links(running)
     screen.done(t(f"It runs with these settings, at `{running.address}`.", f"已按当前设置运行于 `{running.address}`。"))
 

@@ -33,7 +33,7 @@ def walk_through(doctor: Doctor, *, force: bool) -> None:
         screen.gap()
         screen.say(
             t(
-                "Stopped. What has a ✓ is saved, and `tailtower init` goes on from there.",
+                "Stopped. What has a ✓ is saved. Run `tailtower init` again for the rest.",
                 "已停止。带 ✓ 的设置已保存，再次运行 `tailtower init` 即可继续。",
             )
         )
