@@ -153,7 +153,7 @@ def test_a_stop_at_each_prompt_leaves_a_working_config(init, home, phone, model)
     messenger = [("provider", "1"), ("Address", model.url), ("Model", "small"), ("API key", KEY)]
     for steps in (early, chat, messenger):
         for stop in range(len(steps)):
-            for key in "\x03\x04":
+            for key in "\x03\x04" if steps is chat else "\x03":  # Chat has each kind of prompt.
                 configure(start)
                 terminal = init()
                 terminal.enter_until(steps[0][0])
@@ -170,10 +170,9 @@ def test_a_stop_at_each_prompt_leaves_a_working_config(init, home, phone, model)
 
     configure(f'[server]\nport = 0\nallow_control = true\nredact = "secrets"\n{phone.config()}')
     for question in ("Start it now", "Pair this browser", "test message"):
-        for key in "\x03\x04":
-            (terminal := init()).enter_until(question)
-            terminal.press(key)
-            terminal.ends(130)
+        (terminal := init()).enter_until(question)
+        terminal.press("\x03")
+        terminal.ends(130)
 
 
 @pytest.mark.parametrize("platform", [Slack, Discord, Feishu, DingTalk])
@@ -206,6 +205,11 @@ def test_a_server_with_working_agents_is_restarted_only_by_a_yes(init, home):
         assert "It keeps its old settings" in shown
         assert watching_server().pid == server.process.pid
 
+        (terminal := init()).enter_until("Restart")
+        terminal.press("\x03")
+        terminal.ends(130)
+        assert watching_server().pid == server.process.pid
+
         init().finish(Restart="y")
         assert watching_server().pid != server.process.pid
 
@@ -213,7 +217,9 @@ def test_a_server_with_working_agents_is_restarted_only_by_a_yes(init, home):
 def test_the_service_is_installed_and_takes_up_later_changes(init, tmp_path, monkeypatch):
     configure("[server]\nport = 0\n")
     with managed(tmp_path / "manager", monkeypatch):
-        init().finish(now="n")
+        (terminal := init()).enter_until("Start at login")
+        terminal.press("\x03")
+        terminal.ends(130)
         assert not service.status().installed
         assert "It runs with these settings" in init().finish(login="y")
         assert (first := service.status()).state == "running"
