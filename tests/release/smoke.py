@@ -120,6 +120,13 @@ def test_it_starts_itself_in_the_background(monkeypatch):
         server.kill()
 
 
+def test_the_dsh_plugin_is_told_how_to_run_it(home):
+    append(home / ".dsh/profiles/web/package.json", {"dsh": {"profile": {"bundles": []}}})
+    run("dsh-plugin", "install")
+    command = json.loads(next(home.glob(".dsh/**/installed.json")).read_bytes())["command"]
+    assert subprocess.check_output([*command, "--version"], text=True) == f"{__version__}\n"
+
+
 @unix
 def test_top(home, tmux):
     append(claude_path(home), claude_prompt("Tidy the shop"), claude_reply("r"))
