@@ -34,6 +34,10 @@ param(
 
     function Select-Given { $args | Where-Object { $_ } | Select-Object -First 1 }
 
+    function Set-ConsoleEncoding($Encoding) {
+        try { [Console]::OutputEncoding = $Encoding } catch { Write-Verbose 'There is no console.' }
+    }
+
     function Get-File($Place, $Name) {
         $path = Join-Path $work $Name
         try {
@@ -135,7 +139,7 @@ param(
     $encoding = [Console]::OutputEncoding
     try {
         # uv prints folders in UTF-8, whatever the console's code page.
-        [Console]::OutputEncoding = New-Object Text.UTF8Encoding $false
+        Set-ConsoleEncoding (New-Object Text.UTF8Encoding $false)
         $sums = Get-File $From SHA256SUMS
         $wheel = [regex]::Match((Get-Content -Raw -LiteralPath $sums), 'tailtower-\d[\da-z.]*-py3-none-any\.whl').Value
         if (-not $wheel) { throw 'SHA256SUMS names no wheel of tailtower.' }
@@ -157,7 +161,7 @@ param(
         if ($LASTEXITCODE) { throw 'uv could not install it. If tailtower is running, stop it first.' }
         $folder = [IO.Path]::GetFullPath((& $uv tool dir --bin))
     } finally {
-        [Console]::OutputEncoding = $encoding
+        Set-ConsoleEncoding $encoding
         Pop-Location
         Remove-Item -Recurse -Force -LiteralPath $work -ErrorAction Continue
         foreach ($name in $before.Keys) {
