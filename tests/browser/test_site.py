@@ -115,6 +115,9 @@ def test_reports_and_refusals_on_a_phone(site, page):
     page.goto(f"{site}#/board")
     page.get_by_role("radio", name="离开期间").click()
     expect(page.locator(".digest")).to_contain_text("Fix checkout totals")
+    page.keyboard.press("Alt+n")
+    expect(page.get_by_role("dialog")).to_contain_text("这是录像")
+    page.keyboard.press("Escape")
     add_axe(page)
     assert page.evaluate(VIOLATIONS.replace("axe.run(", "axe.run('.site-line', ")) == []
     assert page.evaluate("navigator.serviceWorker.getRegistrations()") == []
