@@ -1,13 +1,16 @@
 import logging
+import re
 import stat
+from pathlib import Path
 
 import pytest
 
+import tailtower
 from tailtower.autostart import keeper
 from tailtower.autostart.reports import Reporter
 from tailtower.chat.channel import ChannelError
 from tailtower.config.folders import config_path, write_private
-from tailtower.model.errors import AgentError
+from tailtower.model.errors import AgentError, OwnWords
 
 SAID = "the launch is on Friday"
 
@@ -16,6 +19,13 @@ def raised():
     try:
         raise ValueError(SAID)
     except ValueError as error:
+        return error
+
+
+def refused(words=None):
+    try:
+        raise ChannelError(words or "the token is not accepted")
+    except ChannelError as error:
         return error
 
 
@@ -33,11 +43,11 @@ def reported(reporter, reports, name, text, *arguments, error=None):
         ("tailtower.x", "it failed", [], ExceptionGroup(SAID, [raised()]), "it failed: ValueError at "),
         ("tailtower.x", "fleet: %s", [raised()], None, "fleet: ValueError"),
         ("tailtower.x", "%s", [AgentError(SAID)], None, "AgentError"),
-        ("tailtower.x", "%s", [OSError(2, "No such file", SAID)], None, "No such file"),
-        ("tailtower.x", "lost: %s", [ChannelError(f"Discord says: no\n{SAID}")], None, "lost: Discord says ("),
-        ("tailtower.x", "%s", [f"cc-connect exited with 1: {SAID}"], None, "cc-connect exited with 1 ("),
-        ("tailtower.x", "%s", [f"Codex's daemon refused turn/start: {SAID}"], None, "Codex's daemon refused turn"),
-        ("tailtower.x", "%s", [ChannelError("slack is switched off")], None, "slack is switched off"),
+        ("tailtower.x", "%s", [OSError(2, SAID, SAID)], None, "No such file"),
+        ("tailtower.x", "lost: %s", [refused(f"Feishu refused ({SAID})")], None, "lost: ChannelError at autostart/"),
+        ("tailtower.x", "%s: %s", [OwnWords("feishu"), f"in new words, {SAID}"], None, "feishu: … (client.py:7)"),
+        ("tailtower.x", "%d of %s", [3, {"text": SAID}], None, "3 of …"),
+        ("tailtower.x", "%s", [refused()], None, "the token is not accepted"),
     ],
 )
 def test_a_record_keeps_its_cause_and_quotes_nobody(name, text, arguments, error, wanted):
@@ -47,12 +57,18 @@ def test_a_record_keeps_its_cause_and_quotes_nobody(name, text, arguments, error
     assert "Friday" not in line
 
 
+def test_every_warning_has_a_fixed_wording():
+    sources = (path.read_text("utf-8") for path in Path(tailtower.__file__).parent.rglob("*.py"))
+    call = re.compile(r"(?:logger|getLogger\(\w+\))\.(?:warning|error|exception|critical)\(\s*(.)")
+    assert {first for source in sources for first in call.findall(source)} == {'"'}
+
+
 def test_a_secret_stays_masked_after_it_has_left_the_config():
     write_private(config_path(), b'[chat.slack]\ntoken = "plain-words-here"')
     reporter = Reporter((reports := []).append)
     for text in (b"", b"[broken"):
         write_private(config_path(), text)
-        assert reported(reporter, reports, "tailtower.x", "at %s", "plain-words-here") == "at " + "▓" * 16
+        assert reported(reporter, reports, "tailtower.x", "at %s", OwnWords("plain-words-here")) == "at " + "▓" * 16
 
 
 def test_the_log_is_bounded_and_private(tmp_path, monkeypatch):

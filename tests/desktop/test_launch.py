@@ -7,7 +7,8 @@ import pytest
 
 from tailtower.app.running import all_running, stop
 from tailtower.config.folders import config_path, data_dir, read_token_path, write_private
-from tests.support.server import COMMAND, run
+from tests.chat.stand_ins.telegram import Telegram, refusal
+from tests.support.server import COMMAND, run, wait_until
 
 pytestmark = pytest.mark.server
 
@@ -35,11 +36,27 @@ def test_two_starts_at_once_give_one_server_and_write_no_token():
         (running,) = all_running()
         assert said == {f"{running.address} (pid {running.pid})\n"}
         assert running.options["privacy"] == "secrets"
-        assert "--no-open" in psutil.Process(running.pid).cmdline()
+        assert "--alone" in psutil.Process(running.pid).cmdline()
         assert read_token_path().read_text().strip() not in (data_dir() / "server.log").read_text()
     finally:
         for running in all_running():
             stop(running)
+
+
+def test_the_log_of_a_started_server_quotes_no_platform():
+    log = data_dir() / "server.log"
+    with Telegram() as phone:
+        write_private(config_path(), f"{phone.config()}\n[server]\nport = 0".encode())
+        run("start")
+        try:
+            phone.wait_connected()
+            phone._text = lambda form: refusal(400, "cannot take marzipan")
+            phone.say("list")
+            wait_until(lambda: "a chat reply was lost" in log.read_text("utf-8"))
+        finally:
+            for running in all_running():
+                stop(running)
+    assert "marzipan" not in log.read_text("utf-8")
 
 
 def test_a_start_that_fails_gives_the_cause():

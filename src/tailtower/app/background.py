@@ -7,17 +7,21 @@ import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import IO
 
 from filelock import Timeout
 
 from tailtower.app.running import Running, all_running
-from tailtower.config.folders import config_dir, data_dir
+from tailtower.config.folders import config_dir, data_dir, write_private
 from tailtower.config.locks import run_lock
 from tailtower.model.errors import TailtowerError
 from tailtower.model.itself import own_command
 
 START_SECONDS = 30
+FAILED = "the server failed: "
+
+
+def log_path() -> Path:
+    return data_dir() / "server.log"
 
 
 def ensure_server(variables: Mapping[str, str] = {}) -> Running:
@@ -36,7 +40,7 @@ def start_hud(port: int | None = None) -> None:
 
 
 def _spawn(
-    *words: str, stdin: int = subprocess.DEVNULL, stderr: IO[bytes] | None = None, variables: Mapping[str, str] = {}
+    *words: str, stdin: int = subprocess.DEVNULL, stderr: int | None = None, variables: Mapping[str, str] = {}
 ) -> "subprocess.Popen[bytes]":
     """Runs a tailtower command out of reach of this terminal's Ctrl+C. Its stdout, where a token goes, is dropped."""
     environment = {**os.environ, "TAILTOWER_CONFIG_DIR": str(config_dir()), **variables}
@@ -62,9 +66,8 @@ def watching_server() -> Running | None:
 
 
 def _start(variables: Mapping[str, str]) -> Running:
-    log = data_dir() / "server.log"
-    with open(log, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as errors:
-        server = _spawn("serve", "--no-open", stderr=errors, variables=variables)
+    write_private(log := log_path(), b"")
+    server = _spawn("service", "serve", "--alone", stderr=subprocess.DEVNULL, variables=variables)
     deadline = time.monotonic() + START_SECONDS
     while True:
         # Asked first: a server that lost the port to one started by hand has ended, and that one will do.
@@ -72,8 +75,9 @@ def _start(variables: Mapping[str, str]) -> Running:
         if running := watching_server():
             return running
         if ended:
-            cause = log.read_text(errors="replace").strip().rpartition("\n")[2].removeprefix("tailtower: ")
-            raise TailtowerError(f"the server did not start: {cause or f'it ended with status {server.returncode}'}")
+            cause = log.read_text("utf-8", "replace").partition(FAILED)[2].strip()
+            cause = cause or f"it ended with status {server.returncode}. Run `tailtower` to see why"
+            raise TailtowerError(f"the server did not start: {cause}")
         if time.monotonic() > deadline:
             server.kill()
             raise TailtowerError(f"the server did not start within {START_SECONDS} s: see {log}")

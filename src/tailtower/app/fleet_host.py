@@ -20,7 +20,7 @@ from tailtower.fleet.peers import Peers
 from tailtower.fleet.sessions import Fleet
 from tailtower.fleet.steered import Steered
 from tailtower.fleet.totals import Totals
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import OwnWords, TailtowerError
 from tailtower.model.itself import how_to_add
 from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
@@ -71,7 +71,7 @@ async def joined(
         try:
             await asyncio.to_thread(import_module, "nats")  # The page need not wait for it.
         except ImportError:
-            logger.warning("fleet: %s", NO_EXTRA)
+            logger.warning("fleet: %s", OwnWords(NO_EXTRA))
             mirror.set_problem(NO_EXTRA)
             return
         from tailtower.fleet.membership import Membership

@@ -1,4 +1,4 @@
-"""The server as the keeper runs it: no browser, no token printed, and only reports on its stdout."""
+"""The server as the keeper or `start` runs it: no browser, no token printed, and no output but its reports."""
 
 import contextlib
 import logging
@@ -6,11 +6,14 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 
 import msgspec
 
+from tailtower.app.background import FAILED, log_path
 from tailtower.app.running import Running
 from tailtower.app.start import start
+from tailtower.autostart.keeper import PrivateLog
 from tailtower.autostart.reports import Report, Reporter, cause_of, trace_of
 from tailtower.model.errors import TailtowerError
 
@@ -31,12 +34,21 @@ def serve() -> int:
         options = ", ".join(f"{name} {running.options[name]}" for name in ("privacy", "control"))
         send(Report(f"serves {running.address} (pid {running.pid}), with {options}", serving=running.pid))
 
+    threading.Thread(target=_stop_with_keeper, args=(orders,), name="keeper", daemon=True).start()
+    return _serve(send, announce)
+
+
+def serve_alone() -> int:
+    with contextlib.closing(PrivateLog(log_path())) as log:
+        return _serve(lambda report: log.say(FAILED * report.is_fatal + report.text), lambda _: None)
+
+
+def _serve(send: Callable[[Report], None], announce: Callable[[Running], None]) -> int:
     reporter = Reporter(send)
     logging.basicConfig(handlers=[reporter], force=True)
     threading.excepthook = lambda failure: logging.getLogger(__name__).error(
         "a thread failed", exc_info=failure.exc_value
     )
-    threading.Thread(target=_stop_with_keeper, args=(orders,), name="keeper", daemon=True).start()
     try:
         start({"open": False}, replace=False, demo=False, announce=announce)
     except* (TailtowerError, OSError) as failures:

@@ -1,8 +1,9 @@
-"""What the server tells the keeper, for its log. A text gets there only if it is known to quote nobody."""
+"""What a server in the background puts in its log. All is left out but what is known to quote nobody."""
 
 import contextlib
+import errno
 import logging
-import re
+import os
 import sqlite3
 import traceback
 from collections.abc import Callable
@@ -11,16 +12,18 @@ from pathlib import PurePath
 import msgspec
 
 from tailtower.config.file import load_config
+from tailtower.config.keys import ConfigError
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.errors import AgentError, TailtowerError
+from tailtower.model.errors import OwnWords, TailtowerError
 from tailtower.model.plain import plain_line
 from tailtower.privacy.door import Door
 
 LONGEST_TEXT = 2000
 FRAMES = 8
-# How tailtower's own errors pass on the words of a chat platform, of cc-connect and of an agent's daemon.
-QUOTATION = re.compile(r"( says| exited with -?\d+|daemon refused \S+): .*", re.DOTALL)
+LEFT_OUT = "…"
+# These hear from no agent, chat platform or model, so their errors cannot quote one.
+UNSPOKEN_TO = ("tailtower.config.", "tailtower.store.", "tailtower.app.port")
 
 
 class Report(msgspec.Struct, omit_defaults=True):
@@ -45,7 +48,7 @@ class Reporter(logging.Handler):
 
     def report(self, text: str, *, is_fatal: bool = False) -> None:
         self._follow_config()
-        masked = self._door.mask(QUOTATION.sub(r"\1 (its words are left out)", text))
+        masked = self._door.mask(text)
         self._send(Report(plain_line(masked)[:LONGEST_TEXT], is_fatal=is_fatal))
 
     def _follow_config(self) -> None:
@@ -57,20 +60,34 @@ class Reporter(logging.Handler):
 
 
 def words_of(record: logging.LogRecord) -> str:
-    """Of another library's record, only its place: its words may hold a URL with a token, or a whole message."""
+    """Our own records have a fixed wording. Another library's may hold a URL with a token, or a whole message."""
+    place = f"({record.filename}:{record.lineno})"
     if record.name.startswith("tailtower."):
-        given = record.args if isinstance(record.args, tuple) else ()
-        text = str(record.msg) % tuple(cause_of(one) if isinstance(one, BaseException) else one for one in given)
+        given = tuple(map(_argument, record.args)) if isinstance(record.args, tuple) else ()
+        text = str(record.msg) % given + f" {place}" * (LEFT_OUT in given)
     else:
-        text = f"{record.levelname.lower()} from {record.name} ({record.filename}:{record.lineno})"
+        text = f"{record.levelname.lower()} from {record.name} {place}"
     error = record.exc_info[1] if record.exc_info else None
     return f"{text}: {trace_of(error)}" if error else text
 
 
+def _argument(given: object) -> object:
+    if isinstance(given, BaseException):
+        return cause_of(given)
+    return given if isinstance(given, OwnWords | int | float) else LEFT_OUT
+
+
 def cause_of(error: BaseException) -> str:
-    if isinstance(error, TailtowerError | sqlite3.OperationalError) and not isinstance(error, AgentError):
+    if isinstance(error, OSError) and error.errno and error.errno in errno.errorcode:
+        return os.strerror(error.errno)
+    if isinstance(error, ConfigError | sqlite3.OperationalError):
         return str(error)
-    return error.strerror if isinstance(error, OSError) and error.strerror else type(error).__name__
+    if isinstance(error, TailtowerError) and (frames := list(traceback.walk_tb(error.__traceback__))):
+        raiser = frames[-1][0]
+        # A message that stands whole in the source has nothing filled in.
+        if str(error) in raiser.f_code.co_consts or raiser.f_globals["__name__"].startswith(UNSPOKEN_TO):
+            return str(error)
+    return trace_of(error)
 
 
 def trace_of(error: BaseException) -> str:

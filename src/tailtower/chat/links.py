@@ -18,6 +18,7 @@ from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgai
 from tailtower.config.locks import run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
+from tailtower.model.errors import OwnWords
 from tailtower.model.protocols import Sharing
 
 CHANNELS: dict[ChatPlatform, str] = {
@@ -155,7 +156,7 @@ class Links:
         old = self.health.get(platform)
         if old is None or (old.state, old.problem) != (state, problem):
             if problem:
-                logger.warning("%s: %s", platform, problem)
+                logger.warning("%s: %s", OwnWords(platform), problem)
             self.health[platform] = Link(
                 platform, state, old.since if old and old.state == state else time.time(), problem
             )

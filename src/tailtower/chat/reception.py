@@ -20,7 +20,7 @@ from tailtower.chat.words import DECISIONS, Word, first_and_rest, is_marked, par
 from tailtower.config.schema import Chat
 from tailtower.model.actions import LONGEST_TEXT, Send
 from tailtower.model.chat import Key, Message, Quote, line, note
-from tailtower.model.errors import BadRequestError, TailtowerError
+from tailtower.model.errors import BadRequestError, OwnWords, TailtowerError
 from tailtower.model.language import t
 
 OLDEST_SECONDS = 300
@@ -171,7 +171,7 @@ class Reception:
         except TailtowerError as error:
             await talk.say(Message([failure(error)]))
         except Exception as error:
-            logger.warning("a chat message could not be handled: %s", type(error).__name__)
+            logger.warning("a chat message could not be handled: %s", OwnWords(type(error).__name__))
             await talk.say(note(t("⚠️ Something went wrong in tailtower.", "⚠️ tailtower 内部出错。")))
 
     def _start(self, work: Awaitable[object]) -> None:

@@ -95,11 +95,11 @@ def run(folder: Path, /) -> None:
 
 
 @app.command(show=False)
-def serve() -> None:
-    """What `run` starts."""
+def serve(*, alone: bool = False) -> None:
+    """What `run` starts, or with --alone what `tailtower start` does."""
     from tailtower.autostart import kept
 
-    sys.exit(kept.serve())
+    sys.exit(kept.serve_alone() if alone else kept.serve())
 
 
 def _outcome(found: "Status") -> None:

@@ -3,6 +3,10 @@
 from tailtower.model.steering import OBSTACLES, Obstacle
 
 
+class OwnWords(str):
+    """Marks a warning's argument that can quote nobody, such as a source's name. A log on disk keeps no other text."""
+
+
 class TailtowerError(Exception):
     """Its message is one clear line, fit to show as it is."""
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tailtower.config.file import unknown_name
 from tailtower.config.schema import Agent, SourceSettings
+from tailtower.model.errors import OwnWords
 from tailtower.model.session import Place
 from tailtower.sources.files import open_shared, regular_file
 from tailtower.sources.recipes.acp import Acp
@@ -68,7 +69,9 @@ class Catalog:
             self.problems[name, attempt] = "it is locked"
         except Exception as error:
             if (name, attempt) not in self.problems:
-                logger.warning("the source %s cannot %s: %s", name, attempt, describe_failure(error))
+                logger.warning(
+                    "the source %s cannot %s: %s", OwnWords(name), OwnWords(attempt), describe_failure(error)
+                )
             self.problems[name, attempt] = describe_failure(error)
         else:
             self.problems.pop((name, attempt), None)

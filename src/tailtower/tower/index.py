@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from tailtower.config.schema import Price
-from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.errors import NotFoundError, OwnWords, TailtowerError
 from tailtower.model.events import Call, Event, Inherited, Result, Usage
 from tailtower.model.session import EventPage
 from tailtower.pricing.table import PriceTable
@@ -248,7 +248,7 @@ class Index:
         known = self.entries.get(log.id)
         if known and known.stamp == stamp and known.summary.unreadable:
             return
-        logger.warning("cannot read the log of %s: %s", log.id, reason)
+        logger.warning("cannot read the log of %s: %s", OwnWords(log.id), reason)
         self.failures[log.id] = reason
         self._open.pop(log.id, None)
         self._records.forget(log.id)

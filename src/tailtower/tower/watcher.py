@@ -11,6 +11,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import ObservedWatch
 
+from tailtower.model.errors import OwnWords
+
 # Opening and closing are left out: tailtower's own reads would wake it.
 _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileCreatedEvent,
@@ -64,5 +66,7 @@ class Watcher(events.FileSystemEventHandler):
         try:
             return self._observer.schedule(self, str(folder), recursive=recursive, event_filter=_CHANGES)
         except OSError as error:
-            logger.warning("no file notifications for %s, so it is polled: %s", folder, error.strerror)
+            logger.warning(
+                "no file notifications for %s, so it is polled: %s", OwnWords(folder), OwnWords(error.strerror)
+            )
             return None

@@ -10,6 +10,7 @@ import msgspec
 
 from tailtower.config.folders import private_dir, write_private
 from tailtower.model.actions import Image
+from tailtower.model.errors import OwnWords
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -77,7 +78,7 @@ class Memory:
             private_dir(self._folder)
             write_private(self._path(kind, session), msgspec.json.encode(value), durable=False)
         except OSError as error:
-            logger.warning("cannot write to %s: %s", self._folder, error.strerror)
+            logger.warning("cannot write to %s: %s", OwnWords(self._folder), OwnWords(error.strerror))
 
 
 def _read(path: Path, kind: type[T]) -> T | None:

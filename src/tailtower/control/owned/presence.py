@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from tailtower.control.owned.connection import Connection
+from tailtower.model.errors import OwnWords
 from tailtower.model.evidence import Signal
 from tailtower.model.requests import Request
 from tailtower.model.session import Permission
@@ -46,7 +47,7 @@ class Presence:
         try:
             self._tower.children.write(self._file, Child(self._server, child.family, session or None, filed))
         except OSError as error:
-            logger.warning("other tailtower processes cannot be told of a child: %s", error.strerror)
+            logger.warning("other tailtower processes cannot be told of a child: %s", OwnWords(error.strerror))
         if session:
             self._tower.set_signal(session, signal)
             self._tower.announce(session)

@@ -13,6 +13,7 @@ import msgspec
 
 from tailtower.config.folders import cache_dir, data_dir
 from tailtower.config.schema import Config
+from tailtower.model.errors import OwnWords
 from tailtower.model.usage import UsageQuery, UsageReport
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Log, Surroundings
@@ -133,7 +134,7 @@ class Tally:
                         continue
                     log, stamp = stale.pop(log_id)
                     if isinstance(outcome, str):
-                        logger.warning("cannot read the log of %s: %s", log_id, outcome)
+                        logger.warning("cannot read the log of %s: %s", OwnWords(log_id), outcome)
                         self.unread.append(log_id)
                     else:
                         changes.append(outcome)
