@@ -5,8 +5,12 @@ import sys
 import psutil
 import pytest
 
+from tailtower.app.client import Client
 from tailtower.app.running import all_running, stop
+from tailtower.cli.control_server import with_control
 from tailtower.config.folders import config_path, data_dir, read_token_path, write_private
+from tailtower.model.errors import TailtowerError
+from tailtower.server.messages import Info
 from tests.chat.stand_ins.telegram import Telegram, refusal
 from tests.support.server import COMMAND, run, wait_until
 
@@ -57,6 +61,18 @@ def test_the_log_of_a_started_server_quotes_no_platform():
             for running in all_running():
                 stop(running)
     assert "marzipan" not in log.read_text("utf-8")
+
+
+def test_a_started_server_asks_for_a_pairing_and_not_for_a_token():
+    write_private(config_path(), b"[server]\nport = 0\nstream_mode = false\nallow_control = true")
+    run("start")
+    (running,) = all_running()
+    try:
+        assert Client(running).get("/api/info", Info).lock.command == "tailtower pair --control --local"
+        with pytest.raises(TailtowerError, match=r"never shows.*pair --control --local"):
+            with_control(Client(running))
+    finally:
+        stop(running)
 
 
 def test_a_start_that_fails_gives_the_cause():

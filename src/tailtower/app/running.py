@@ -15,11 +15,12 @@ STOP_SECONDS = 10
 
 
 class Running(msgspec.Struct, kw_only=True):
-    """`options` are what a second start compares with its own."""
+    """`options` are what a second start compares with its own. A server in the `background` has shown no token."""
 
     pid: int
     port: int
     options: dict[str, str]
+    background: bool = False
     started: float = msgspec.field(default_factory=time.time)
 
     @property

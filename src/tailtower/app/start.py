@@ -27,11 +27,11 @@ def start(
         flags = {**flags, "public_url": _public_url_on(flags.get("port", config.current.server.port))}
     settings = msgspec.structs.replace(config.current.server, **flags)
     options = options_of(settings, demo)
-    access = Access(read_token(), settings.allow_control)
+    access = Access(read_token(), settings.allow_control, is_shown=not announce)
     listener = take_port(settings.port, options, replace)
     if listener is None:
         return
-    running = Running(pid=os.getpid(), port=listener.getsockname()[1], options=options)
+    running = Running(pid=os.getpid(), port=listener.getsockname()[1], options=options, background=bool(announce))
     with listener, announced(running):
         if announce:
             announce(running)

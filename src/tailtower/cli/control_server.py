@@ -61,6 +61,11 @@ def server_where(session_id: str, holds: Callable[[Session], object]) -> tuple[C
 
 def with_control(client: Client) -> Client:
     """The token is typed or piped in. In a variable or an argument, agents started from this shell could read it."""
+    if client.running.background:
+        raise TailtowerError(
+            "this needs the control token, which a server in the background never shows. Use chat, or the page "
+            f"after `tailtower pair --control --local`. For a token, run `{SERVE} --replace`"
+        )
     if client.running.options.get("privacy") == "stream":
         raise TailtowerError(f"the server locks control in stream mode: start it with `{SERVE}`")
     if on_terminal():

@@ -128,7 +128,7 @@ def _advise(offer: BrowserOffer, running: Running | None, public: str | None, lo
     elif running.options.get("demo") == "on":
         _say("Only the demo is running, and this pairing ends with it.")
     elif offer.control and (running.options.get("control") != "on" or running.options.get("privacy") == "stream"):
-        _say(f"It can steer only while the server allows that: {SERVE}")
+        _say(f"It can steer only while the server allows that: {'tailtower init' if running.background else SERVE}")
 
 
 def _say(text: str) -> None:

@@ -67,8 +67,8 @@ def read_token() -> str:
 class Access:
     """The control token exists only here, in memory, and only if control is allowed."""
 
-    def __init__(self, read: str, allow_control: bool) -> None:
-        self.read_token = read
+    def __init__(self, read: str, allow_control: bool, *, is_shown: bool = True) -> None:
+        self.read_token, self.is_shown = read, is_shown
         self.control_token = new_token() if allow_control else None
         self._codes: dict[str, tuple[str, float]] = {}
 

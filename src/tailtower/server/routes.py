@@ -88,7 +88,11 @@ async def info(asked: Asked) -> Info:
     """The version, the privacy level in force, and where logs are looked for."""
     context, paired = asked.context, asked.caller.browser
     locked = context.access.lock(asked.caller, context.door().level)
-    restart = context.restart_command()
+    unlock = restart = context.restart_command()
+    if paired and locked == "read_token":
+        unlock = PAIR_AGAIN
+    elif not context.access.is_shown:  # Flags would last only until the next login.
+        unlock = f"{PAIR_AGAIN} --local" if locked == "read_token" else "tailtower init"
     return Info(
         version=__version__,
         privacy=context.door().level,
@@ -98,7 +102,7 @@ async def info(asked: Asked) -> Info:
         config_problem=context.config_problem(),
         hide_after=context.settings.board.hide_after,
         search_index=context.settings.search.index,
-        lock=Lock(locked, PAIR_AGAIN if paired and locked == "read_token" else restart) if locked else None,
+        lock=Lock(locked, unlock) if locked else None,
         restart=restart,
         paired=paired,
         public_url=context.public_url,

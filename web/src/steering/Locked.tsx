@@ -43,8 +43,9 @@ export function HowToUnlock() {
   if (!lock.value) return null;
   const { reason, command } = lock.value;
   const mayControl = controlToken.value || pairing.value?.control;
-  const [why, paste] =
-    reason === "read_token" && pairing.value ? [t.pairedToWatch, t.orPasteLink] : [t.reason[reason], t.orPaste];
+  const [why, paste] = command.startsWith("tailtower pair ")
+    ? [pairing.value ? t.pairedToWatch : t.notPaired, t.orPasteLink]
+    : [t.reason[reason], t.orPaste];
   const problem = signInProblem.value ? words().signInProblem[signInProblem.value] : !mayControl && t.onlyReads;
   const unlock = (pasted: string) => signIn(pasted).then(() => setTried(true));
   return (
