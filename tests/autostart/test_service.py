@@ -171,6 +171,6 @@ def test_without_systemd_nothing_is_written_and_another_way_is_named(home, manag
 def test_an_environment_in_a_cache_is_refused(home, manager, monkeypatch):
     write_private(home / "uv" / "CACHEDIR.TAG", b"")
     monkeypatch.setattr(sys, "prefix", str(home / "uv" / "archive-v0" / "a1b2"))
-    with pytest.raises(TailtowerError, match="uv tool install"):
+    with pytest.raises(TailtowerError, match=r"Install it first, as docs/install\.md says$"):
         service.install()
     assert not service.status().installed

@@ -235,5 +235,5 @@ def _check_lasting() -> None:
     if any((above / "CACHEDIR.TAG").exists() for above in home.parents):
         raise TailtowerError(
             f"this tailtower runs from a cache ({home}), which may be emptied at any time. "
-            "Install it first, with `uv tool install tailtower` or `pipx install tailtower`"
+            "Install it first, as docs/install.md says"
         )
