@@ -78,8 +78,7 @@ async def _wait(screen: Screen, platform: Platform, chat: ChatService, code: str
         while time.time() < began + PAIRING_SECONDS:
             if fresh := [one for one in chat.office.store.pairings() if one.time >= began]:
                 return fresh[0]
-            if keyboard.has_line():
-                keyboard.read_line()
+            if keyboard.pressed_enter():
                 break
             if (link := chat.links.health[platform.name]).state == "down" and link.problem not in told:
                 told.add(link.problem)

@@ -22,14 +22,18 @@ def read_unseen(prompt: str) -> str:
     return _whole(getpass.getpass(prompt))
 
 
-def has_line() -> bool:
+def pressed_enter() -> bool:
+    """It never waits, and takes up what was typed."""
     if sys.platform == "win32":
         import msvcrt
 
-        return msvcrt.kbhit()
+        # A console tells of each key, so reading a line would wait after a stray one.
+        return "\r" in [msvcrt.getwch() for _ in iter(msvcrt.kbhit, False)]
     import select
 
-    return bool(select.select([sys.stdin], [], [], 0)[0])
+    if ready := bool(select.select([sys.stdin], [], [], 0)[0]):
+        read_line()
+    return ready
 
 
 def cleaned(typed: str) -> str:
