@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
 from playwright.sync_api import Page, expect
 
+from benchmarks.browser_cpu import cpu_meter
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served
@@ -24,18 +24,10 @@ GAMES = 10
 
 def measure(page: Page, label: str) -> None:
     page.wait_for_timeout(1500)
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
-    browser = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
-
-    def used() -> tuple[float, float]:
-        metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
-        return metrics["TaskDuration"], sum(sum(process.cpu_times()[:2]) for process in browser)
-
+    used = cpu_meter(page)
     before = used()
     time.sleep(SECONDS)
     main_thread, whole = ((after - earlier) / SECONDS for after, earlier in zip(used(), before, strict=True))
-    devtools.detach()
     print(f"{label:20} main thread {main_thread:5.1%} of a core, whole browser {whole:5.1%}")
 
 

@@ -18,9 +18,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
 from playwright.sync_api import Page
 
+from benchmarks.browser_cpu import cpu_meter
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.stage import Desk
 from tests.browser.chromium import browser_context
@@ -78,14 +78,7 @@ def measure(page: Page, server: Served, seconds: float, thinking: bool) -> None:
     if thinking:
         page.locator(".arcade").first.wait_for(timeout=90_000)
     page.wait_for_timeout(WARM_UP_SECONDS * 1000)
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
-    browser = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
-
-    def used() -> tuple[float, float]:
-        metrics = {one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]}
-        return metrics["TaskDuration"], sum(sum(process.cpu_times()[:2]) for process in browser)
-
+    used = cpu_meter(page)
     commands, before = page.evaluate(COMMANDS_SHOWN), used()
     times = page.evaluate(COUNT_FRAMES, seconds)
     main_thread, whole = (after - earlier for after, earlier in zip(used(), before, strict=True))
