@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from tailtower.model.evidence import Facts
-from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.processes import Process, ProcessList, has_another_home
 from tailtower.sources.source import Log
 
 
@@ -27,7 +27,12 @@ class Owners:
 
     def _owner(self, path: str, cwd: str | None, written: float, running: list[Process]) -> Process | None:
         # One process can hold sessions of any folder, but only one that ran when the log was last written.
-        earlier = [process for process in running if process.started <= written + 1]
+        earlier = [
+            process
+            for process in running
+            if process.started <= written + 1
+            and (process.cwd == cwd or not has_another_home(process.pid, process.started))
+        ]
         owner = max(earlier, key=lambda process: (process.cwd == cwd, process.started), default=None)
         if owner and owner.cwd == cwd:
             self._at_home.add(path)

@@ -70,6 +70,20 @@ def command_of(pid: int, started: float | None) -> list[str]:
         return []
 
 
+@lru_cache(256)
+def has_another_home(pid: int, started: float) -> bool:
+    """Whether it is another account's, or was given another home folder: it then keeps its logs elsewhere."""
+    import psutil
+
+    name = "USERPROFILE" if sys.platform == "win32" else "HOME"
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if process.username() != psutil.Process().username():
+            return True
+        return Path(process.environ().get(name) or Path.home()) != Path.home()
+    return False
+
+
 def living_since(pid: int, logged: float) -> float | None:
     """When the process that logged its pid at that time began. None if it is gone: a younger one has a reused pid."""
     if not 0 < pid < 2**31 or (sys.platform == "linux" and start_ticks(pid) is None):
