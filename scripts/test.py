@@ -12,7 +12,7 @@ QUICK = "not agents and not browser and not install and not sdk and not server a
 # Every test in these has one of those markers, so collecting them would be wasted.
 NEVER_QUICK = ("tests/browser", "tests/live")
 # Tests of real agents spend much of their time waiting, so this keeps two cores busy.
-WORKERS = "4"
+WORKERS = "3"
 
 
 def own_process_list() -> list[str]:
