@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tailtower.fleet.arrival import arrived, moved
 from tailtower.fleet.wire import Beat
 from tailtower.model.fleet import hosted
-from tailtower.model.session import Session, SessionQuery
+from tailtower.model.session import Session, SessionQuery, place_in_list
 from tailtower.model.status import State, Status
 from tailtower.model.steering import Obstacle, Steering
 
@@ -68,12 +68,13 @@ class Peer:
     def matching(self, query: SessionQuery) -> Iterator[tuple[tuple[int, float, str], "Peer", Listing]]:
         """Each after what `list_order` would make of it."""
         for one in self.listings.values():
-            rank = {"needs_you": 0, "working": 1}.get(one.state, 2)
-            if (one.parent in self.listings and not query.subagents) or (one.empty and not query.empty and rank == 2):
+            is_blank = one.empty and one.state not in ("needs_you", "working")
+            if (one.parent in self.listings and not query.subagents) or (is_blank and not query.empty):
                 continue
             updated = moved(one.updated, self.shift) if one.updated else 0
             if query.active_since is None or one.state != "finished" or updated >= query.active_since:
-                yield (rank if self.reachable else 2, -updated, hosted(one.id, self.name)), self, one
+                state = one.state if self.reachable else "finished"
+                yield place_in_list(state, updated, hosted(one.id, self.name)), self, one
 
     def show(self, listing: Listing) -> Session:
         session = arrived(_decode(listing.summary), self.name, self.shift)

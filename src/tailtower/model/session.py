@@ -18,6 +18,7 @@ Reason = Literal[
     "stopped_by_person", "process_idle", "process_alive", "background_job", "just_ended",
     "turn_ended", "silent", "aged", "rebooted", "unreachable",
 ]  # fmt: skip
+_RANKS = {"needs_you": 0, "working": 1}
 
 
 class Attention(Struct, kw_only=True):
@@ -226,5 +227,10 @@ class Place(Struct):
     exists: bool
 
 
+def place_in_list(state: State, updated: float | None, session_id: str) -> tuple[int, float, str]:
+    """Those that need you first, then working, then newest."""
+    return _RANKS.get(state, len(_RANKS)), -(updated or 0), session_id
+
+
 def list_order(session: Session) -> tuple[int, float, str]:
-    return {"needs_you": 0, "working": 1}.get(session.state, 2), -(session.updated or 0), session.id
+    return place_in_list(session.state, session.updated, session.id)

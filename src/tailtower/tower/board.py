@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Signal
-from tailtower.model.session import Attention
+from tailtower.model.session import Attention, place_in_list
 from tailtower.sources.processes import boot_time
 from tailtower.state.verdict import Verdict, answerable, judge, lend_signal
 from tailtower.store.endings import Endings
@@ -14,7 +14,6 @@ from tailtower.tower.signals import Signals
 
 SECOND_READING_SECONDS = 0.4
 DEEPEST_NESTING = 100
-_RANKS = {"needs_you": 0, "working": 1}
 
 
 class Board:
@@ -82,8 +81,7 @@ class Board:
         return signal if signal and signal.owned and signal.alive else None
 
     def order(self, log_id: str) -> tuple[int, float, str]:
-        updated = self._index.entries[log_id].summary.updated or 0
-        return _RANKS.get(self.verdicts[log_id].state, len(_RANKS)), -updated, log_id
+        return place_in_list(self.verdicts[log_id].state, self._index.entries[log_id].summary.updated, log_id)
 
     def _judge(self, log_id: str, signal: Signal | None, now: float, changed: set[str]) -> Verdict:
         entries = self._index.entries
