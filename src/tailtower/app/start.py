@@ -57,9 +57,9 @@ def start(
 
 def _public_url_on(port: int) -> str:
     running = find_running(port) if port else None
-    if running is None or (address := running.options.get("public URL", "none")) == "none":
+    if running is None or running.public_url is None:
         raise TailtowerError(f"no tailtower with a public URL runs on port {port}: give --public-url the address")
-    return address
+    return running.public_url
 
 
 def options_of(settings: Server, demo: bool = False) -> dict[str, str]:
