@@ -8,9 +8,7 @@ from collections.abc import Callable
 from tailtower.app.client import Client
 from tailtower.app.person import on_terminal
 from tailtower.app.running import all_running
-from tailtower.cli.local import with_fleet
 from tailtower.config.schema import Config
-from tailtower.control.gate import Gate
 from tailtower.model.errors import TailtowerError
 from tailtower.model.session import Session
 from tailtower.server.access import TOKEN
@@ -32,10 +30,9 @@ async def session_to_steer(tower: Tower, ref: str, config: Config) -> Session:
             return session
     if not config.fleet.url:
         return await tower.get(ref)
-    async with (
-        contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate,
-        with_fleet(tower, gate, config) as (sessions, _),
-    ):
+    from tailtower.app.guest import as_guest
+
+    async with as_guest(tower, lambda: config) as sessions:
         try:
             return await sessions.get(ref)
         except TailtowerError as error:

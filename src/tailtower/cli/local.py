@@ -12,7 +12,7 @@ from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.model.errors import NotFoundError
 from tailtower.model.fleet import hosted
-from tailtower.model.protocols import Actions, Sessions, Watched
+from tailtower.model.protocols import Watched
 from tailtower.model.session import Session
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
@@ -33,18 +33,6 @@ async def local_tower(
         yield tower, Door(level, config.privacy, secret_values(config))
     finally:
         await tower.close()
-
-
-@contextlib.asynccontextmanager
-async def with_fleet(tower: Tower, gate: Actions, config: Config) -> AsyncIterator[tuple[Sessions, Actions]]:
-    """Those of the whole fleet, which a command joins as a guest. With no fleet, the two that were given."""
-    if not config.fleet.url:
-        yield tower, gate
-        return
-    from tailtower.app.guest import as_guest
-
-    async with as_guest(tower, lambda: config) as fleet:
-        yield fleet, gate
 
 
 class View(NamedTuple):
