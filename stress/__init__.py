@@ -1,0 +1,1 @@
+"""Commands that abuse tailtower for a bounded time. They are not part of the test suite."""
