@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +54,13 @@ def compile_table() -> bytes:
             "holidays": [(day - EPOCH).days for day in peak["holidays"]],
         }
     )
+
+
+def licence() -> str:
+    """The table is made from the data of genai-prices, so its licence travels with it."""
+    source = distribution("genai-prices")
+    credit = f"compiled.json holds data from {source.name} {source.version}, under this licence."
+    return f"{credit}\n\n{source.read_text('licenses/LICENSE').strip()}\n"
 
 
 def spellings(clause: Any) -> Iterator[str]:
@@ -135,3 +142,4 @@ def midnight(day: date) -> datetime:
 
 if __name__ == "__main__":
     (FOLDER / "compiled.json").write_bytes(compile_table())
+    (FOLDER / "licence.txt").write_text(licence(), "utf-8")

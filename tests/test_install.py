@@ -134,7 +134,8 @@ def test_a_checkout_runs_and_follows_changes_to_the_page(checkout):
 
 def test_a_wheel_made_from_the_sdist_installs_by_the_script_and_runs(wheel, tmp_path, home, monkeypatch):
     with zipfile.ZipFile(wheel) as archive:
-        assert "tailtower/server/page/licences/inter.txt" in archive.namelist()
+        assert b"SIL Open Font License" in archive.read("tailtower/server/page/licences.txt")
+        assert b"Permission is hereby granted" in archive.read("tailtower/pricing/licence.txt")
         assert {f"tailtower/dsh_plugin/bundle/{file.name}" for file in BUNDLE.iterdir()} < set(archive.namelist())
     monkeypatch.setenv("PATH", f"{Path(UV).parent}{os.pathsep}{os.environ['PATH']}")
     with Releases(tmp_path / "releases") as releases:

@@ -1,17 +1,7 @@
 import { readFileSync } from "node:fs";
 import { defineConfig, type Plugin } from "vite";
+import { LICENCES, otherLicences } from "./licences.ts";
 import { manifest } from "./src/webapp/manifest.ts";
-
-/** Vite lists the licences of bundled code only. The fonts' must travel with them too. */
-export const fontLicences: Plugin = {
-  name: "font-licences",
-  generateBundle() {
-    for (const font of ["inter", "jetbrains-mono"]) {
-      const source = readFileSync(`node_modules/@fontsource-variable/${font}/LICENSE`);
-      this.emitFile({ type: "asset", fileName: `licences/${font}.txt`, source });
-    }
-  },
-};
 
 /** The manifest and the service worker keep their addresses from one version to the next. */
 const webApp: Plugin = {
@@ -36,13 +26,13 @@ const webApp: Plugin = {
 };
 
 export default defineConfig({
-  plugins: [fontLicences, webApp],
+  plugins: [otherLicences, webApp],
   build: {
     outDir: "../src/tailtower/server/page",
     emptyOutDir: true,
     // The content security policy allows no font or script as a data: URL.
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
-    license: { fileName: "licences/code.md" },
+    license: { fileName: LICENCES },
   },
 });

@@ -1,6 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig, type Plugin } from "vite";
-import product, { fontLicences } from "./vite.config.ts";
+import { otherLicences } from "./licences.ts";
+import product from "./vite.config.ts";
 
 const POLICY = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:";
 
@@ -25,7 +26,7 @@ const otherEntry: Plugin = {
 /** The page as a static site. scripts/build_site.py runs this, and adds the recording. */
 export default defineConfig({
   base: "./",
-  plugins: [fontLicences, otherEntry],
+  plugins: [otherLicences, otherEntry],
   resolve: {
     alias: { "./address.ts": fileURLToPath(new URL("src/site/address.ts", import.meta.url)) },
   },

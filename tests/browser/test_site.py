@@ -148,6 +148,10 @@ def test_the_product_has_none_of_it(files):
     assert (mentions(files / SUB_PATH), mentions(FOLDER)) == (True, False)
 
 
+def test_the_licences_travel_with_it(files):
+    assert "SIL Open Font License" in (files / SUB_PATH / "licences.txt").read_text("utf-8")
+
+
 def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     done = subprocess.run([*BUILD, tmp_path], capture_output=True, text=True, check=False)

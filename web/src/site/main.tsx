@@ -26,7 +26,10 @@ function Caption() {
           </>
         )}
       </p>
-      <button type="button" class="push" title={s.again} onClick={async () => (await playing)?.again()}>
+      <a class="push at-length" href="licences.txt">
+        {s.licences}
+      </a>
+      <button type="button" title={s.again} onClick={async () => (await playing)?.again()}>
         <span aria-hidden="true">↺ </span>
         <span class="at-length">{s.again}</span>
       </button>

@@ -7,6 +7,7 @@ const en = {
   install: "Install tailtower",
   inClone: "In a clone, run",
   again: "Play from the start",
+  licences: "Licences",
   unloadable: "The recording did not load. Reload the page to try again.",
   onlyRecording: "Nothing was sent.",
   cannotAct:
@@ -24,6 +25,7 @@ const zh: typeof en = {
   install: "安装 tailtower",
   inClone: "在克隆的仓库中运行",
   again: "从头播放",
+  licences: "许可证",
   unloadable: "录像未能加载，请刷新页面重试。",
   onlyRecording: "没有发送任何内容。",
   cannotAct: "这是一段录像，内容不会改变。安装 tailtower 后，就能对自己的智能体这样操作。",
