@@ -4,6 +4,7 @@ import pytest
 
 from tailtower.model import events as e
 from tests.support.tower import append, claude_line, claude_path, claude_prompt, claude_reply, events_of, session_of
+from tests.support.usage import output as reported_output
 
 
 def subagent_log(home, *lines):
@@ -67,6 +68,47 @@ def test_a_parents_message_wakes_its_claude_subagent(home):
 def test_a_fork_of_a_session_that_never_got_a_reply(home):
     append(claude_path(home), claude_prompt("Copied", promptId="p"), claude_prompt("Own", promptId="p"))
     assert session_of("s1").turns == 1
+
+
+def turn(prompt_id, output, writer, **marks):
+    """As 2.1.280 writes it in a terminal: no `requestSessionId`, and the process's first session as `session_id`."""
+    marks["sessionId"] = "s1"
+    reply = claude_reply(f"m{output}", output, session_id=writer, **marks)
+    return claude_prompt("Go", promptId=prompt_id, **marks), reply
+
+
+def counted():
+    """Turns and output tokens, which a report must agree with though it reads the log in its own way."""
+    output = reported_output()
+    session = session_of("s1")
+    assert session.tokens.output == output
+    return session.turns, output
+
+
+def test_an_older_fork_with_no_prompt_yet_has_spent_nothing(home):
+    append(claude_path(home), *turn("p", 100, "origin"), *turn("p", 200, "origin"))
+    assert counted() == (0, 0)
+    append(claude_path(home), *turn("p", 5, "s1"))
+    assert counted() == (1, 5)
+
+
+def test_an_older_branch_keeps_its_prompts_ids_and_its_process(home):
+    copy = {"forkedFrom": {"sessionId": "origin"}}
+    unanswered, _ = turn("c", 0, "origin", **copy)
+    append(claude_path(home), *turn("a", 100, "origin", **copy), *turn("b", 200, "origin", **copy), unanswered)
+    assert counted() == (0, 0)
+    append(claude_path(home), *turn("d", 5, "origin"), *turn("e", 7, "origin"))
+    assert counted() == (2, 12)
+
+
+def test_a_session_that_began_with_clear_is_no_fork(home):
+    append(claude_path(home), *turn("a", 5, "cleared"), *turn("b", 7, "cleared"))
+    assert counted() == (2, 12)
+
+
+def test_a_first_reply_that_was_logged_before_its_prompt_is_no_copy(home):
+    append(claude_path(home), *reversed(turn("a", 5, "s1")))
+    assert counted() == (1, 5)
 
 
 @pytest.mark.parametrize(

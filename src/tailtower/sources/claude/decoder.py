@@ -7,8 +7,8 @@ from tailtower.sources.transcript.prompts import FORK_BRIEF
 IGNORED = frozenset(
     (
         "agent-name", "api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
-        "call-started", "declined-call", "file-history-delta", "file-history-snapshot", "fork-context-ref",
-        "last-prompt", "mode", "progress", "summary", "tools-used",
+        "call-started", "continued-in", "declined-call", "file-history-delta", "file-history-snapshot",
+        "fork-context-ref", "last-prompt", "mode", "progress", "summary", "tools-used",
     )
 )  # fmt: skip
 # How a line of tool results begins, before any field that a model or a tool could fill. Other spellings are parsed.

@@ -34,12 +34,11 @@ _SETTINGS = ("workspace-directories", "runtime-config")
 
 
 class QoderState(TranscriptState):
-    """`routed` is the model that `auto` stands for. `copying`: the last message was a fork's copy."""
+    """`routed` is the model that `auto` stands for."""
 
     configured: str | None = None
     routed: str | None = None
     window: int | None = None
-    copying: bool = False
 
 
 class QoderDecoder(TranscriptDecoder):
@@ -59,20 +58,16 @@ class QoderDecoder(TranscriptDecoder):
         line.timestamp = line.timestamp if isinstance(line.timestamp, str) else None
         line.prompt_id = None  # Here a repeated one does not mean a fork.
         state.routed = line.business_model_key or state.routed
-        if state.copying and line.message and not line.forked_from:
-            state.copying = False
-            self.inherit()
+        self.admit(line)
+
+    def take(self, line: Line) -> None:
+        assert isinstance(line, QoderLine)
         if line.type == "assistant" and line.message:
             self._reply(line, line.message)
         else:
-            self.take(line)
+            super().take(line)
         if line.type == "user" and line.message and self._ends_a_command(line.message):
             self.end_turn("completed")
-        if line.forked_from:
-            # Any copied line may be the last, yet the copied turn goes on.
-            turn_open = state.turn_open
-            self.inherit()
-            state.turn_open, state.copying = turn_open, True
 
     def reads(self, record_type: str) -> bool:
         return record_type in _SETTINGS or super().reads(record_type)
@@ -138,7 +133,7 @@ class QoderDecoder(TranscriptDecoder):
                 message.usage = None  # Withheld, not zero.
         if state.inferred_end is not None:
             self.continue_turn()
-        self.take(line)
+        super().take(line)
         if message.stop_reason in FINAL_STOPS:
             self.end_turn("completed")
         elif state.answered and message.id is None:  # With no reply id, no later line will bring a stop reason.

@@ -25,7 +25,6 @@ class QoderLine(Line):
     timestamp: Any = None
     tool_denial_kind: Any = None
     message: QoderMessage | None = None
-    forked_from: Any = None
     business_model_key: str | None = None
     directories: list[str] = []
     model: str | None = None

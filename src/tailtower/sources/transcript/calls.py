@@ -17,9 +17,16 @@ _NO_DETAILS = ToolDetails()
 
 
 class TranscriptState(DecoderState):
-    """`marks_turns`: this release marks the lines that start a turn. `named`: a person gave the title."""
+    """`marks_turns`: this release marks the lines that start a turn. `named`: a person gave the title.
+
+    `copying`: the last message was marked as a fork's copy. `writer` wrote the last reply, and `origin` the copies
+    that came before this turn.
+    """
 
     first_prompt: str | None = None
+    copying: bool = False
+    writer: str | None = None
+    origin: str | None = None
     marks_turns: bool = False
     named: bool = False
     listed_mode: str | None = None

@@ -46,12 +46,25 @@ FINAL_STOPS = ("end_turn", "stop_sequence", "refusal")
 
 
 class TranscriptDecoder(ModeDecoder):
-    """A dialect names the types that it ignores, and may mend a line before `take` or override a public method."""
+    """A dialect names the types that it ignores, and may mend a line before `admit` or override a public method."""
 
     ignored: ClassVar[frozenset[str]]
 
     def decode(self, record: bytes) -> None:
-        self.take(parse(_LINE, record))
+        self.admit(parse(_LINE, record))
+
+    def admit(self, line: Line) -> None:
+        """Takes a line, and disowns it if it says that a fork copied it."""
+        state = self.state
+        if state.copying and line.message and not line.forked_from:
+            state.copying = False
+            self.inherit()
+        self.take(line)
+        if line.forked_from:
+            # Any copied line may be the last, yet the copied turn goes on.
+            turn_open = state.turn_open
+            self.inherit()
+            state.turn_open, state.copying = turn_open, True
 
     def take(self, line: Line) -> None:
         handler = _HANDLERS.get(line.type)
@@ -102,7 +115,9 @@ class TranscriptDecoder(ModeDecoder):
             if line.is_api_error_message:
                 self._fail(line, text_of(message.content))
             return
-        copied = line.request_session_id not in (None, line.session_id) and not line.agent_id
+        # Older releases do not mark copies, but a fork's own replies come from another process than its history.
+        asker = line.request_session_id or (state.origin if line.writer == state.origin else None)
+        copied, state.writer = asker not in (None, line.session_id) and not line.agent_id, line.writer
         reply_id = message.id or line.request_id or line.uuid
         if not reply_id:
             state.unnamed_replies += 1
@@ -145,8 +160,11 @@ class TranscriptDecoder(ModeDecoder):
         self.end_turn("failed")
 
     def _user(self, line: Line) -> None:
+        self._user_message(line)
+        self.state.first_prompt = self.state.first_prompt or line.prompt_id
+
+    def _user_message(self, line: Line) -> None:
         content, state = _message(line).content, self.state
-        state.first_prompt = state.first_prompt or line.prompt_id
         blocks = [] if isinstance(content, str) else content
         results = [block for block in blocks if block.type == "tool_result"]
         self.results(results, line)
@@ -188,7 +206,9 @@ class TranscriptDecoder(ModeDecoder):
         self._close_turn()
         # A fork gives the lines that it copies the id of its own first prompt.
         follows_history = (state.reply or state.has_run) and not line.is_sidechain
+        state.origin = None
         if follows_history and line.prompt_id and line.prompt_id == state.first_prompt:
+            state.origin = state.writer
             self.inherit()
         self.mode_at_prompt(line)
         if line.prompt_source == "typed":

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from tailtower.sources.parsing import ABSENT, Camel, Count
 
@@ -68,11 +68,15 @@ class CompactMetadata(Camel):
 
 
 class Line(Camel):
+    """`writer` is the session with which the writing process began: after `/clear` it is not the line's own."""
+
     type: str
     subtype: str | None = None
     uuid: str | None = None
     timestamp: str | None = None
     session_id: str | None = None
+    writer: str | None = field(default=None, name="session_id")
+    forked_from: Any = None
     cwd: str | None = None
     git_branch: str | None = None
     version: str | None = None
