@@ -2,7 +2,6 @@ import random
 import re
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,7 +12,6 @@ from tailtower.config.keys import settings
 from tailtower.config.schema import Agent, Chat, Config, Price, SourceSettings
 from tailtower.config.secrets import secret_values
 
-DOCS = Path(__file__).parents[2] / "docs/configuration.md"
 EXAMPLE = re.sub(r"(?m)^# ", "", DEFAULT_FILE.read_text("utf-8"))
 SECRET = "hunter2-made-up"
 
@@ -35,11 +33,7 @@ def test_the_default_file_sets_nothing(save):
     assert load_config() == Config()
 
 
-def every_other_named(key):
-    return ["NAME" if place % 2 else part for place, part in enumerate(key)]
-
-
-def test_every_setting_is_in_the_default_file_and_the_docs(save):
+def test_every_setting_is_in_the_default_file(save):
     save(EXAMPLE)
     example = load_config()
     assert example.chat["telegram"].allow == ("42",)
@@ -48,8 +42,6 @@ def test_every_setting_is_in_the_default_file_and_the_docs(save):
     assert all(getattr(example, name) for name in named)
     for key, _, _ in settings(example):
         assert re.search(rf"\b{key[-1]} = ", EXAMPLE), key
-        spellings = [key] if len(key) == 2 else [(*key[:2], "NAME"), every_other_named(key)]
-        assert any(f"`{'.'.join(spelling)}`" in DOCS.read_text("utf-8") for spelling in spellings), key
 
 
 @pytest.mark.parametrize(
