@@ -16,6 +16,7 @@ from tests.manual.pages import PAGES, blocks, rows, section, spans, spans_in
 REFERENCE = "docs/commands.md"
 FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 PLACEHOLDER = re.compile(r"[A-Z][A-Z:@_]*(…|\.\.\.)?|…")
+EVERYWHERE = {"--help", "--version"}
 app = cache(parser)
 
 
@@ -79,7 +80,7 @@ def test_each_flag_choice_and_default_stands_with_its_command():
 
 
 def test_the_reference_has_no_stale_flag():
-    known = flags_of(*arguments()) | {"--help", "--version"}
+    known = flags_of(*arguments()) | EVERYWHERE
     assert {flag for span in spans(REFERENCE) for flag in FLAG.findall(span)} - known == set()
     for command, span, row in entries():
         assert set(FLAG.findall(span)) <= flags_of(command), span
@@ -91,7 +92,7 @@ def test_the_reference_has_no_stale_flag():
 def fault(line, whole=True):
     """Why tailtower would refuse the words after its name. Those that are not `whole` may leave arguments out."""
     words = list(takewhile(lambda word: word not in ("|", "<", ">", "&&"), shlex.split(line, comments=True)))
-    if not words or (words[0][0] == "-" and words[0] not in ("--help", "--version")):
+    if not words or (words[0][0] == "-" and words[0] not in EVERYWHERE):
         words.insert(0, "serve")
     try:
         app().parse_args(words, exit_on_error=False, print_error=False)
@@ -102,7 +103,10 @@ def fault(line, whole=True):
         stands_for_a_value = isinstance(error, CoercionError) and PLACEHOLDER.fullmatch(error.token.value)
         if not stands_for_a_value and (whole or not isinstance(error, MissingArgumentError)):
             return str(error)
-    return None
+    # A command that takes free text would read a misspelt flag as more of it.
+    command = " ".join(app().parse_commands(words)[0])
+    known = flags_of(command) if command in arguments() else set()
+    return next((word for word in words if FLAG.fullmatch(word) and word not in known | EVERYWHERE), None)
 
 
 def shown(page):
@@ -125,7 +129,7 @@ def test_every_command_shown_parses():
 
 @pytest.mark.parametrize(
     "line",
-    ["weekly", "usage weekly", "usage --last", "config x", "--port high", "send", "config set server.prot 1"],
+    ["weekly", "usage weekly", "search a --last", "config x", "--port high", "send", "config set server.prot 1"],
 )
 def test_a_wrong_command_is_noticed(line):
     assert fault(line)
