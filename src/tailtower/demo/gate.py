@@ -21,7 +21,8 @@ class DemoGate(Gate):
 
     def __init__(self, stage: Stage, tower: Tower, config: Callable[[], Config], serving: bool) -> None:
         super().__init__(tower, config, serving)
-        for wait in stage.waits:
+
+        def offer(wait: Wait) -> None:
             asked = Request(
                 session=wait.log.id,
                 channel="hook",
@@ -31,6 +32,10 @@ class DemoGate(Gate):
                 title=wait.title,
             )
             self.desk.open(asked, partial(_decide, stage, wait))
+
+        stage.on_wait = offer
+        for wait in stage.waits:
+            offer(wait)
 
     def working(self) -> list[str]:
         return []

@@ -35,6 +35,7 @@ class Stage:
         self.home = home
         self.now = self._opening = opening
         self.waits: list[Wait] = []
+        self.on_wait: Callable[[Wait], None] = self.waits.append
         self._logs: list[AgentLog] = []
         self._cues: list[tuple[float, int, Scene]] = []
         self._order = itertools.count()

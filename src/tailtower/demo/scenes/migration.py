@@ -79,4 +79,4 @@ def scene(stage: Stage) -> Scene:
         yield from desk.run("make explain QUERY=overdue_invoices", "Measure again", INDEXED_PLAN, 2)
         yield from desk.answer("The index is on staging. The query now takes **0.2 ms**, down from 2.8 s.")
 
-    stage.waits.append(Wait(log, call.name, command, title, sequel))
+    stage.on_wait(Wait(log, call.name, command, title, sequel))
