@@ -1,4 +1,4 @@
-"""Makes the README's pictures from the demo: `uv run python -m scripts.screenshot`."""
+"""Makes the manual's pictures of the page from the demo: `uv run python -m scripts.screenshot`."""
 
 import os
 import sys
