@@ -15,11 +15,14 @@ from tailtower.model.usage import LimitWindow
 from tailtower.store.database import transaction
 from tailtower.store.sums import renew_sums
 
-Row = tuple[str, float, str | None, str | None, int, int, int, int, int, int, int, str | None, int]
+Row = tuple[str, float, str, str, int, int, int, int, int, int, int, str, int]
 _COLUMNS = (
-    "reply, time, model, provider, input, output, cache_read, cache_write,"
-    " cache_write_1h, web_searches, fast, region, metered"
-)
+    "reply", "time", "model", "provider", "input", "output", "cache_read", "cache_write",
+    "cache_write_1h", "web_searches", "fast", "region", "metered",
+)  # fmt: skip
+_OPTIONAL = ("model", "provider", "region")
+_READ = ", ".join(f"ifnull({name}, '')" if name in _OPTIONAL else name for name in _COLUMNS)
+_WRITTEN = ", ".join("nullif(?, '')" if name in _OPTIONAL else "?" for name in _COLUMNS)
 
 
 class LedgerChanges(Struct):
@@ -38,20 +41,21 @@ class LedgerChanges(Struct):
 
 
 def row_of(usage: Usage) -> Row:
-    """Flags are ints, which sqlite3 binds faster than bools."""
+    """Flags are ints and what is unknown is empty, since sqlite3 is slow to bind bools and None."""
     tokens = usage.tokens
     return (
-        usage.reply, usage.time, usage.model, usage.provider,
+        usage.reply, usage.time, usage.model or "", usage.provider or "",
         tokens.input, tokens.output, tokens.cache_read, tokens.cache_write,
-        usage.cache_write_1h, usage.web_searches, int(usage.fast), usage.region, int(usage.metered),
+        usage.cache_write_1h, usage.web_searches, int(usage.fast), usage.region or "", int(usage.metered),
     )  # fmt: skip
 
 
 def usage_of(row: Row) -> Usage:
     reply, time, model, provider = row[:4]
     return Usage(
-        reply, model, provider, Tokens(*row[4:8]), row[8], row[9], bool(row[10]), row[11], bool(row[12]), time=time
-    )
+        reply, model or None, provider or None, Tokens(*row[4:8]),
+        row[8], row[9], bool(row[10]), row[11] or None, bool(row[12]), time=time,
+    )  # fmt: skip
 
 
 def replies_in_log(
@@ -61,7 +65,7 @@ def replies_in_log(
     trimmed = "SELECT 1 FROM ledger_sessions WHERE source = ? AND native_id = ? AND trimmed"
     if database.execute(trimmed, (source, native_id)).fetchone():
         return None
-    query = f"""SELECT {_COLUMNS} FROM ledger JOIN ledger_sessions ON key = session
+    query = f"""SELECT {_READ} FROM ledger JOIN ledger_sessions ON key = session
         WHERE source = ? AND native_id = ? AND in_log"""
     rows = {row[0]: row for row in database.execute(query, (source, native_id))}
     for changes in unwritten:
@@ -111,7 +115,7 @@ def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
         database.execute("UPDATE ledger SET in_log = 0 WHERE session = ?", (key,))
     copies = ((key, reply) for reply in changes.disowned)
     database.executemany("DELETE FROM ledger WHERE session = ? AND reply = ?", copies)
-    insert = f"INSERT OR REPLACE INTO ledger (session, in_log, {_COLUMNS}) VALUES ({key}, 1{', ?' * 13})"
+    insert = f"INSERT OR REPLACE INTO ledger (session, in_log, {', '.join(_COLUMNS)}) VALUES ({key}, 1, {_WRITTEN})"
     database.executemany(insert, sorted(changes.rows.values()))
     _trim(database, key, f"{source}:{changes.native_id}")
     for window in changes.limits:

@@ -11,8 +11,9 @@ from msgspec import Struct
 SLOT_SECONDS = 900
 _PROMPT = "input + cache_read + cache_write"
 # The common prompt lengths at which prices rise. Any other is still priced right, reply by reply.
-_ALIKE = f"""session, CAST(time / {SLOT_SECONDS} AS INTEGER), model, provider, fast, region, metered,
-    web_searches > 0, {_PROMPT} > 200000, {_PROMPT} > 272000"""
+_KINDS = f"fast + 2 * metered + 4 * (web_searches > 0) + 8 * ({_PROMPT} > 200000) + 16 * ({_PROMPT} > 272000)"
+# Within one session. SQLite sorts quickest by one leading integer.
+_ALIKE = f"32 * CAST(time / {SLOT_SECONDS} AS INTEGER) + {_KINDS}, model, provider, region"
 _SUMS = f"""SELECT session, model, provider, fast, region, metered, min(time), max(time), min({_PROMPT}),
     max({_PROMPT}), count(*), sum(input), sum(output), sum(cache_read), sum(cache_write),
     sum(min(cache_write_1h, cache_write)), sum(web_searches) FROM ledger"""
@@ -44,13 +45,14 @@ class Sum(Struct, gc=False):
 def renew_sums(database: sqlite3.Connection) -> None:
     """In the transaction that changed the ledger."""
     database.execute(f"DELETE FROM ledger_sums WHERE {_STALE}")
-    database.execute(f"INSERT INTO ledger_sums {_SUMS} WHERE {_STALE} GROUP BY {_ALIKE}")
+    stale = database.execute("SELECT key FROM ledger_sessions WHERE NOT summed").fetchall()
+    database.executemany(f"INSERT INTO ledger_sums {_SUMS} WHERE session = ? GROUP BY {_ALIKE}", stale)
     database.execute("UPDATE ledger_sessions SET summed = 1 WHERE NOT summed")
 
 
 def read_sums(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> list[Sum]:
     """A quarter of an hour in which any of a session's sums `is_mixed` is given reply by reply."""
-    query = f"SELECT * FROM ledger_sums UNION ALL {_SUMS} WHERE {_STALE} GROUP BY {_ALIKE}"
+    query = f"SELECT * FROM ledger_sums UNION ALL {_SUMS} WHERE {_STALE} GROUP BY session, {_ALIKE}"
     sums = [Sum(*row) for row in database.execute(query)]
     mixed = set(map(_slot, filter(is_mixed, sums)))
     if mixed:

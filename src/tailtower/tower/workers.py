@@ -4,6 +4,7 @@ import gc
 import os
 import signal
 import sqlite3
+import sys
 import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -81,7 +82,10 @@ def start_pool(polite: bool = True) -> Executor:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    return ProcessPoolExecutor(worker_count(), multiprocessing.get_context("spawn"), _become_worker, (polite,))
+    # A fork has nothing to import. It is safe only on Linux, and only from a command that runs no loop or thread.
+    forks = not polite and sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if forks else "spawn")
+    return ProcessPoolExecutor(worker_count(), context, _become_worker, (polite,))
 
 
 @cache
