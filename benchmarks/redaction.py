@@ -48,10 +48,10 @@ page = EventPage(msgspec.json.decode(sys.stdin.buffer.read(), type=list[Event]),
 door, delay = Door("stream", Privacy(), ["a-made-up-token"]), 0
 before, start = psutil.Process().memory_info().rss, time.process_time()
 if sys.argv[1] == "warm":
-    thread = threading.Thread(target=door.warm_up)
+    door.prime()
+    threading.Thread(target=door.warm_up).start()
     tick = time.perf_counter()
-    thread.start()
-    while thread.is_alive():
+    while threading.active_count() > 1:
         time.sleep(0.001)
         delay, tick = max(delay, time.perf_counter() - tick - 0.001), time.perf_counter()
 warmed = time.process_time()

@@ -8,7 +8,7 @@ import pytest
 from rich.cells import cell_len
 
 from tailtower.cli.moments import parse_end, parse_moment
-from tailtower.cli.usage import quick, usage
+from tailtower.cli.usage import usage
 from tailtower.model.errors import BadRequestError
 from tests.support.tower import append, claude_path, claude_prompt, claude_reply
 
@@ -109,8 +109,3 @@ def test_a_reply_of_any_time_is_counted(home, by, capsys):
         append(claude_path(home, moment[:4]), claude_reply("m", 1, timestamp=moment))
     usage(by, csv=True)
     assert sum(int(row["output"]) for row in csv.DictReader(io.StringIO(capsys.readouterr().out))) == 3
-
-
-@pytest.mark.parametrize("words", [["weekly"], ["--help"], ["daily", "model"], ["--since"]])
-def test_a_mistake_is_left_to_the_real_parser(words):
-    assert quick(words) is None

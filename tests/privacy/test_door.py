@@ -297,6 +297,7 @@ def test_any_text_keeps_its_length_and_changes_only_into_masks():
 def test_warming_up_compiles_the_rules_and_changes_no_answer_beside_it():
     compiled.cache_clear()
     warming, text = door(secrets=("a-made-up-token",)), f"a-made-up-token {KEY} stays"
+    warming.prime()
     thread = threading.Thread(target=warming.warm_up)
     thread.start()
     answers = {warming.mask(text)}
@@ -311,6 +312,7 @@ def test_warming_up_compiles_the_rules_and_changes_no_answer_beside_it():
 
 def test_a_shut_door_stays_shut_after_warming_up():
     shut = door(patterns=("(",))
+    shut.prime()
     shut.warm_up()
     with pytest.raises(DoorShutError):
         shut.mask("text")

@@ -24,6 +24,7 @@ from tailtower.control.owned.survivors import end_survivors
 from tailtower.model.protocols import Watched
 from tailtower.server.access import Access
 from tailtower.server.context import Context
+from tailtower.server.doors import Doors
 from tailtower.server.web import WebApp
 from tailtower.store.browsers import BrowserStore
 from tailtower.store.chat import ChatStore
@@ -38,6 +39,7 @@ logger = logging.getLogger(__name__)
 def run(
     listener: socket.socket,
     access: Access,
+    door: Doors,
     config: LiveConfig,
     flags: Mapping[str, Any],
     demo: bool,
@@ -65,8 +67,8 @@ def run(
                 cleanup.callback(tasks.create_task(gate.run()).cancel)
             chat = None if demo else ChatHost(tower, gate, config, may_act=bool(access.control_token))
             browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
-            port = listener.getsockname()[1]
-            context = Context(tower, gate, access, config, flags, tower.index.prices.date, demo, chat, browsers, port)
+            port, prices_date = listener.getsockname()[1], tower.index.prices.date
+            context = Context(tower, gate, access, door, config, flags, prices_date, demo, chat, browsers, port)
             watched: Watched = tower
             if config.current.fleet.url and not demo:
                 from tailtower.app.fleet_host import joined
@@ -74,25 +76,26 @@ def run(
 
                 settings, steerable = config.current.fleet, bool(access.control_token)
                 leases = Leases(str(settings.name), settings.heartbeat_seconds, ChatStore(tower.records.durable))
-                member = joined(tower, gate, lambda: config.current, context.door, True, steerable, leases)
+                member = joined(tower, gate, lambda: config.current, door, True, steerable, leases)
                 fleet, context.actions = await cleanup.enter_async_context(member)
                 context.sessions = watched = fleet
-                context.other_machines = fleet.machine_names
+                door.other_machines = fleet.machine_names
                 if chat:
                     chat.cover(context.sessions, context.actions, leases)
             if chat:
-                cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(context.door, "secrets"))))
+                cleanup.push_async_callback(_finish, tasks.create_task(chat.run(partial(door, "secrets"))))
             try:
-                await cleanup.enter_async_context(private_line(tower, watched, context.door, port, demo))
+                await cleanup.enter_async_context(private_line(tower, watched, door, port, demo))
             except OSError as error:  # Some file systems hold no sockets.
                 logger.warning("`status` and `top` cannot reach this server, and will read the logs: %s", error)
             if browser_address:
                 threading.Thread(target=open_browser, args=(browser_address,), daemon=True).start()
             # Not on a daemon thread: one that is inside RE2 when Python exits aborts the process.
             loop = asyncio.get_running_loop()
-            warming = loop.call_later(WARM_UP_SECONDS, loop.run_in_executor, None, context.door().warm_up)
+            warming = loop.call_later(WARM_UP_SECONDS, loop.run_in_executor, None, door().warm_up)
             cleanup.callback(warming.cancel)
             gc.freeze()  # What is loaded by now stays, so collections need not walk it.
+            gc.enable()
             await WebServer(WebApp(context), tower.hub.close, gate.working).serve([listener])
 
     with contextlib.ExitStack() as stack:

@@ -1,5 +1,6 @@
 """A server's start. The port is taken and the address printed before anything heavy is loaded."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable, Mapping
@@ -16,6 +17,7 @@ from tailtower.config.public_url import IN_CLEAR, SAME, travels_in_clear
 from tailtower.config.schema import Server
 from tailtower.model.errors import TailtowerError
 from tailtower.server.access import Access, read_token
+from tailtower.server.doors import Doors
 
 
 def start(
@@ -49,10 +51,13 @@ def start(
             from tailtower.app.background import start_hud
 
             start_hud(running.port)
+        gc.disable()  # Until the server is up: loading makes little garbage, and collecting would slow it.
+        door = Doors(config, flags, access.tokens)
+        door().prime()
         from tailtower.app.service import run
 
         browser_address = f"{running.address}/#code={access.issue_code(access.best_token)}" if settings.open else None
-        run(listener, access, config, flags, demo, browser_address)
+        run(listener, access, door, config, flags, demo, browser_address)
 
 
 def _public_url_on(port: int) -> str:

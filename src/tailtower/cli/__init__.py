@@ -45,8 +45,8 @@ COMMANDS = {
     "bridge": "bridge:app",
     "acp": "acp:acp",
 }
-# These parse their usual words themselves: loading the parser would take longer than their work.
-QUICK = ("status", "usage")
+# The modules that read these commands' usual words without the parser.
+QUICK = {"serve": "server_flags", "status": "status", "usage": "usage"}
 
 
 def main() -> None:
@@ -95,14 +95,14 @@ def _run(words: list[str]) -> int:
     if words == ["--version"]:
         print(__version__)
         return 0
-    if words and words[0] in QUICK and (command := import_module(f"tailtower.cli.{words[0]}").quick(words[1:])):
+    if not words or (words[0].startswith("-") and words[0] not in ("--help", "-h", "--version")):
+        words = ["serve", *words]
+    if words[0] in QUICK and (command := import_module(f"tailtower.cli.{QUICK[words[0]]}").quick(words[1:])):
         command()
         return 0
     from cyclopts import CycloptsError
 
     log_to_stderr()
-    if not words or (words[0].startswith("-") and words[0] not in ("--help", "-h", "--version")):
-        words = ["serve", *words]
     app = parser(words[:1] if words[0] in COMMANDS else COMMANDS)
     try:
         app(words, exit_on_error=False, print_error=False)

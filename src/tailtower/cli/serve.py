@@ -5,15 +5,15 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from tailtower.cli.server_flags import LAST_PORT, ServerFlags, run_server
 from tailtower.model.errors import TailtowerError
-from tailtower.model.text import PrivacyLevel
 
-Port = Annotated[int | None, Parameter(name=("--port", "-p"), validator=validators.Number(gte=0, lte=65535))]
+Port = Annotated[int | None, Parameter(name=("--port", "-p"), validator=validators.Number(gte=0, lte=LAST_PORT))]
 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Flags:
+class Flags(ServerFlags):
     """Each flag has a key in the config's [server] table, which it beats.
 
     Parameters
@@ -36,32 +36,6 @@ class Flags:
     """
 
     port: Port = None
-    no_open: bool = False
-    no_stream_mode: bool = False
-    redact: PrivacyLevel | None = None
-    allow_control: bool = False
-    public_url: str | None = None
-    replace: bool = False
-
-    def settings(self) -> dict[str, object]:
-        level = self.redact or ("secrets" if self.no_stream_mode else None)
-        given = {
-            "port": self.port,
-            "open": False if self.no_open else None,
-            "redact": level,
-            "allow_control": self.allow_control or None,
-            "public_url": None if self.public_url is None else _origin(self.public_url),
-        }
-        return {key: value for key, value in given.items() if value is not None}
-
-
-def _origin(typed: str) -> str:
-    from tailtower.config.public_url import SAME, origin_of
-
-    try:
-        return SAME if typed.strip().lower() == SAME else origin_of(typed)
-    except ValueError as error:
-        raise TailtowerError(f"--public-url {error}") from None
 
 
 DEFAULTS = Flags()
@@ -69,16 +43,12 @@ DEFAULTS = Flags()
 
 def serve(*, flags: Flags = DEFAULTS) -> None:
     """Watch your agents, and serve the page."""
-    from tailtower.app.start import start
-
-    start(flags.settings(), replace=flags.replace, demo=False)
+    run_server(flags)
 
 
 def demo(*, flags: Flags = DEFAULTS) -> None:
     """Serve made-up agents at work, from a temporary folder."""
-    from tailtower.app.start import start
-
-    start(flags.settings(), replace=flags.replace, demo=True)
+    run_server(flags, demo=True)
 
 
 def start_server() -> None:

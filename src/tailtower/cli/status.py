@@ -1,17 +1,17 @@
 """The status line. A bar runs it every few seconds, so it loads neither the parser nor a tower unless it must."""
 
 import gc
-import getopt
 import sys
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from tailtower.app.line_cards import ask_server
 from tailtower.cli import log_to_stderr
+from tailtower.cli.quick import arguments_for
 from tailtower.cli.terminal import check_host, print_json, tell_missing
 from tailtower.model.asks import AskList, AskOverview, Overview
 from tailtower.model.errors import NotFoundError, TailtowerError
@@ -96,16 +96,8 @@ def status(
 
 
 def quick(words: list[str]) -> Callable[[], None] | None:
-    """The command, or None where the real parser must speak: for help, and for any mistake."""
-    try:
-        flags, refs = getopt.gnu_getopt(words, "", ["format=", "escape=", "redact=", "host=", "stdin", "json"])
-    except getopt.GetoptError:
-        return None
-    given: dict[str, Any] = {flag[2:]: flag in ("--stdin", "--json") or value for flag, value in flags}
-    levels, escapes = get_args(PrivacyLevel), (None, *get_args(Escape))
-    if len(refs) > 1 or given.get("redact", "off") not in levels or given.get("escape") not in escapes:
-        return None
-    return partial(status, *refs, **given)
+    given = arguments_for(status, words)
+    return None if given is None else partial(status, *given.args, **given.kwargs)
 
 
 def _check(host: str) -> None:

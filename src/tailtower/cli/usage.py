@@ -3,15 +3,14 @@
 import atexit
 import contextlib
 import gc
-import getopt
 import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
-from typing import Any, get_args
 
 from tailtower.cli import log_to_stderr
 from tailtower.cli.moments import parse_end, parse_moment
+from tailtower.cli.quick import arguments_for
 from tailtower.cli.terminal import check_host, print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
@@ -91,19 +90,12 @@ def usage(
 
 
 def quick(words: list[str]) -> Callable[[], None] | None:
-    """The command, or None where the real parser must speak: for help, and for any mistake."""
-    names = ["since=", "until=", "agent=", "project=", "model=", "host=", "json", "csv"]
-    try:
-        flags, by = getopt.gnu_getopt(words, "", names)
-    except getopt.GetoptError:
-        return None
-    given: dict[str, Any] = {flag[2:]: flag in ("--json", "--csv") or value for flag, value in flags}
-    if len(by) > 1 or len(given) < len(flags) or not set(by) <= set(get_args(Grouping)):
+    if (given := arguments_for(usage, words)) is None:
         return None
     gc.disable()  # The process is about to end, and collecting would take a tenth of its time.
     atexit.register(gc.freeze)
     log_to_stderr()
-    return partial(usage, *by, **given)  # type: ignore[arg-type]
+    return partial(usage, *given.args, **given.kwargs)
 
 
 def time_range(since: str | None, until: str | None) -> tuple[float | None, float | None]:

@@ -86,7 +86,7 @@ class Copier:
         changes = {name: default() for name, default in blanked} if blanked else {}
         for name, how, is_contents in walked:
             item = getattr(value, name)
-            if item is None or item == ():
+            if item is None or item == () or item == "":
                 continue
             also = None
             if is_contents and subject and self._redactor:
@@ -96,7 +96,8 @@ class Copier:
                 # A command's other arguments are not what it printed.
                 elif action != "command" or isinstance(item, str):
                     also = finder_for_subject(getattr(value, subject), action)
-            changes[name] = self.copy(item, how, also, depth + 1)
+            is_text = type(item) is str
+            changes[name] = self._text(item, how.clip, also) if is_text else self.copy(item, how, also, depth + 1)
         # Another machine must know which usage replaces which, but not the reply's id.
         if self._outward and kind is Usage and value.reply:
             changes["reply"] = hashlib.blake2s(value.reply.encode(errors="replace"), digest_size=8).hexdigest()

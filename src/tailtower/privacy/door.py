@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from threading import Lock
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -74,15 +74,23 @@ class Door:
         except Exception:
             raise DoorShutError(MASKING_FAILED) from None
 
-    def warm_up(self) -> None:
-        """Makes the first page of events quick. For a background thread: other calls may run beside it."""
-        if self.level == "off" or self.problem:
-            return
-        # What fails here fails again in `show`, which reports it without quoting a secret.
-        with suppress(Exception):
-            from tailtower.privacy.warming import warm
+    def prime(self) -> None:
+        """Has a spare core ready the automata while the server loads."""
+        from tailtower.privacy.warming import prime
 
-            warm(self._redactor, on_stream=self.level == "stream")
+        self._prepare(prime)
+
+    def warm_up(self) -> None:
+        """Readies the rarer rules too. For a background thread: other calls may run beside it."""
+        from tailtower.privacy.warming import warm
+
+        self._prepare(partial(warm, on_stream=self.level == "stream"))
+
+    def _prepare(self, work: "Callable[[Redactor], None]") -> None:
+        if self.level != "off" and not self.problem:
+            # What fails here fails again in `show`, which reports it without quoting a secret.
+            with suppress(Exception):
+                work(self._redactor)
 
     def _check_open(self) -> None:
         if self.problem and self.level != "off":

@@ -75,6 +75,11 @@ class Redactor:
             masked = self._memo[text] = self._mask(text, None)
         return masked
 
+    def study(self, data: bytes) -> None:
+        """Builds the states of the automata that such text needs."""
+        self._words.found_in(data)
+        self._shapes.found_in(data)
+
     def _mask(self, text: str, also: Finder | None) -> str:
         data = text.encode("utf-8", "surrogatepass")
         words = self._words.found_in(data)

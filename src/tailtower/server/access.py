@@ -6,8 +6,6 @@ import secrets
 import time
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from starlette.datastructures import Headers
-
 from tailtower.config.folders import private_dir, read_token_path, write_private
 from tailtower.config.public_url import host_headers
 from tailtower.model.audit import Surface
@@ -16,6 +14,8 @@ from tailtower.model.pairing import PairedBrowser
 from tailtower.model.text import PrivacyLevel
 
 if TYPE_CHECKING:
+    from starlette.datastructures import Headers
+
     from tailtower.store.browsers import BrowserStore
 
 Right = Literal["sign_in", "pair", "read", "control"]
@@ -89,7 +89,7 @@ class Access:
         }
         return code
 
-    def admit(self, headers: Headers, right: Right, level: PrivacyLevel, browsers: "BrowserStore") -> Caller:
+    def admit(self, headers: "Headers", right: Right, level: PrivacyLevel, browsers: "BrowserStore") -> Caller:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         given = given.strip() if scheme.lower() == "bearer" else ""
         if right == "sign_in":
@@ -130,14 +130,14 @@ class Access:
         return "read token" if caller.token == self.read_token else "control token"
 
 
-def surface_of(headers: Headers) -> Surface:
+def surface_of(headers: "Headers") -> Surface:
     """By the caller's own word. It is for the audit log, and gives no right."""
     if headers.get("user-agent") == COMMAND_AGENT:
         return "cli"
     return "page" if "origin" in headers else "api"
 
 
-def check_origin(method: str, headers: Headers, public_url: str | None) -> None:
+def check_origin(method: str, headers: "Headers", public_url: str | None) -> None:
     """Against other sites' pages, whether they call directly or by DNS rebinding.
 
     A proxy for `public_url` may keep its Host, or put the loopback address in its place.

@@ -2,20 +2,17 @@
 
 import asyncio
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from tailtower.config.live import LiveConfig
-from tailtower.config.public_url import SAME, telling_part
+from tailtower.config.public_url import SAME
 from tailtower.config.schema import Config, Server
-from tailtower.config.secrets import secret_values
-from tailtower.model.fleet import NO_NAMES, MachineNames
 from tailtower.model.protocols import Actions, Chats, Sessions
-from tailtower.model.text import PrivacyLevel
-from tailtower.privacy.door import Door
 from tailtower.server.access import Access
+from tailtower.server.doors import Doors
 from tailtower.server.meters import Sampler
 from tailtower.store.browsers import BrowserStore
 
@@ -30,6 +27,7 @@ class Context:
         sessions: Sessions,
         actions: Actions,
         access: Access,
+        door: Doors,
         config: LiveConfig,
         flags: Mapping[str, Any],
         prices_date: str,
@@ -39,28 +37,11 @@ class Context:
         port: int,
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
-        self.actions, self.chat, self.browsers = actions, chat, browsers
+        self.actions, self.door, self.chat, self.browsers = actions, door, chat, browsers
         self.saving = asyncio.Lock()
         self.config, self._flags, self._port = config, flags, port
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
-        self._doors: dict[PrivacyLevel | None, tuple[tuple[Config, str | None, MachineNames], Door]] = {}
-        self.other_machines: Callable[[], MachineNames] = MachineNames
-
-    def door(self, level: PrivacyLevel | None = None) -> Door:
-        """At the page's level unless told. It stays the same object until the saved config or the fleet changes."""
-        self.config.refresh()
-        wanted = level or replace(self.config.current.server, **self._flags).level
-        others = self.other_machines() if wanted == "stream" else NO_NAMES
-        config, problem, _ = reading = self.config.current, self.config.privacy_problem, others
-        if level not in self._doors or self._doors[level][0] != reading:
-            hidden = [*self.access.tokens, *secret_values(config)]
-            if wanted == "stream" and self._at_start.public_url:
-                hidden += filter(None, [telling_part(self._at_start.public_url)])
-            door = Door(wanted, config.privacy, hidden, others)
-            door.problem = problem or door.problem
-            self._doors[level] = reading, door
-        return self._doors[level][1]
 
     @property
     def settings(self) -> Config:

@@ -1,7 +1,7 @@
 """The one way in and the one way out: each request passes the guard, and each answer the privacy door."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import msgspec
@@ -161,8 +161,13 @@ async def _body(request: Request, largest: int) -> bytes:
     return bytes(body)
 
 
+@cache
+def _lists_of(kind: type[msgspec.Struct]) -> set[str]:
+    return {field.name for field in msgspec.structs.fields(kind) if field.default_factory is list}
+
+
 def _parameters(request: Request, kind: type[msgspec.Struct]) -> Any:
     query = request.query_params
-    lists = {field.name for field in msgspec.structs.fields(kind) if field.default_factory is list}
+    lists = _lists_of(kind)
     given = {name: query.getlist(name) if name in lists else query[name] for name in query if query[name]}
     return msgspec.convert(given | request.path_params, kind, strict=False)

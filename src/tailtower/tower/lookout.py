@@ -21,6 +21,8 @@ SAVE_SECONDS = 2
 # Sweeps look at every log, so they are spaced to take about this share of a core.
 SWEEP_SHARE = 0.0015
 SWEEP_SECONDS = (1, 60)
+# The tower has only just looked at every log, so a client that is already waiting goes first.
+FIRST_SWEEP_SECONDS = 0.5
 # SQLite commits in shared memory, which sends no notification, a moment after its last write to the -wal file.
 COMMIT_PAUSES = (0.001, 0.004, 0.016, 0.08, 0.4)
 logger = logging.getLogger(__name__)
@@ -113,6 +115,7 @@ class Lookout:
             await self._tower.records.save()
 
     async def _sweep_forever(self) -> None:
+        await asyncio.sleep(FIRST_SWEEP_SECONDS)
         while True:
             self._sweep_due.clear()
             await asyncio.to_thread(self._watch, asyncio.get_running_loop())
