@@ -69,7 +69,8 @@ def test_usage_is_charted_in_the_browsers_zone_and_every_part_leads_somewhere(ho
     expect(page.get_by_role("heading", name="=Fix the total")).to_be_visible()
 
     window = {"used_percent": 42, "window_minutes": 10080, "resets_in_seconds": 3600}
-    count = {"type": "token_count", "info": None, "rate_limits": {"primary": window}}
+    left = {"has_credits": True, "unlimited": False, "balance": "1250.5"}
+    count = {"type": "token_count", "info": None, "rate_limits": {"primary": window, "credits": left}}
     append(home / ROLLOUT, {"timestamp": datetime.now(UTC).isoformat(), "type": "event_msg", "payload": count})
     wait_until(lambda: server.get("/api/usage")["limits"])
     spend(ClaudeLog(home, "/work/shop"), "Work now")
@@ -79,6 +80,7 @@ def test_usage_is_charted_in_the_browsers_zone_and_every_part_leads_somewhere(ho
     page.get_by_role("dialog").get_by_role("link", name="Usage").click()
     expect(page.locator(".windows")).to_contain_text("Claude Code · current 5-hour block")
     expect(page.locator(".limit")).to_contain_text(re.compile("Codex.* 7-day limit.*42% used"))
+    expect(page.locator(".credit")).to_contain_text(re.compile("Codex.* credits left.*1,250.5"))
     page.get_by_role("radio", name="All", exact=True).click()
     for grouping, rows in (("Month", 2), ("Project", 2), ("5-hour block", 4), ("Model", 3)):
         page.get_by_role("radio", name=grouping, exact=True).click()

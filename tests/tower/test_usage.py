@@ -12,9 +12,10 @@ import pytest
 from tailtower.config.folders import cache_dir, config_path, data_dir, write_private
 from tailtower.model.errors import BadRequestError
 from tailtower.model.events import Tokens, Usage
-from tailtower.model.usage import UsageQuery
+from tailtower.model.usage import Credit, UsageQuery
 from tailtower.pricing.table import PriceTable
 from tailtower.store.durable import MIGRATIONS
+from tailtower.terminal.usage_table import print_report
 from tailtower.tower.usage import counting
 from tests.support.tower import RECORDINGS, Opened, append, claude_path, claude_prompt, claude_reply, install, ledger
 from tests.support.usage import outputs, reported
@@ -175,6 +176,49 @@ def test_codex_limit_windows_are_the_newest_that_any_log_gave(home):
         ("primary", 42.5, 300, 1_798_000_000, seen),
         ("secondary", 3, 10080, seen + 60, seen),
     ]
+
+
+def log_credits(home, name, minute, **left):
+    file = f".codex/sessions/2026/12/01/rollout-2026-12-01T10-00-00-{name * 8}-0000-7000-8000-000000000000.jsonl"
+    count = {"type": "token_count", "info": None, "rate_limits": {"credits": left or None}}
+    append(home / file, {"timestamp": f"2026-12-01T10:{minute}:00Z", "type": "event_msg", "payload": count})
+    return home / file
+
+
+@pytest.mark.parametrize(
+    ("has", "unlimited", "logged", "balance", "shown"),
+    [
+        (True, False, "1250.5", 1250.5, "1,250.50"),
+        (False, False, None, 0, "0"),
+        (True, True, "0", None, "unlimited"),
+        (True, False, None, None, "some"),
+        (True, False, "NaN", None, "some"),
+    ],
+)
+def test_an_accounts_credit_is_the_newest_logged_and_no_cost(home, capsys, has, unlimited, logged, balance, shown):
+    log_credits(home, "a", 20, has_credits=True, balance="9")
+    with Opened() as tower:
+        newest = log_credits(home, "a", 30, has_credits=has, unlimited=unlimited, balance=logged)
+        log_credits(home, "a", 40)
+        served = tower.run(tower.look().tower.usage(UsageQuery()))
+    newest.unlink()
+    log_credits(home, "b", 10, has_credits=True, balance="7")
+    for report in (served, reported()):
+        assert [one.credit for one in report.limits] == [Credit(balance, unlimited, at("2026-12-01T10:30Z"))]
+        assert (report.rows, report.totals.cost_usd or 0) == ([], 0)
+    print_report(served)
+    assert f"Codex, credits left: {shown} as of" in capsys.readouterr().out
+
+
+def test_a_database_of_format_6_keeps_its_limits_and_takes_a_credit(home):
+    data_dir().mkdir(parents=True)
+    with contextlib.closing(sqlite3.connect(data_dir() / "tailtower.db", isolation_level=None)) as database:
+        for statement in [*(one for step in MIGRATIONS[:6] for one in step), "PRAGMA user_version = 6"]:
+            database.execute(statement)
+        database.execute("INSERT INTO limit_windows VALUES ('codex', 'primary', 42, 300, NULL, 9)")
+    log_credits(home, "a", 10, has_credits=True, balance="7")
+    (codex,) = reported().limits
+    assert ([window.used_percent for window in codex.windows], codex.credit.balance) == ([42], 7)
 
 
 def test_a_ledger_of_format_4_is_reported_on(home):

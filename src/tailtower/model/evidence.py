@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tailtower.model.events import AttentionKind
 from tailtower.model.session import Certainty, Permission, Via
-from tailtower.model.usage import LimitWindow
+from tailtower.model.usage import Credit, LimitWindow
 
 IDLE = ("idle", "background")
 
@@ -38,6 +38,7 @@ class Facts(Struct, omit_defaults=True):
     hints: dict[str, str] = {}
     unknown: dict[str, int] = {}
     limits: list[LimitWindow] = []
+    credit: Credit | None = None
     turn_open: bool = False
     written: float = 0.0
 

@@ -96,12 +96,24 @@ class LimitWindow(Struct, frozen=True):
     seen: Moment
 
 
+class Credit(Struct, frozen=True):
+    """What an account has left, as a log last gave it at `seen`: in the vendor's credits, which are not dollars.
+
+    `balance` is null if there are some and the log does not say how many.
+    """
+
+    balance: float | None
+    unlimited: bool
+    seen: Moment
+
+
 class AgentLimits(Struct):
     """In a fleet each `host` has its own, since two machines may be signed in to different plans."""
 
     agent: Id
     label: Id
     windows: list[LimitWindow]
+    credit: Credit | None = None
     host: Id | None = None
 
 

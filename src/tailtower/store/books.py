@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
-from tailtower.model.usage import LimitWindow
+from tailtower.model.usage import Credit, LimitWindow
 from tailtower.store.durable import scratch_durable
 from tailtower.store.ledger import LedgerChanges, write_ledger
 from tailtower.store.sums import Sum, read_sums
@@ -22,11 +22,12 @@ class Account(Struct, gc=False):
 
 
 class Books(Struct):
-    """`accounts` are by the key that `sums` name. `limits` are by source."""
+    """`accounts` are by the key that `sums` name. `limits` and `credits` are by source."""
 
     accounts: dict[int, Account]
     sums: list[Sum]
     limits: dict[str, list[LimitWindow]]
+    credits: dict[str, Credit]
 
 
 def read_books(
@@ -52,7 +53,9 @@ def _books(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> Boo
     limits: dict[str, list[LimitWindow]] = {}
     for source, *window in database.execute("SELECT * FROM limit_windows ORDER BY source, minutes, name"):
         limits.setdefault(source, []).append(LimitWindow(*window))
-    return Books(accounts, read_sums(database, is_mixed), limits)
+    rows = database.execute("SELECT * FROM credits")
+    left = {source: Credit(balance, bool(unlimited), seen) for source, balance, unlimited, seen in rows}
+    return Books(accounts, read_sums(database, is_mixed), limits, left)
 
 
 def _copy_for(unwritten: Sequence[LedgerChanges], database: sqlite3.Connection, draft: sqlite3.Connection) -> set[int]:
@@ -67,7 +70,7 @@ def _copy_for(unwritten: Sequence[LedgerChanges], database: sqlite3.Connection, 
     changed = {key for key, source, native_id in known if (source, native_id) in names}
     draft.execute("BEGIN")
     with draft:
-        for table in ("ledger_sessions", "forgotten", "limit_windows"):
+        for table in ("ledger_sessions", "forgotten", "limit_windows", "credits"):
             copy(table)
         copy("ledger", f"session IN ({', '.join(map(str, changed))})")
     return changed

@@ -65,6 +65,7 @@ MIGRATIONS = (
         """CREATE TABLE browser_codes (
             hash TEXT PRIMARY KEY, control INTEGER NOT NULL, expires REAL NOT NULL, parent TEXT)""",
     ),
+    ("CREATE TABLE credits (source TEXT PRIMARY KEY, balance REAL, unlimited INTEGER NOT NULL, seen REAL NOT NULL)",),
 )
 
 

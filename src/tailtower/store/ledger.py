@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from tailtower.model.events import Tokens, Usage
-from tailtower.model.usage import LimitWindow
+from tailtower.model.usage import Credit, LimitWindow
 from tailtower.store.database import transaction
 from tailtower.store.sums import renew_sums
 
@@ -38,6 +38,7 @@ class LedgerChanges(Struct):
     disowned: set[str] = set()
     subagents: list[str] = []
     limits: list[LimitWindow] = []
+    credit: Credit | None = None
 
 
 def row_of(usage: Usage) -> Row:
@@ -123,6 +124,12 @@ def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
             """INSERT OR REPLACE INTO limit_windows SELECT ?, ?, ?, ?, ?, ?
             WHERE NOT EXISTS (SELECT 1 FROM limit_windows WHERE source = ?1 AND name = ?2 AND seen > ?6)""",
             (source, *astuple(window)),
+        )
+    if changes.credit:
+        database.execute(
+            """INSERT OR REPLACE INTO credits SELECT ?, ?, ?, ?
+            WHERE NOT EXISTS (SELECT 1 FROM credits WHERE source = ?1 AND seen > ?4)""",
+            (source, *astuple(changes.credit)),
         )
 
 

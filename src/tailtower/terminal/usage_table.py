@@ -8,7 +8,7 @@ from rich.cells import cell_len, chop_cells
 
 from tailtower.model.plain import plain_line
 from tailtower.model.session import short_id
-from tailtower.model.usage import LimitWindow, Spent, UsageReport, UsageRow
+from tailtower.model.usage import Credit, LimitWindow, Spent, UsageReport, UsageRow
 from tailtower.terminal.cells import fit
 
 _FIRST = {"daily": "Day", "monthly": "Month", "blocks": "Block"}
@@ -83,6 +83,10 @@ def _notes(report: UsageReport) -> list[str]:
     for agent in report.limits:
         where = f" on {agent.host}" if agent.host else ""
         notes += [f"{agent.label}{where}, {_limit(window)}" for window in agent.windows]
+        if agent.credit:
+            notes.append(
+                f"{agent.label}{where}, credits left: {_left(agent.credit)} as of {_clock(agent.credit.seen)}."
+            )
     if hosts := sorted({host for row in report.rows for host in row.hosts}):
         shared = " Blocks lie as if they shared one plan." * (report.by == "blocks" and len(hosts) > 1)
         notes.append(f"Machines: {', '.join(hosts)}.{shared}")
@@ -102,6 +106,12 @@ def _limit(window: LimitWindow) -> str:
     if window.resets is None:
         return f"{used}."
     return f"{used}, {'resets' if window.resets > time.time() else 'but reset'} at {_clock(window.resets)}."
+
+
+def _left(credit: Credit) -> str:
+    if credit.balance is None:
+        return "unlimited" if credit.unlimited else "some"
+    return f"{credit.balance:,.2f}".removesuffix(".00")
 
 
 def _clock(moment: float) -> str:

@@ -10,7 +10,7 @@ from msgspec import Raw, Struct, field
 from tailtower.model.events import Event, Inherited, Usage
 from tailtower.model.evidence import Facts
 from tailtower.model.session import EventPage
-from tailtower.model.usage import LimitWindow
+from tailtower.model.usage import Credit, LimitWindow
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.decoder import Decoder
 from tailtower.sources.files import Records, open_shared, regular_file
@@ -82,7 +82,7 @@ def read_on(
     summary, progress = reading.summary, reading.progress
     changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
     facts = summary.facts
-    limits = facts.limits
+    limits, credit = facts.limits, facts.credit
     facts.parent = facts.parent or log.parent
     _read_companions(source, log, facts)
     decoder = _decoder(source, log, progress.state, facts, detail=events is not None)
@@ -115,7 +115,7 @@ def read_on(
             for usage in reading.replies.values():
                 summary.spend.add(usage.tokens, prices.cost(usage))
         _account(summary, reading.replies, usages, prices, changes)
-    _describe(changes, facts, limits)
+    _describe(changes, facts, limits, credit)
     return changes
 
 
@@ -123,7 +123,7 @@ def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
     """Like `read_on`, for usage alone. It spoils `reading`, and starts over if that no longer holds."""
     facts, progress = reading.summary.facts, reading.progress
     changes = LedgerChanges(log.source, log.native_id, source.version, whole=not progress.seal)
-    limits, facts.parent = facts.limits, facts.parent or log.parent
+    limits, credit, facts.parent = facts.limits, facts.credit, facts.parent or log.parent
     _read_companions(source, log, facts)
     decoder = _decoder(source, log, progress.state, facts, detail=False)
     decoder.counting, feed, reader = True, decoder.feed, reader_for(source, log.format)
@@ -146,7 +146,7 @@ def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
                     latest.clear()
             decoder.events.clear()
     changes.rows = {reply: row_of(usage) for reply, usage in latest.items()}
-    _describe(changes, facts, limits)
+    _describe(changes, facts, limits, credit)
     return changes
 
 
@@ -190,9 +190,10 @@ def _decode_into_span(decoder: Decoder[Any], progress: Progress, records: Record
     span.oldest_seq = min([span.oldest_seq, *[event.seq for event in decoder.events]])
 
 
-def _describe(changes: LedgerChanges, facts: Facts, earlier_limits: list[LimitWindow]) -> None:
+def _describe(changes: LedgerChanges, facts: Facts, earlier_limits: list[LimitWindow], earlier: Credit | None) -> None:
     changes.parent_native_id, changes.cwd, changes.subagents = facts.parent, facts.cwd, list(facts.subagents)
     changes.limits = [window for window in facts.limits if window not in earlier_limits]
+    changes.credit = None if facts.credit == earlier else facts.credit
 
 
 def _read_companions(source: Source, log: Log, facts: Facts) -> None:

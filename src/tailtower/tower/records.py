@@ -72,7 +72,7 @@ class Records:
 
     def put(self, log_id: str, entry: Entry, progress: Progress | bytes, changes: LedgerChanges) -> None:
         self._unsaved[log_id] = Unsaved(entry, progress)
-        if changes.whole or changes.rows or changes.disowned or changes.limits:
+        if changes.whole or changes.rows or changes.disowned or changes.limits or changes.credit:
             self._unwritten.append(changes)
         self._gone.discard(log_id)
 

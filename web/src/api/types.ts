@@ -1013,10 +1013,17 @@ export interface LimitWindow {
   seen: number;
 }
 
+export interface Credit {
+  balance: number | null;
+  unlimited: boolean;
+  seen: number;
+}
+
 export interface AgentLimits {
   agent: string;
   label: string;
   windows: LimitWindow[];
+  credit: Credit | null;
   host: string | null;
 }
 

@@ -1,9 +1,9 @@
-import type { AgentLimits, Burn, LimitWindow, UsageReport, UsageRow } from "../api/types.ts";
+import type { AgentLimits, Burn, Credit, LimitWindow, UsageReport, UsageRow } from "../api/types.ts";
 import { withHost } from "../fleet/members.ts";
 import { NOTHING, totalTokens } from "../session/spend.ts";
 import { roughlyNow } from "../state/clock.ts";
 import { words } from "../words/index.ts";
-import { compact, dollars } from "../words/numbers.ts";
+import { compact, dollars, exact } from "../words/numbers.ts";
 import { moment } from "../words/phrases.ts";
 import { usageWords } from "../words/usage.ts";
 import { Bar } from "./Dearest.tsx";
@@ -44,11 +44,12 @@ export function Windows({ blocks, limits }: { blocks: UsageRow[]; limits: AgentL
   return (
     <section class="windows" aria-label={usageWords().now}>
       {active.map((block) => block.burn && <Block key={block.key} block={block} burn={block.burn} />)}
-      {limits.flatMap(({ agent, label, host, windows }) =>
-        windows.map((window) => (
+      {limits.flatMap(({ agent, label, host, windows, credit }) => [
+        ...windows.map((window) => (
           <Limit key={`${host} ${agent} ${window.name}`} label={withHost(label, { host })} window={window} />
         )),
-      )}
+        credit && <Balance key={`${host} ${agent}`} label={withHost(label, { host })} credit={credit} />,
+      ])}
     </section>
   );
 }
@@ -97,6 +98,22 @@ function Limit({
       </p>
       <Bar share={over ? 0 : used_percent / 100} />
       <p class="aside">{[when, u.asOf(moment(seen))].filter(Boolean).join(" · ")}</p>
+    </div>
+  );
+}
+
+function Balance({ label, credit: { balance, unlimited, seen } }: { label: string; credit: Credit }) {
+  const u = usageWords();
+  const uncounted = unlimited ? u.unlimited : u.someLeft;
+  return (
+    <div class="panel credit" data-tone="plain">
+      <p class="row">
+        <span class="ellipsis">
+          {label} · {u.creditsLeft}
+        </span>
+        <span class="mono push">{balance === null ? uncounted : exact(Math.round(balance * 100) / 100)}</span>
+      </p>
+      <p class="aside">{u.asOf(moment(seen))}</p>
     </div>
   );
 }

@@ -173,11 +173,18 @@ class Window(Record):
     resets_in_seconds: Count | None = None
 
 
+class Credits(Record):
+    has_credits: bool = False
+    unlimited: bool = False
+    balance: str | float | None = None
+
+
 class Limits(Record):
     limit_id: str | None = None
     limit_name: str | None = None
     primary: Window | None = None
     secondary: Window | None = None
+    credits: Credits | None = None
     plan_type: str | None = None
 
 

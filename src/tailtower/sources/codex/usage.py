@@ -1,11 +1,13 @@
 """The part of the decoder that counts tokens, each response once."""
 
+import math
+
 from msgspec.structs import replace
 
 from tailtower.model.events import Compaction, Notice, Tokens, Usage
-from tailtower.model.usage import LimitWindow
+from tailtower.model.usage import Credit, LimitWindow
 from tailtower.sources.codex.calls import CallDecoder
-from tailtower.sources.codex.records import Limits, TokenCount, UsageRecord, Used, Window, Words
+from tailtower.sources.codex.records import Credits, Limits, TokenCount, UsageRecord, Used, Window, Words
 from tailtower.sources.parsing import unix_time
 
 LOCAL_PROVIDERS = ("oss", "ollama", "lmstudio")
@@ -61,6 +63,8 @@ class UsageDecoder(CallDecoder):
             for name, window in named.items()
             if window
         ]
+        if limits.credits:
+            self.facts.credit = Credit(_balance(limits.credits), limits.credits.unlimited, state.time)
 
     def _resets(self, window: Window) -> float | None:
         if isinstance(window.resets_at, str):
@@ -78,3 +82,14 @@ class UsageDecoder(CallDecoder):
         usage = self.emit(Usage(reply, model or state.model, state.provider, tokens, fast=state.fast, metered=metered))
         state.usage, state.answered = replace(usage) if state.itemized else None, True
         state.context = self.facts.context = used.total_tokens
+
+
+def _balance(account: Credits) -> float | None:
+    """The log has it as the server's own text."""
+    if not (account.has_credits or account.unlimited):
+        return 0
+    try:
+        balance = float("" if account.balance is None else account.balance)
+    except ValueError:
+        return None
+    return balance if math.isfinite(balance) and not account.unlimited else None

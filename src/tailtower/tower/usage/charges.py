@@ -70,7 +70,7 @@ class Charges:
         except sqlite3.Error as error:
             raise TailtowerError(f"cannot read the ledger: {error}") from error
         self.accounts = {account.id: account for account in books.accounts.values()}
-        self.limits, self.prices_date = books.limits, prices.date
+        self.limits, self.credits, self.prices_date = books.limits, books.credits, prices.date
         owners = {}
         for key, account in books.accounts.items():
             top = lineage(account, self.accounts)[-1]

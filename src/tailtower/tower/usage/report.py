@@ -80,8 +80,11 @@ def report(
 
 
 def limits_of(charges: Charges, setting: Setting) -> list[AgentLimits]:
-    known = setting.sources
-    return [AgentLimits(name, known[name].label, windows) for name, windows in charges.limits.items() if name in known]
+    return [
+        AgentLimits(name, source.label, charges.limits.get(name, []), charges.credits.get(name))
+        for name, source in sorted(setting.sources.items())
+        if name in charges.limits or name in charges.credits
+    ]
 
 
 def _time_rows(charges: Charges, chosen: list[Charge], query: UsageQuery) -> list[UsageRow]:
