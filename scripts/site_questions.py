@@ -11,7 +11,7 @@ USAGE_DAYS = (0, 1, 7, 30, 90)
 
 
 def usage_questions() -> Iterator[tuple[int, dict[str, str | int]]]:
-    """None is by month: days can be moved to another date, and months cannot."""
+    """None is by week or month: days can be moved to another date, and those cannot."""
     yield 0, {"by": "blocks", "limit": 20}
     for days in USAGE_DAYS:
         yield days, {"by": "session", "limit": 6}

@@ -90,7 +90,7 @@ def test_titles_stay_text_in_a_spreadsheet(home, capsys):
     assert [row["name"] for row in rows] == [*(f"'{title.strip()}" for title in titles[:8]), 'a,"b";=1 =2', "修复"]
 
 
-@pytest.mark.parametrize("by", ["daily", "monthly", "session", "project", "model", "blocks"])
+@pytest.mark.parametrize("by", ["daily", "weekly", "monthly", "session", "project", "model", "blocks"])
 def test_a_table_fits_80_columns_and_holds_no_escapes(home, by, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     odd, used = "\x1b[2J长" * 60, {"input_tokens": 10**9, "cache_read_input_tokens": 10**11}

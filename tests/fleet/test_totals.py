@@ -128,7 +128,7 @@ def numbers(row):
     return {name: value for name, value in row.items() if name not in ("key", "hosts", "project")}
 
 
-@pytest.mark.parametrize("by", ["daily", "monthly", "blocks", "model", "session", "project"])
+@pytest.mark.parametrize("by", ["daily", "weekly", "monthly", "blocks", "model", "session", "project"])
 def test_usage_is_what_one_machine_with_all_the_logs_would_count(fleet, home, by):
     for theirs in fleet.homes.values():
         shutil.copytree(theirs / ".claude", home / ".claude", dirs_exist_ok=True)

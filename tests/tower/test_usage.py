@@ -129,6 +129,10 @@ def test_days_are_those_of_the_zone(home, zone, days):
     assert outputs(report) == days
     assert report.rows[0].end - report.rows[0].start == 3600 * (25 if len(days) == 1 else 24)
     assert outputs(reported(by="monthly", zone=zone)) == {"2026-11": 31}
+    # The first of November is a Sunday, so it ends a week.
+    weeks = reported(by="weekly", zone=zone)
+    assert outputs(weeks) == {day.replace("11-01", "10-26"): output for day, output in days.items()}
+    assert weeks.rows[0].end - weeks.rows[0].start == 3600 * (7 * 24 + (len(days) == 1))
 
 
 @pytest.mark.parametrize("query", [{"zone": "../x"}, {"zone": "Mars"}, {"agent": "x"}, {"since": 5, "until": 4}])

@@ -35,7 +35,7 @@ def usage(
     csv: bool = False,
     redact: PrivacyLevel = "off",
 ) -> None:
-    """Show tokens and cost by day, month, session, project, model or five-hour block.
+    """Show tokens and cost by day, week, month, session, project, model or five-hour block.
 
     Parameters
     ----------

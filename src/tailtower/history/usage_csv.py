@@ -7,14 +7,14 @@ from datetime import UTC, datetime, tzinfo
 from msgspec.structs import astuple
 
 from tailtower.model.plain import plain_line
-from tailtower.model.usage import Burn, Spent, UsageReport, UsageRow
+from tailtower.model.usage import TIMED, Burn, Spent, UsageReport, UsageRow
 
 _NUMBERS = ("input", "output", "cache_read", "cache_write", "cost_usd", "unpriced_tokens", "replies", "cache_hit_rate")
 
 
 def as_csv(report: UsageReport, zone: tzinfo | None = None) -> bytes:
     """A line for each row, or for each of its parts, and none for the totals: any column can be summed."""
-    text, timed = io.StringIO(), report.by in ("daily", "monthly", "blocks")
+    text, timed = io.StringIO(), report.by in TIMED
     # With every text quoted, a spreadsheet that splits at semicolons cannot cut a formula out of one either.
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     burn = Burn.__struct_fields__ if report.by == "blocks" else ()

@@ -8,7 +8,8 @@ from tailtower.model.events import Tokens
 from tailtower.model.fleet import Member
 from tailtower.model.text import Id, Label, Moment
 
-Grouping = Literal["daily", "monthly", "session", "project", "model", "blocks"]
+Grouping = Literal["daily", "weekly", "monthly", "session", "project", "model", "blocks"]
+TIMED = ("daily", "weekly", "monthly", "blocks")
 Split = Literal["model", "agent"]
 
 

@@ -11,7 +11,7 @@ from tailtower.model.session import short_id
 from tailtower.model.usage import Credit, LimitWindow, Spent, UsageReport, UsageRow
 from tailtower.terminal.cells import fit
 
-_FIRST = {"daily": "Day", "monthly": "Month", "blocks": "Block"}
+_FIRST = {"daily": "Day", "weekly": "Week of", "monthly": "Month", "blocks": "Block"}
 NARROWEST_NAME = 12
 
 

@@ -33,12 +33,18 @@ test("what is no date, or could be two, is a fault", () => {
   assert.equal(faultOf({}), null);
 });
 
-test("idle days and months keep their room, up to today", () => {
+test("idle days, weeks and months keep their room, up to today", () => {
   const now = seconds("2026-04-01T12:00Z");
   const days = slotsOf([day("2026-03-28"), day("2026-03-31")], "daily", { since: bound("2026-03-27", "since") }, now);
   assert.deepEqual(
     days.map(({ key, row }) => key.slice(5) + (row ? "*" : "")),
     ["03-27", "03-28*", "03-29", "03-30", "03-31*", "04-01"],
+  );
+  const week = { ...day("2026-03-23"), end: bound("2026-03-29", "until") ?? 0 };
+  const weeks = slotsOf([week], "weekly", { since: bound("2026-03-22", "since") }, now);
+  assert.deepEqual(
+    weeks.map(({ key, row }) => key.slice(5) + (row ? "*" : "")),
+    ["03-16", "03-23*", "03-30"],
   );
   const january = { ...day("2026-01-01"), key: "2026-01", end: bound("2026-01-31", "until") ?? 0 };
   const months = slotsOf([january], "monthly", {}, now).map(({ key }) => key);

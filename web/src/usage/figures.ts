@@ -25,6 +25,7 @@ const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
 const DAY = { month: "short", day: "numeric" } as const;
 const FORMATS = {
   daily: { tick: DAY, full: { ...DAY, weekday: "short", year: "numeric" } },
+  weekly: { tick: DAY, full: { ...DAY, year: "numeric" } },
   monthly: { tick: { month: "short", year: "numeric" }, full: { month: "long", year: "numeric" } },
   blocks: { tick: { ...DAY, ...CLOCK }, full: { ...DAY, ...CLOCK } },
 } as const;
@@ -32,6 +33,9 @@ const FORMATS = {
 /** Names stretches of time. Making a format is slow, so it is made once for many. */
 export function timeNamer(step: Step, length: "tick" | "full") {
   const format = new Intl.DateTimeFormat(words().locale, FORMATS[step][length]);
+  if (step === "weekly" && length === "full") {
+    return ({ start, end }: { start: number; end: number }) => format.formatRange(start * 1000, end * 1000 - 1);
+  }
   const clock = new Intl.DateTimeFormat(words().locale, CLOCK);
   return ({ start, end }: { start: number; end: number }) =>
     format.format(start * 1000) + (step === "blocks" && length === "full" ? ` – ${clock.format(end * 1000)}` : "");

@@ -4,16 +4,16 @@ import { machine } from "../fleet/machine.ts";
 import { dayOf, daysLater, type Period, periodOf } from "../state/period.ts";
 import { amended, routedQuery, sessionPath } from "../state/route.ts";
 
-export const GROUPINGS: Grouping[] = ["daily", "monthly", "session", "project", "model", "blocks"];
+export const GROUPINGS: Grouping[] = ["daily", "weekly", "monthly", "session", "project", "model", "blocks"];
 export const SPLITS: Split[] = ["model", "agent"];
 export const PRESETS = ["1", "7", "30", "90", "all"] as const;
 export const MEASURES = ["cost", "tokens"] as const;
 export type Measure = (typeof MEASURES)[number];
-export type Step = Extract<Grouping, "daily" | "monthly" | "blocks">;
+export type Step = Extract<Grouping, "daily" | "weekly" | "monthly" | "blocks">;
 /** Up to two days, give or take a change of the clocks, are drawn as blocks: two bars would say little. */
 const SHORT_SECONDS = 49 * 3600;
 
-export const isStep = (by: Grouping): by is Step => by === "daily" || by === "monthly" || by === "blocks";
+export const isStep = (by: Grouping): by is Step => ["daily", "weekly", "monthly", "blocks"].includes(by);
 
 /** What the address asks for. */
 export function readQuestion() {
@@ -59,5 +59,5 @@ export function closerLook(by: Grouping, row: Pick<UsageRow, "key" | "start" | "
     return amended({ by: "session", agent: row.agents?.[0], ...times });
   }
   const days = { days: null, since: dayOf(at(row.start)), until: dayOf(at(row.end - 1)) };
-  return amended({ by: by === "monthly" ? "daily" : "session", ...days });
+  return amended({ by: by === "daily" ? "session" : "daily", ...days });
 }

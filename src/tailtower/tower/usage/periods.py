@@ -1,4 +1,4 @@
-"""Days and months in a person's time zone, and five-hour blocks."""
+"""Days, weeks and months in a person's time zone, and five-hour blocks."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta, tzinfo
@@ -23,6 +23,14 @@ def day_of(time: float, zone: tzinfo | None) -> Period:
     start = _midnight(time, zone)
     name = start.date().isoformat()
     return Period(name, name, start.timestamp(), (start + timedelta(days=1)).timestamp())
+
+
+def week_of(time: float, zone: tzinfo | None) -> Period:
+    """It starts on Monday, as in ISO 8601, and has that day's name."""
+    day = _midnight(time, zone)
+    start = day - timedelta(days=day.weekday())
+    name = start.date().isoformat()
+    return Period(name, name, start.timestamp(), (start + timedelta(days=7)).timestamp())
 
 
 def month_of(time: float, zone: tzinfo | None) -> Period:

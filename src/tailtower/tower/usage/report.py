@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import asdict
 
 from tailtower.model.errors import BadRequestError
-from tailtower.model.usage import AgentLimits, Spent, UsagePart, UsageQuery, UsageReport, UsageRow
+from tailtower.model.usage import TIMED, AgentLimits, Spent, UsagePart, UsageQuery, UsageReport, UsageRow
 from tailtower.model.zones import zone_named
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Source
@@ -19,12 +19,11 @@ from tailtower.store.durable import open_durable
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import SLOT_SECONDS
 from tailtower.tower.usage.charges import UNKNOWN, Charge, Charges, spent
-from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, in_calendar, month_of
+from tailtower.tower.usage.periods import Period, blocks_of, burn_of, day_of, in_calendar, month_of, week_of
 from tailtower.workspace.refs import Refs
 
 Key = TypeVar("Key", bound=Hashable)
 T = TypeVar("T")
-TIMED = ("daily", "monthly", "blocks")
 
 
 class Setting(NamedTuple):
@@ -97,7 +96,7 @@ def _time_rows(charges: Charges, chosen: list[Charge], query: UsageQuery) -> lis
         }
         groups = _grouped(chosen, lambda charge: blocks[_agent(charge)][charge.used.first])
     else:
-        calendar = day_of if query.by == "daily" else month_of
+        calendar = {"daily": day_of, "weekly": week_of, "monthly": month_of}[query.by]
         period_of = cache(lambda slot: calendar(slot * SLOT_SECONDS, zone))
         groups = _grouped(chosen, lambda charge: period_of(charge.used.first // SLOT_SECONDS))
     rows = []

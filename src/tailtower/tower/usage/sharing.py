@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from tailtower.model.errors import NotFoundError
 from tailtower.model.plain import MASK
 from tailtower.model.session import Project
-from tailtower.model.usage import UsageQuery, UsageReport
+from tailtower.model.usage import TIMED, UsageQuery, UsageReport
 from tailtower.model.usage_share import Gathered, SharedProject, SharedSession, SharedSum, UsageShare
 from tailtower.store.books import Account
 from tailtower.store.sums import SLOT_SECONDS, Sum
 from tailtower.tower.usage.charges import Charge, Charges
-from tailtower.tower.usage.report import TIMED, Setting, limits_of, report
+from tailtower.tower.usage.report import Setting, limits_of, report
 from tailtower.workspace.origin import identity_of
 
 
