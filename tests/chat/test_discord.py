@@ -64,6 +64,13 @@ def test_edits_and_bots_are_left_out_and_a_forward_has_no_sender(phone, link):
     assert (link.heard[0].sender, link.heard[0].replied_to) == (None, None)
 
 
+def test_a_file_alone_is_heard_so_that_it_gets_an_answer(phone, link):
+    phone.say("", group=phone.group)  # As every message is without the intent for content.
+    phone.say("", attachments=[{"id": "1"}])
+    assert link.heard == [link.hears("")]
+    assert link.heard[0].room.direct
+
+
 def test_a_press_is_acknowledged_and_keeps_its_time_when_replayed(phone, link):
     link.send(Message([line("Choose")], [Button(str(n), f"answer ABC234 {n}") for n in range(30)]), group=phone.group)
     phone.push(phone.click(phone.sent[0].button("29"), phone.owner, ago=600))

@@ -37,6 +37,11 @@ def test_edits_and_bots_are_left_out_and_a_forward_has_no_sender(phone, link):
     assert link.heard[0].sender is None
 
 
+def test_a_file_alone_is_heard_so_that_it_gets_an_answer(phone, link):
+    phone.say("", subtype="file_share", files=[{"id": "F1"}])
+    assert link.hears("").sender == phone.owner
+
+
 def test_a_mention_that_comes_as_both_events_has_one_key(phone, link):
     phone.say("one", time=1e9)
     phone.say("two", time=1e9, type="app_mention")

@@ -22,6 +22,7 @@ from tailtower.model.chat import Message
 
 API, VERSION = "https://discord.com", "/api/v10"
 TYPED = (0, 19)
+CONTENTS = ("content", "attachments", "sticker_items", "poll")
 FORWARD = 1
 ROW, BUTTON, GREY = 1, 2, 2
 ACROSS, MOST_BUTTONS = 5, 25
@@ -107,7 +108,7 @@ class Discord(Channel):
         forwarded = reference.get("type") == FORWARD
         if author.get("bot") or message.get("webhook_id") or message.get("type", 0) not in TYPED:
             return None
-        if not (message.get("content") or forwarded):
+        if not (forwarded or any(map(message.get, CONTENTS))):
             return None
         return Incoming(
             room=_room(message, author),

@@ -115,7 +115,7 @@ class Slack(Channel):
         if event.get("type") not in ("message", "app_mention") or event.get("subtype") not in TYPED:
             return None
         forwarded = any(one.get("is_share") for one in event.get("attachments") or ())
-        if event.get("bot_id") or event.get("edited") or not (event.get("text") or forwarded):
+        if event.get("bot_id") or event.get("edited") or not (event.get("text") or event.get("files") or forwarded):
             return None
         return Incoming(
             room=_room(event["channel"], event.get("user"), event.get("channel_type") == "im"),
