@@ -10,7 +10,7 @@ from tailtower.autostart import keeper
 from tailtower.autostart.reports import Reporter
 from tailtower.chat.channel import ChannelError
 from tailtower.config.folders import config_path, write_private
-from tailtower.model.errors import AgentError, OwnWords
+from tailtower.model.errors import AgentError, OwnWords, Quoting
 
 SAID = "the launch is on Friday"
 
@@ -47,6 +47,7 @@ def reported(reporter, reports, name, text, *arguments, error=None):
         ("tailtower.x", "lost: %s", [refused(f"Feishu refused ({SAID})")], None, "lost: ChannelError at autostart/"),
         ("tailtower.x", "%s: %s", [OwnWords("feishu"), f"in new words, {SAID}"], None, "feishu: … (client.py:7)"),
         ("tailtower.x", "%d of %s", [3, {"text": SAID}], None, "3 of …"),
+        ("tailtower.x", "%s", [refused(Quoting(f"it says: {SAID}", "it says: 400"))], None, "it says: 400"),
         ("tailtower.x", "%s", [refused()], None, "the token is not accepted"),
     ],
 )

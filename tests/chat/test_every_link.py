@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tailtower.autostart.reports import words_of
 from tailtower.chat.channel import Channel, ChannelError
 from tailtower.model.chat import Button, Code, Message, Quote, line
 from tests.chat.linked import Linked
@@ -129,6 +130,8 @@ def test_wrong_credentials_are_told_without_them(phone, monkeypatch, caplog):
             link.check()
     assert phone.platform in problem.lower()
     assert "wrong-secret" not in f"{problem} {refusal.value} {caplog.text}"
+    # As a service's log has it.
+    assert f"{phone.platform}: {problem}" in map(words_of, caplog.records)
 
 
 def test_missing_credentials_are_named(phone, monkeypatch):

@@ -15,7 +15,7 @@ from tailtower.config.file import load_config
 from tailtower.config.keys import ConfigError
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.errors import OwnWords, TailtowerError
+from tailtower.model.errors import OwnWords, Quoting, TailtowerError
 from tailtower.model.plain import plain_line
 from tailtower.privacy.door import Door
 
@@ -82,6 +82,8 @@ def cause_of(error: BaseException) -> str:
         return os.strerror(error.errno)
     if isinstance(error, ConfigError | sqlite3.OperationalError):
         return str(error)
+    if error.args and isinstance(said := error.args[0], OwnWords | Quoting):
+        return said.own if isinstance(said, Quoting) else said
     if isinstance(error, TailtowerError) and (frames := list(traceback.walk_tb(error.__traceback__))):
         raiser = frames[-1][0]
         # A message that stands whole in the source has nothing filled in.

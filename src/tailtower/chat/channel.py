@@ -9,7 +9,7 @@ from msgspec import Struct, field
 
 from tailtower.config.schema import Chat
 from tailtower.model.chat import Button, Message
-from tailtower.model.errors import TailtowerError
+from tailtower.model.errors import OwnWords, TailtowerError
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
@@ -75,7 +75,7 @@ class QuotaError(ChannelError):
     """Waiting does not help before the month ends."""
 
     def __init__(self, platform: str, code: object) -> None:
-        super().__init__(f"the organisation has used up this month's {platform} API calls ({code})")
+        super().__init__(OwnWords(f"the organisation has used up this month's {platform} API calls ({code})"))
 
 
 class Channel(ABC):

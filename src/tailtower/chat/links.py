@@ -18,7 +18,7 @@ from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgai
 from tailtower.config.locks import run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
-from tailtower.model.errors import OwnWords
+from tailtower.model.errors import OwnWords, Quoting
 from tailtower.model.protocols import Sharing
 
 CHANNELS: dict[ChatPlatform, str] = {
@@ -105,7 +105,7 @@ class Links:
 
     def note_sending(self, platform: str, error: BaseException | None) -> None:
         if (link := self.health.get(platform)) and link.state == "up":
-            self._set(platform, "up", f"cannot send: {describe(error)}" if error else None)
+            self._set(platform, "up", error)
 
     async def hold(
         self, name: str, work: Callable[[bool], Coroutine[None, None, None]], waiting: Callable[[str], None]
@@ -130,12 +130,15 @@ class Links:
                 self._changed()
                 await self._listen_forever(platform, channel, hear)
             except Exception as error:
-                self._set(platform, "down", describe(error))
+                self._set(platform, "down", error)
             finally:
                 self.channels.pop(platform, None)
                 self._changed()
 
-        await self.hold(name, listen, lambda why: self._set(platform, "elsewhere", why))
+        def wait(why: str) -> None:
+            self._set(platform, "elsewhere", ChannelError(Quoting(why, "the bot is left to another tailtower")))
+
+        await self.hold(name, listen, wait)
 
     async def _listen_forever(self, platform: str, channel: Channel, hear: Callable[[Incoming], bool]) -> None:
         failures = 0
@@ -146,17 +149,21 @@ class Links:
             except Exception as raised:
                 error = raised
             failures = 0 if time.monotonic() - began > STEADY_SECONDS else failures + 1
-            self._set(platform, "down" if error else "connecting", describe(error) if error else None)
+            self._set(platform, "down" if error else "connecting", error)
             if isinstance(error, ChannelError) and not isinstance(error, TryAgainError):
                 await asyncio.sleep(REFUSED_PAUSE)
             elif error or failures > 1:
                 await asyncio.sleep(pause_after(error, max(0, failures - 1)))
 
-    def _set(self, platform: str, state: LinkState, problem: str | None = None) -> None:
-        old = self.health.get(platform)
+    def _set(self, platform: str, state: LinkState, error: BaseException | None = None) -> None:
+        old, lead = self.health.get(platform), "cannot send: " * (state == "up")
+        problem = lead + describe(error) if error else None
         if old is None or (old.state, old.problem) != (state, problem):
-            if problem:
-                logger.warning("%s: %s", OwnWords(platform), problem)
+            if error:
+                cause = error if isinstance(error, ChannelError) else OwnWords(describe(error))
+                logger.warning("%s: %s%s", OwnWords(platform), OwnWords(lead), cause)
+            elif state == "up" and old and old.problem:
+                logger.warning("%s: it works again", OwnWords(platform))
             self.health[platform] = Link(
                 platform, state, old.since if old and old.state == state else time.time(), problem
             )

@@ -4,7 +4,18 @@ from tailtower.model.steering import OBSTACLES, Obstacle
 
 
 class OwnWords(str):
-    """Marks a warning's argument that can quote nobody, such as a source's name. A log on disk keeps no other text."""
+    """Marks a warning's argument or an error's message that can quote nobody. A log on disk keeps no other text."""
+
+
+class Quoting(str):
+    """An error's message that quotes another program. A log on disk keeps `own` in its place."""
+
+    own: str
+
+    def __new__(cls, message: str, own: str = "") -> "Quoting":
+        made = super().__new__(cls, message)
+        made.own = own
+        return made
 
 
 class TailtowerError(Exception):

@@ -19,6 +19,7 @@ from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import split
 from tailtower.config.schema import Chat
 from tailtower.model.chat import Message
+from tailtower.model.errors import Quoting
 
 API, VERSION = "https://discord.com", "/api/v10"
 TYPED = (0, 19)
@@ -126,7 +127,8 @@ class Discord(Channel):
             answer = await json_of(response) or {}
         if response.ok:
             return answer
-        said = f"Discord says: {answer.get('message') or f'HTTP {response.status}'}"
+        status = f"HTTP {response.status}"
+        said = Quoting(f"Discord says: {answer.get('message') or status}", f"Discord says: {status}")
         if response.status == 401:
             raise ChannelError("Discord does not accept chat.discord.token")
         if response.status == 429 or response.status >= 500:

@@ -13,6 +13,7 @@ from yarl import URL
 
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.wire import Json, frames, open_socket
+from tailtower.model.errors import OwnWords
 
 MESSAGES = 1 << 9 | 1 << 12
 MESSAGE_CONTENT = 1 << 15
@@ -46,7 +47,7 @@ class Gateway:
     async def hold(self, take: Callable[[str, Json], None], silence_seconds: float) -> None:
         """One connection. `take` is given each event's name and data."""
         if self._final:  # Discord resets the token of a bot that keeps trying.
-            raise ChannelError(f"Discord closed the connection for good, with code {self._final}")
+            raise ChannelError(OwnWords(f"Discord closed the connection for good, with code {self._final}"))
         url, self._resume_url = (self._session and self._resume_url) or await self._locate(), None
         async with open_socket(self._http, URL(url).update_query(v=10, encoding="json"), silence_seconds) as socket:
             self._resume_url = url

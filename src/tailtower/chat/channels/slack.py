@@ -17,6 +17,7 @@ from tailtower.chat.markup.dialect import APART, Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.config.schema import Chat
 from tailtower.model.chat import Button, Message
+from tailtower.model.errors import OwnWords
 
 API = "https://slack.com/api"
 # Slack makes a block of each paragraph, and takes 50.
@@ -136,10 +137,11 @@ class Slack(Channel):
             return answer
         error = answer.get("error") or f"HTTP {response.status}"
         if error in BAD_TOKEN:
-            raise ChannelError(f"Slack does not accept chat.slack.{token}: {error}")
+            raise ChannelError(OwnWords(f"Slack does not accept chat.slack.{token}: {error}"))
+        said = OwnWords(f"Slack says: {error} {answer.get('needed', '')}".strip())  # Both are codes.
         if error in PASSING or response.status == 429 or response.status >= 500:
-            raise TryAgainError(f"Slack says: {error}", float(response.headers.get("Retry-After", 0)))
-        raise RefusedError(f"Slack says: {error} {answer.get('needed', '')}".strip())
+            raise TryAgainError(said, float(response.headers.get("Retry-After", 0)))
+        raise RefusedError(said)
 
 
 def _press(payload: Json, envelope_id: str) -> Incoming | None:

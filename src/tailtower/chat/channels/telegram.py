@@ -19,6 +19,7 @@ from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.config.schema import Chat
 from tailtower.model.chat import Button, Message
+from tailtower.model.errors import Quoting
 from tailtower.model.language import t
 
 API = "https://api.telegram.org"
@@ -165,12 +166,15 @@ class Telegram(Channel):
             return answer.get("result")
         code = answer.get("error_code") or response.status
         said = f"Telegram says: {answer.get('description') or f'HTTP {code}'}".replace(self._token, "…")
+        said = Quoting(said, f"Telegram says: HTTP {response.status}")
         if code == 401:
             raise ChannelError("Telegram does not accept chat.telegram.token")
         if code == 409:
-            raise TryAgainError(f"another program takes this bot's messages. {said}")
+            taken = "another program takes this bot's messages"
+            raise TryAgainError(Quoting(f"{taken}. {said}", taken))
         if code == 403 or "chat not found" in said:
-            raise ChannelError(f"{said}. A person must press Start in the bot's chat, and a group must add the bot")
+            advice = "A person must press Start in the bot's chat, and a group must add the bot"
+            raise ChannelError(Quoting(f"{said}. {advice}", f"{said.own}. {advice}"))
         if 400 <= code < 500 and code != 429:
             raise RefusedError(said)
         raise TryAgainError(said, (answer.get("parameters") or {}).get("retry_after"))

@@ -11,6 +11,7 @@ from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, TryAgainError
 from tailtower.config.schema import Chat
+from tailtower.model.errors import OwnWords
 
 Json = dict[str, Any]
 
@@ -18,7 +19,7 @@ Json = dict[str, Any]
 def required(platform: str, settings: Chat, *names: str) -> list[str]:
     values = [(getattr(settings, name) or "").strip() for name in names]
     if missing := [f"chat.{platform}.{name}" for name, value in zip(names, values, strict=True) if not value]:
-        raise ChannelError(f"{' and '.join(missing)} {'is' if len(missing) == 1 else 'are'} not set")
+        raise ChannelError(OwnWords(f"{' and '.join(missing)} {'is' if len(missing) == 1 else 'are'} not set"))
     return values
 
 

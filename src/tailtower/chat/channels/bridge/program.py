@@ -17,6 +17,7 @@ import psutil
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.bridge.projects import ITS_DATA, bridge_dir
 from tailtower.config.folders import private_dir, write_private
+from tailtower.model.errors import Quoting
 from tailtower.model.plain import MASK, plain_line
 
 START_SECONDS = 2
@@ -62,7 +63,8 @@ async def run_gateway(
                 await asyncio.sleep(0.05)
             if process.returncode is None:
                 up()
-            raise TryAgainError(f"cc-connect exited with {await process.wait()}: {_last_words(output, secrets)}")
+            exited = f"cc-connect exited with {await process.wait()}"
+            raise TryAgainError(Quoting(f"{exited}: {_last_words(output, secrets)}", exited))
         finally:
             await asyncio.to_thread(_end, record)
             await process.wait()

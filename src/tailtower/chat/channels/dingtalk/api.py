@@ -9,6 +9,7 @@ from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
+from tailtower.model.errors import OwnWords
 
 API = "https://api.dingtalk.com"
 OLD_API = "https://oapi.dingtalk.com"
@@ -75,9 +76,9 @@ class Api:
         except (TryAgainError, QuotaError):
             raise
         except ChannelError as error:
-            raise ChannelError(f"{error}: check chat.dingtalk.client_id and client_secret") from None
+            raise ChannelError(OwnWords(f"{error}: check chat.dingtalk.client_id and client_secret")) from None
         if missing := [name for name in fields if name not in answer]:
-            raise TryAgainError(f"DingTalk's answer has no {missing[0]}")
+            raise TryAgainError(OwnWords(f"DingTalk's answer has no {missing[0]}"))
         return [answer[name] for name in fields]
 
     async def _request(self, method: str, url: str, **options: Any) -> Json:
@@ -97,10 +98,10 @@ def _refusal(status: int, code: str) -> ChannelError:
     if code == QUOTA:
         return QuotaError("DingTalk", code)
     if status == 429 or code.startswith(_TOO_FAST):
-        return TryAgainError(f"DingTalk's rate limit ({said})")
+        return TryAgainError(OwnWords(f"DingTalk's rate limit ({said})"))
     if status >= 500 or code == _BUSY:
-        return TryAgainError(f"DingTalk is failing ({said})")
+        return TryAgainError(OwnWords(f"DingTalk is failing ({said})"))
     if code.endswith("AccessTokenPermissionDenied"):
-        return ChannelError(f"the DingTalk app lacks a permission ({said})")
+        return ChannelError(OwnWords(f"the DingTalk app lacks a permission ({said})"))
     kind = TokenRefusedError if status == 401 or code in _BAD_TOKEN else ChannelError
-    return kind(f"DingTalk refused ({said})")
+    return kind(OwnWords(f"DingTalk refused ({said})"))

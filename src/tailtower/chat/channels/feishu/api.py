@@ -10,6 +10,7 @@ from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
+from tailtower.model.errors import OwnWords
 
 API = "https://open.feishu.cn"
 QUOTA = 99991403
@@ -85,7 +86,7 @@ class Api:
             raise
         except ChannelError as error:
             advice = "check chat.feishu.app_id and app_secret, and for Lark api_url"
-            raise ChannelError(f"{error}: {advice}") from None
+            raise ChannelError(OwnWords(f"{error}: {advice}")) from None
 
     async def _request(self, method: str, path: str, **options: Any) -> Json:
         async with self._http.request(method, self._base + path, allow_redirects=False, **options) as response:
@@ -105,13 +106,13 @@ def _refusal(status: int, code: int, headers: Mapping[str, str]) -> ChannelError
         return QuotaError("Feishu", code)
     if status == 429 or code in _TOO_FAST:
         reset = headers.get("x-ogw-ratelimit-reset", "")
-        return TryAgainError(f"Feishu's rate limit ({said})", int(reset) if reset.isdecimal() else None)
+        return TryAgainError(OwnWords(f"Feishu's rate limit ({said})"), int(reset) if reset.isdecimal() else None)
     if status >= 500 or code in _BUSY:
-        return TryAgainError(f"Feishu is failing ({said})")
+        return TryAgainError(OwnWords(f"Feishu is failing ({said})"))
     if status == 401 or code in _BAD_TOKEN:
-        return TokenRefusedError(f"Feishu refused the token ({said})")
+        return TokenRefusedError(OwnWords(f"Feishu refused the token ({said})"))
     if code in _GONE:
         return MessageGoneError(f"the message to reply to is gone ({said})")
     if code in _BAD_CARD:
-        return CardRefusedError(f"Feishu refused the card ({said})")
-    return ChannelError(f"Feishu refused ({said})" + (f": {_ADVICE[code]}" if code in _ADVICE else ""))
+        return CardRefusedError(OwnWords(f"Feishu refused the card ({said})"))
+    return ChannelError(OwnWords(f"Feishu refused ({said})" + (f": {_ADVICE[code]}" if code in _ADVICE else "")))

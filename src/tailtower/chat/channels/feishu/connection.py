@@ -13,6 +13,7 @@ from yarl import URL
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.feishu.frames import Frame, Joiner
 from tailtower.chat.channels.wire import Json, frames, open_socket
+from tailtower.model.errors import OwnWords
 
 TOO_MANY_CONNECTIONS = "1000040350"
 UNANSWERED_PINGS = 2
@@ -97,5 +98,5 @@ def _refusal(error: WSServerHandshakeError) -> ChannelError:
     headers = error.headers
     status = (headers and headers.get("handshake-status")) or f"HTTP {error.status}"
     if headers and headers.get("handshake-autherrcode") == TOO_MANY_CONNECTIONS:
-        return ChannelError(f"this Feishu app has too many connections ({TOO_MANY_CONNECTIONS})")
-    return (ChannelError if status == "403" else TryAgainError)(f"Feishu refused the connection ({status})")
+        return ChannelError(OwnWords(f"this Feishu app has too many connections ({TOO_MANY_CONNECTIONS})"))
+    return (ChannelError if status == "403" else TryAgainError)(OwnWords(f"Feishu refused the connection ({status})"))
