@@ -263,13 +263,16 @@ def test_a_failed_decision_and_an_alert_outlast_the_card(desk, page):
     expect(page.get_by_text("Nothing needs you")).to_be_visible()
 
     session = server.wait_for(id=agent.id, state="working")
-    session["steering"]["alert"] = "the key approved another call"
+    session["steering"] |= {"alert": "the key approved another call", "alerted": 1.5}
     page.route("**/api/sessions?*", lambda route: route.fulfill(json={"sessions": [session], "total": 1}))
     page.route(re.compile(r"/api/sessions/[^/]+$"), lambda route: route.fulfill(json=session))
     for path in ("wall", "inbox", f"sessions/{agent.id}"):
         expect(visit(page, server, path).locator(".request-alert")).to_contain_text("the key approved another call")
     button(page.locator(".request-alert"), "Dismiss").click()
     expect(page.locator(".request-alert")).to_have_count(0)
+    expect(visit(page, server, "inbox").get_by_text("Nothing needs you")).to_be_visible()
+    session["steering"]["alerted"] = 2.5
+    expect(visit(page, server, "inbox").locator(".request-alert")).to_have_count(1)
 
 
 def test_cards_pass_axe_in_every_theme_and_fit_a_phone(desk, page):

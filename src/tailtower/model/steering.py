@@ -56,8 +56,8 @@ class Steering(Struct, kw_only=True):
 
     `model` and `mode` are ids among `models` and `modes`. `held` messages wait in tailtower, oldest first, behind
     `held_by`. `attach` is the command that opens the session's terminal. `alert` says that a key press answered
-    something else than was meant. `to_answer` is the command after which its waits could be answered from here.
-    `trouble` is what went wrong with an owned session since its last message went out.
+    something else than was meant, and `alerted` when. `to_answer` is the command after which its waits could be
+    answered from here. `trouble` is what went wrong with an owned session since its last message went out.
     """
 
     can: list[Verb]
@@ -72,6 +72,7 @@ class Steering(Struct, kw_only=True):
     held_by: Obstacle | None = None
     attach: str | None = None
     alert: str | None = None
+    alerted: float | None = None
     to_answer: str | None = None
     trouble: Annotated[Label | None, NotOnStream()] = None
 

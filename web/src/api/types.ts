@@ -317,6 +317,7 @@ export interface Steering {
   held_by: Obstacle | null;
   attach: string | null;
   alert: string | null;
+  alerted: number | null;
   to_answer: string | null;
   trouble: string | null;
 }

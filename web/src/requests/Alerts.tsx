@@ -1,6 +1,6 @@
-import { effect, signal } from "@preact/signals";
+import { signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
-import { catalog } from "../state/catalog.ts";
+import { rememberedText } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { requestWords } from "../words/requests.ts";
 import { Body } from "./Body.tsx";
@@ -10,21 +10,21 @@ type BySession = Readonly<Record<string, string | null>>;
 
 /** By session, since a request is often gone by the time that a decision on it is known to have failed. */
 const failures = signal<BySession>({});
-/** The server's alerts that were put away in this tab. */
-const dismissed = signal<BySession>({});
+/** The server's alerts that were put away in this browser, by their time: the same words may be news again. */
+const dismissed = rememberedText("dismissedAlerts");
+const REMEMBERED = 100;
+const keyOf = ({ id, steering }: Session) => `${id} ${steering?.alerted}`;
 
-// Once the server has dropped an alert, the same words are news again.
-effect(() => {
-  const [sessions, all] = [catalog.byId.value, Object.entries(dismissed.peek())];
-  const standing = all.filter(([id, text]) => sessions.get(id)?.steering?.alert === text);
-  if (standing.length < all.length) dismissed.value = Object.fromEntries(standing);
-});
+function dismiss(session: Session): void {
+  dismissed.value = [...dismissed.peek().split("\n"), keyOf(session)].slice(-REMEMBERED).join("\n");
+}
 
 export function noteFailure(session: string, why: string | null): void {
   if (why || failures.peek()[session]) failures.value = { ...failures.peek(), [session]: why };
 }
 
-const alertOf = ({ id, steering }: Session) => (steering?.alert === dismissed.value[id] ? null : steering?.alert);
+const alertOf = (session: Session) =>
+  session.steering?.alert && !dismissed.value.split("\n").includes(keyOf(session)) ? session.steering.alert : null;
 export const hasAlert = (session: Session) => Boolean(alertOf(session) || failures.value[session.id]);
 
 export function Alerts({ session }: { session: Session }) {
@@ -33,13 +33,7 @@ export function Alerts({ session }: { session: Session }) {
   const [alert, failure] = [alertOf(session), failures.value[id]];
   return (
     <>
-      {alert && (
-        <Alert
-          lead={r.mismatch}
-          text={alert}
-          onDismiss={() => (dismissed.value = { ...dismissed.peek(), [id]: alert })}
-        />
-      )}
+      {alert && <Alert lead={r.mismatch} text={alert} onDismiss={() => dismiss(session)} />}
       {failure && <Alert lead={r.failed} text={failure} onDismiss={() => noteFailure(id, null)} />}
     </>
   );

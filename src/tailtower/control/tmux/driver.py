@@ -66,7 +66,8 @@ class TmuxDriver(Driver):
         if held := self._notices.held.get(session.id):
             steering.held, steering.held_by = steering.held + held.texts, held.by
         steering.held_by = self._notices.held_by.get(session.id, steering.held_by)
-        steering.alert = self._notices.alerts.get(session.id, steering.alert)
+        if alert := self._notices.alerts.get(session.id):
+            steering.alert, steering.alerted = alert
         if session.pid and session.pane and (pane := pane_of(session.pid)):
             steering.attach = client.attach_command(pane)
 

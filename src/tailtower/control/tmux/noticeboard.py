@@ -1,6 +1,7 @@
 """What outlasts an action: held messages, alerts, and the tasks that see to them."""
 
 import asyncio
+import time
 from collections.abc import Coroutine
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,11 +16,16 @@ class Held(NamedTuple):
     by: Obstacle
 
 
+class Alert(NamedTuple):
+    text: str
+    time: float
+
+
 class Noticeboard:
     def __init__(self, tower: Tower) -> None:
         self.held: dict[str, Held] = {}
         self.held_by: dict[str, Obstacle] = {}
-        self.alerts: dict[str, str] = {}
+        self.alerts: dict[str, Alert] = {}
         self._tower = tower
         self._tasks: set[asyncio.Task[Any]] = set()
 
@@ -31,7 +37,8 @@ class Noticeboard:
             self._tower.announce(session_id)
 
     def alert(self, session_id: str, text: str) -> None:
-        self.alerts[session_id] = "\n".join(filter(None, (self.alerts.get(session_id), text)))
+        before = self.alerts.get(session_id)
+        self.alerts[session_id] = Alert(f"{before.text}\n{text}" if before else text, time.time())
         self._tower.announce(session_id)
 
     def dismiss(self, session_id: str) -> None:
