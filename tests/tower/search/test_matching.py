@@ -93,6 +93,19 @@ def test_a_snippet_is_one_plain_line_around_the_match(home):
         assert tower.events(hit.session, limit=1, before=hit.seq + 1)[0].id == hit.event
 
 
+def test_a_snippet_drops_the_marks_of_a_reply_and_no_part_of_its_code(home):
+    untouched = "2**3**4, src/**/a/**/b, f(**a, **b), rows[0](x), #5"
+    with ClaudeLog(home, "/work/shop").attach() as log:
+        log.prompt("**needle**")
+        log.end(f"## Done\n**A `needle`**, 是**好**的 [see](/guide) ``a`**b**`` {untouched}\n```sh\n# `c`\n```\n|-|:-|")
+    with Searching() as tower:
+        hits = {hit.kind: hit for hit in tower.search("needle").hits}
+        assert hits["reply"].snippet == f"Done A needle, 是好的 see a`**b** {untouched} # `c`"
+        assert (marked(hits["reply"]), hits["prompt"].snippet) == (["needle"], "**needle**")
+        (link,) = tower.search("guide").hits
+        assert (marked(link), "[see](/guide)" in link.snippet) == (["guide"], True)
+
+
 @pytest.mark.parametrize("source", SOURCES)
 def test_every_recorded_prompt_reply_and_command_is_found_once(source, home):
     for expected in sorted((RECORDINGS / source).glob("*/expected.json"))[:3]:

@@ -12,11 +12,13 @@ from tailtower.model.search import INDEXED_KINDS, SCANNED_KINDS, Hit, Masker, Se
 from tailtower.model.session import Project
 from tailtower.tower.search.passages import texts_of
 from tailtower.tower.search.terms import Range, Terms
+from tailtower.tower.search.unmarked import unmarked
 from tailtower.tower.search.words import composed
 
 BEFORE, SNIPPET_LENGTH = 60, 240
 # Of each term, and on each side of one. The margin is far wider than a snippet, so what is masked there is whole.
 WIDE_MATCHES, WIDE_MARGIN = 3, 1000
+_GAP = "\n…\n"
 _BLANKS = re.compile(r"\s+")
 
 
@@ -67,6 +69,10 @@ class Sieve:
             return None
         if self._wide:
             return Found(time, log_id, seq, kind, _around(masked, self.terms.ranges(masked, WIDE_MATCHES)), [])
+        # After a cut, nothing tells what is code. And a search for a mark, or for a link's address, must show it.
+        words = unmarked(masked) if kind in ("reply", "thinking") and _GAP not in masked else masked
+        if len(words) < len(masked) and self.terms.match(words):
+            masked = words
         line = _BLANKS.sub(" ", plain(masked)).strip()
         return Found(time, log_id, seq, kind, *_cut(line, self.terms.ranges(line)))
 
@@ -91,7 +97,7 @@ def _around(text: str, ranges: list[Range]) -> str:
     pieces, done = [], 0
     for begin, end in ranges:
         start = max(done, begin - WIDE_MARGIN)
-        pieces += ["\n…\n" * (start > done), text[start : end + WIDE_MARGIN]]
+        pieces += [_GAP * (start > done), text[start : end + WIDE_MARGIN]]
         done = end + WIDE_MARGIN
     return "".join(pieces)
 
