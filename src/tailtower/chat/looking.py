@@ -149,8 +149,8 @@ class Looking:
             return t("Answer it on tailtower's page.", "请到 tailtower 的页面上回应。")
         where = f"tmux {session.pane}" if session.pane else session.source_label
         locked = t(
-            " With --allow-control, many requests can be answered here.",
-            "开启 --allow-control 后，多数请求可以在这里回应。",
+            " Once control is allowed, as by `tailtower init`, many requests can be answered here.",
+            "用 `tailtower init` 开启控制后，多数请求可以在这里回应。",
         )
         return t(f"Answer it where it runs: {where}.", f"请到它运行的地方回应：{where}。") + locked * (
             not (self._office.may_act or one_way)

@@ -115,7 +115,7 @@ class Talk:
         if not self.office.may_act:
             raise TailtowerError(
                 t(
-                    "Control is off. Start tailtower with --allow-control.",
-                    "控制未开启。请用 --allow-control 启动 tailtower。",
+                    "Control is off. `tailtower init` allows it for good, and the flag --allow-control for one run.",
+                    "控制未开启。用 `tailtower init` 可长期开启，启动时加 --allow-control 则只对本次有效。",
                 )
             )

@@ -17,6 +17,13 @@ from tailtower.tower.tower import Tower
 SERVE = "tailtower --allow-control --no-stream-mode"
 
 
+def how_to_serve() -> str:
+    """A server in the background has the port, and would be back without the flags at the next login."""
+    if any(running.background for running in all_running()):
+        return f"run `{SERVE} --replace` for now, or `tailtower init` to steer from chat and the page for good"
+    return f"start `{SERVE}`"
+
+
 def controlling_servers() -> list[Client]:
     """Newest first, each with the read token."""
     options = {"control": "on", "demo": "off"}
@@ -45,7 +52,7 @@ def server_for_host(host: str) -> Client:
     """Another machine is steered only with the control token, which an agent at this shell does not have."""
     for client in controlling_servers():
         return client
-    raise TailtowerError(f"{host} is steered through a server here and its control token: start `{SERVE}`")
+    raise TailtowerError(f"{host} is steered through a server here and its control token: {how_to_serve()}")
 
 
 def server_where(session_id: str, holds: Callable[[Session], object]) -> tuple[Client, Session] | None:

@@ -7,7 +7,7 @@ import msgspec
 
 from tailtower.app.client import Client
 from tailtower.app.person import agrees, on_terminal
-from tailtower.cli.control_server import SERVE, controlling_servers, server_where, session_to_steer, with_control
+from tailtower.cli.control_server import controlling_servers, how_to_serve, server_where, session_to_steer, with_control
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
 from tailtower.config.file import load_config
@@ -83,7 +83,7 @@ async def _shown(ref: str, wanted: str | None) -> tuple[Client, Request]:
     async with local_tower("off", config) as (tower, _):
         session = await session_to_steer(tower, ref, config)
     if not controlling_servers():
-        raise TailtowerError(f"requests are answered through a server and its control token: start `{SERVE}`")
+        raise TailtowerError(f"requests are answered through a server and its control token: {how_to_serve()}")
     found = server_where(session.id, lambda there: there.attention and there.attention.request)
     if not (found and found[1].attention):
         obstacle = session.steering.cannot.get("send") if session.steering else None

@@ -14,7 +14,7 @@ def install() -> None:
         print(f"{settings.label}: the hook {'is now' if settings.install() else 'was already'} in {settings.path}")
         if settings.is_switched_off():
             print(f"It will not run while {settings.recipe.switch} is set there.")
-    print("Prompts can be answered while `tailtower --allow-control --no-stream-mode` runs.")
+    print("Prompts can be answered while a server with control runs: see `tailtower init`, or --allow-control.")
 
 
 @app.command

@@ -122,7 +122,8 @@ def _advise(offer: BrowserOffer, running: Running | None, public: str | None, lo
     if public and travels_in_clear(public):
         _say(f"Take care: {IN_CLEAR}.")
     if not (public or local):
-        _say("The link works on this machine only, or through `ssh -L`. For a phone, start with --public-url URL.")
+        how = "set server.public_url" if running and running.background else "start with --public-url URL"
+        _say(f"The link works on this machine only, or through `ssh -L`. For a phone, {how}.")
     if running is None:
         _say("No tailtower is running: start it first.")
     elif running.options.get("demo") == "on":

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from tailtower.app.client import Client, is_owned_there
 from tailtower.app.person import agrees, on_terminal
 from tailtower.cli.control_server import (
-    SERVE,
     controlling_servers,
+    how_to_serve,
     server_for_host,
     server_where,
     session_to_steer,
@@ -244,7 +244,7 @@ async def _here_or_there(action: Action) -> Receipt:
                         raise
             server = next(iter(controlling_servers()), None)
     if server is None:
-        raise TailtowerError(f"this needs a server that can own the session: start one with `{SERVE}`")
+        raise TailtowerError(f"this needs a server that can own the session: {how_to_serve()}")
     return with_control(server).post("/api/actions", action, Receipt, None)
 
 

@@ -34,7 +34,7 @@ async def check_chat(config: Config) -> Section:
     holders = [holder for holder, _ in links.values()] or servers
     may_act = all(one.options.get("control") == "on" for one in holders) if holders else config.server.allow_control
     if (platforms or config.messenger.model) and not may_act:
-        remedy = "Start `tailtower serve --allow-control`, or `tailtower config set server.allow_control true`."
+        remedy = "Run `tailtower config set server.allow_control true`, and restart tailtower."
         findings.append(Finding("warning", "Control is off: chat can read, but not approve, send or run", remedy))
     return Section("Chat", findings)
 

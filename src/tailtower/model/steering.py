@@ -131,7 +131,7 @@ OBSTACLES: dict[Obstacle, str] = {
     "in_terminal": "this session can be steered where it is, and needs no takeover",
     "not_owned": "only a session that tailtower started can switch this from here",
     "owned_elsewhere": "another tailtower process owns this session",
-    "needs_server": "this needs a server that was started with --allow-control --no-stream-mode",
+    "needs_server": "this needs a server with control: see `tailtower init`, or --allow-control --no-stream-mode",
     "demo": "the demo's agents are made up, and can only be approved or rejected",
     "unsupported": "this agent offers no way to do that",
     "unsure_process": "it is not certain which process runs this session",

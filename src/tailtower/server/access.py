@@ -30,10 +30,14 @@ MASK_HEADER = "Tailtower-Mask"
 LOOPBACK_HOST = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
 TOKEN = re.compile(r"tt_[\w-]{43}", re.ASCII)
 STALE_PAIRING_CODE = "this pairing code is used or too old: run `tailtower pair` again"
+_NAME_IT = "behind a tunnel or proxy, name its address in server.public_url, or with --public-url"
 _REFUSALS: dict[LockReason, tuple[int, str]] = {
-    "control_off": (404, "control is off: start with --allow-control"),
+    "control_off": (404, "control is off: set server.allow_control and restart, or start with --allow-control"),
     "read_token": (401, "this needs the control token"),
-    "stream_mode": (403, "control is locked in stream mode: start with --no-stream-mode"),
+    "stream_mode": (
+        403,
+        "control is locked in stream mode: set server.redact to secrets, or use --no-stream-mode",
+    ),
 }
 
 
@@ -146,8 +150,8 @@ def check_origin(method: str, headers: "Headers", public_url: str | None) -> Non
     if LOOPBACK_HOST.fullmatch(host):
         trusted.add(f"http://{host}")
     elif not (public_url and host in host_headers(public_url)):
-        raise RefusedError(403, "foreign Host: behind a tunnel or proxy, name its address with --public-url")
+        raise RefusedError(403, f"foreign Host: {_NAME_IT}")
     if "origin" in headers and headers["origin"].lower() not in trusted:
-        raise RefusedError(403, "foreign Origin: behind a tunnel or proxy, name its address with --public-url")
+        raise RefusedError(403, f"foreign Origin: {_NAME_IT}")
     if method == "POST" and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise RefusedError(403, "a POST must be application/json")

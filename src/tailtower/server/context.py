@@ -53,6 +53,8 @@ class Context:
         return replace(self.config.current.server, **self._flags).public_url or None
 
     def restart_command(self) -> str:
+        if not self.access.is_shown:  # In the background, flags would last only until the next login.
+            return "tailtower init"
         words = ["tailtower", *["demo"] * self.demo, "--allow-control", "--no-stream-mode", "--replace"]
         # PORT may be set where this server was started, and not where the command is typed.
         if not self._port == self.settings.server.port == Server().port:

@@ -91,8 +91,8 @@ async def info(asked: Asked) -> Info:
     unlock = restart = context.restart_command()
     if paired and locked == "read_token":
         unlock = PAIR_AGAIN
-    elif not context.access.is_shown:  # Flags would last only until the next login.
-        unlock = f"{PAIR_AGAIN} --local" if locked == "read_token" else "tailtower init"
+    elif locked == "read_token" and not context.access.is_shown:
+        unlock = f"{PAIR_AGAIN} --local"
     return Info(
         version=__version__,
         privacy=context.door().level,

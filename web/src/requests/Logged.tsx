@@ -50,7 +50,7 @@ export function Withheld() {
   if (catalog.info.value?.privacy !== "stream") return null;
   return (
     <p class="aside">
-      {requestWords().withheld} <code>--no-stream-mode</code>
+      {requestWords().withheld} <code>tailtower config set server.redact secrets</code>
     </p>
   );
 }

@@ -16,8 +16,8 @@ import { ToType } from "./ToType.tsx";
 /** Asking for models can start the agent, so one that the arrow keys only pass is not asked. */
 const SETTLE_MS = 300;
 const ALLOW_WORKSPACE = `tailtower config set control.workspaces '["~/work"]'`;
-/** How another machine's server was started is not known here. */
-const RESTART = "tailtower --allow-control --no-stream-mode --replace";
+/** How another machine's server was started is not known here, and this restarts any. */
+const RESTART = "tailtower init";
 
 export function Field({ name, children }: { name: string; children: ComponentChildren }) {
   return (

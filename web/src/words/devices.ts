@@ -18,7 +18,8 @@ const en = {
   offerControl: "Pair with control",
   qr: "QR code of the pairing link",
   scan: "Scan this with the phone's camera, or paste the link into the installed app.",
-  notPublic: "This link works on this machine only. For a phone, start tailtower behind a tunnel, with --public-url.",
+  notPublic:
+    "This link works on this machine only. For a phone, use a tunnel, and give its address as server.public_url or --public-url.",
   copyLink: "Copy the link",
   givesControl: "Whoever opens it can steer your agents and approve their commands.",
   timeLeft: (time: string) => `It works once, within ${time}.`,
@@ -47,7 +48,7 @@ const zh: typeof en = {
   offerControl: "配对（可控制）",
   qr: "配对链接的二维码",
   scan: "用手机相机扫描，或把链接粘贴到已安装的应用里。",
-  notPublic: "此链接只在这台机器上有效。要配对手机，请通过隧道访问，并用 --public-url 启动 tailtower。",
+  notPublic: "此链接只在这台机器上有效。要配对手机，请通过隧道访问，并把地址填入 server.public_url 或 --public-url。",
   copyLink: "复制链接",
   givesControl: "打开此链接的人可以操控你的智能体并批准其命令。",
   timeLeft: (time) => `只能使用一次，剩余 ${time}。`,
