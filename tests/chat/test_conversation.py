@@ -20,6 +20,16 @@ def code_of(card, verb="approve"):
     return re.search(rf"{verb} (\w{{6}})(?: …)?$", card.text)[1]
 
 
+def test_list_all_reaches_the_sessions_that_list_leaves_out(home, serve, phone):
+    for number, days in enumerate([0] * 16 + [30]):
+        with ClaudeLog(home, "/w/shop", at=time.time() - days * 86400 - 3600) as log:
+            log.prompt(f"Errand {number}.")
+            log.end("Done.")
+    serve(more=SILENT).sessions()
+    assert phone.ask("list").text.endswith("and 1 older ones: list all")
+    assert phone.ask("列表 全部").text.count("Errand") == 17
+
+
 def test_without_control_chat_only_reads(home, serve, phone):
     log = ClaudeLog(home, "/w/shop").attach()
     log.prompt(f"Add a cart for someone@example.org with {KEY}")

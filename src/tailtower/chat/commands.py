@@ -83,10 +83,12 @@ class Commands:
 
     async def _list(self, talk: Talk, rest: str) -> None:
         host = await talk.office.member(rest)
-        if rest and not host and rest.lower() not in ("all", "sessions") and talk.office.here:
+        every = rest.lower() in ("all", "全部", "所有")
+        is_known = host or every or rest.lower() == "sessions"
+        if rest and not is_known and talk.office.here:
             raise NotAWordError(await _which_machine(talk))
-        _alone("" if host or rest.lower() in ("all", "sessions") else rest)
-        await talk.say(await self._looking.sessions(talk.person, host))
+        _alone("" if is_known else rest)
+        await talk.say(await self._looking.sessions(talk.person, host, every=every))
 
     async def _use(self, talk: Talk, rest: str) -> None:
         session = await only_session(talk, rest)

@@ -16,7 +16,7 @@ from tailtower.model.plain import exact
 from tailtower.model.session import Session, SessionQuery
 from tailtower.model.status import clock, one_line
 
-LISTED = 15
+LISTED, MOST_LISTED = 15, 100
 DIGESTED = 10
 PROMPT_LENGTH = 80
 LONGEST_REPLY = 20_000
@@ -30,11 +30,14 @@ class Looking:
         self._office, self._cards = office, cards
         self.translate: Translate | None = None
 
-    async def sessions(self, person: str, host: str | None = None) -> Message:
+    async def sessions(self, person: str, host: str | None = None, *, every: bool = False) -> Message:
+        """`every` lists more, and of any age."""
         office = self._office
-        since = office.config().board.shown_since(time.time())
+        since = None if every else office.config().board.shown_since(time.time())
         found = office.door().show(
-            await office.sessions.query(SessionQuery(limit=LISTED, active_since=since, host=host))
+            await office.sessions.query(
+                SessionQuery(limit=MOST_LISTED if every else LISTED, active_since=since, host=host)
+            )
         )
         blocks: list[Block] = []
         for session in found.sessions:
@@ -43,7 +46,8 @@ class Looking:
             if session.last_prompt and session.last_prompt != session.title:
                 blocks.append(line(f"↳ {one_line(session.last_prompt, PROMPT_LENGTH)}"))
         if more := found.total - len(found.sessions):
-            blocks.append(line(t(f"and {more} older ones", f"另有 {more} 个较早的会话")))
+            how = () if every else (t(": ", "："), Mono(t("list all", "列表 全部")))
+            blocks.append(line(t(f"and {more} older ones", f"另有 {more} 个较早的会话"), *how))
         blocks += missing_lines(found.missing)
         return Message(blocks) if blocks else note(t("No sessions.", "没有会话。"))
 
@@ -163,7 +167,7 @@ def _cut(masked: str) -> str:
 
 def help_message(in_fleet: bool = False) -> Message:
     rows = [
-        ("list", "列表", "the sessions", "所有会话"),
+        ("list [all]", "列表 [全部]", "the sessions", "会话列表"),
         ("use ID", "切换 ID", "make one the current session", "设为当前会话"),
         ("status [ID]", "状态 [ID]", "how it stands, or its request", "它的状态或请求"),
         ("read [ID]", "读取 [ID]", "its last reply", "它最近的回复"),
