@@ -95,6 +95,7 @@ def test_a_file_that_breaks_keeps_the_last_good_settings(save, text, problem):
     ("old", "new", "waits"),
     [
         ('"~/b"', '"~/b", "/"', "control.workspaces"),
+        ('"~/b"]', '"~/b"]\ncontrol.agent = "dsh"', "control.agent"),
         ('["dsh"]', '["sh"]', "agents.dsh"),
         ('"KEY"', '"KEY", "OTHER"', "agents.dsh"),
         ('"2"', '"2", "3"', "chat.slack"),

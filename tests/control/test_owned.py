@@ -73,7 +73,7 @@ def test_settings_and_environment(home):
 
 
 def test_agents_that_are_missing_mute_or_broken(home):
-    variables = configure(home, "timeout_seconds = 3\nmax_sessions = 1") | {"PATH": str(home)}
+    variables = configure(home, 'timeout_seconds = 3\nmax_sessions = 1\nagent = "Broken"') | {"PATH": str(home)}
     with Served(*CONTROL, env=variables) as server:
         agents = {one["name"]: one for one in server.get("/api/agents")["agents"]}
         assert (agents["codex"]["command"], sys.executable in agents["fake"]["command"]) == (None, True)
@@ -81,6 +81,7 @@ def test_agents_that_are_missing_mute_or_broken(home):
         assert "there is no agent 'odd'" in start(server, "Go", "odd", status=400)["error"]
         broken = start(server, "Go", "broken", status=502)["error"]
         assert broken == "broken exited with code 1: the fake agent cannot start"
+        assert (next(iter(agents)), start(server, "Go", None, status=502)["error"]) == ("broken", broken)
         assert start(server, "Go", "mute", status=502)["error"] == "mute did not answer initialize within 3 s"
         image = {"media_type": "image/png", "data": ""}
         assert start(server, "Go", "fake", images=[image], status=409)["obstacle"] == "no_images"

@@ -151,3 +151,9 @@ def test_no_agent_starts_with_full_access(name, harness):
     sources = {one: source_type(one)(Surroundings.real()) for one in ("dsh", "claude")}
     agent = agents_of(sources, config.agents)[name]
     assert "bypass" not in (agent.preset(None).tier, agent.presets[0].tier)
+
+
+@pytest.mark.parametrize(("named", "wanted"), [("DSH", "dsh"), ("broken", None), ("other", None)])
+def test_the_default_harness_comes_only_with_its_agent(named, wanted):
+    old = {"defaultHarness": named, "harnesses": {"dsh": {}, "broken": {"kind": "acp"}}}
+    assert bring_file("control.json", old)[0].control.agent == wanted

@@ -38,6 +38,8 @@ class Acting:
         workspaces = (await talk.office.actions.launchpad(action.host)).workspaces if isinstance(action, Run) else []
         if isinstance(action, Run):
             action = await _spelled_out(talk, action, [workspace.path for workspace in workspaces])
+            if action.agent is None and action.host in (None, talk.office.here):
+                action = replace(action, agent=talk.office.config().control.agent or None)
         obstacle = session.steering.cannot.get(cast(Verb, action.type)) if session and session.steering else None
         if obstacle and obstacle != "busy":
             raise ObstacleError(obstacle)
@@ -188,7 +190,7 @@ def _by_ref(folder: PurePath, workspaces: list[Workspace]) -> str:
 
 def _described(talk: Talk, action: Steer, session: Session | None) -> list[Block]:
     if isinstance(action, Run):
-        agent = action.agent or t("the first agent that is installed", "第一个已安装的智能体")
+        agent = action.agent or t("the default agent", "默认智能体")
         host = action.host or talk.office.here
         on = t(f" on {host}", f"，机器 {host}") if host else ""
         blocks: list[Block] = [line(t(f"Start {agent}{on} in ", f"启动 {agent}{on}，目录 "), Mono(action.workspace))]

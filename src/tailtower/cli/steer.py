@@ -100,7 +100,7 @@ async def run(
     host
         Another machine of the fleet. It needs --workspace: a path there.
     agent
-        Which one. By default, the first that is installed.
+        Which one. By default control.agent, or else the first that is installed.
     preset
         What it may do unasked. By default it asks.
     model

@@ -35,7 +35,7 @@ def _server(wanted: Server, held: Server) -> Server:
 
 def _control(wanted: Control, held: Control) -> Control:
     most = min(wanted.max_sessions, held.max_sessions)
-    return replace(wanted, workspaces=_common(wanted.workspaces, held.workspaces), max_sessions=most)
+    return replace(wanted, workspaces=_common(wanted.workspaces, held.workspaces), agent=held.agent, max_sessions=most)
 
 
 def _fleet(wanted: Fleet, held: Fleet) -> Fleet:

@@ -99,6 +99,7 @@ class Price(Table, frozen=True, kw_only=True):
 
 class Control(Table, frozen=True):
     workspaces: tuple[str, ...] = ()
+    agent: str | None = None
     max_sessions: Annotated[int, Meta(ge=1, le=100)] = 8
     timeout_seconds: Annotated[float, Meta(ge=1, le=3600)] = 60
 

@@ -87,7 +87,10 @@ class Gate:
     async def launchpad(self, host: str | None = None) -> Launchpad:
         _only_here(host)
         allowed = workspaces.listed(self._config().control.workspaces, self._tower.index.refs)
-        return Launchpad(await self.owned.startable(), allowed, self._tmux.startable())
+        owned, in_tmux, usual = await self.owned.startable(), self._tmux.startable(), self._config().control.agent
+        for agents in (owned, in_tmux):
+            agents.sort(key=lambda agent: agent.name != (usual or "").lower())
+        return Launchpad(owned, allowed, in_tmux)
 
     async def models(self, agent: str, host: str | None = None) -> Models:
         _only_here(host)
@@ -131,6 +134,8 @@ class Gate:
         return workspaces.admit(workspace, self._allowed(), self._tower.index.refs)
 
     async def _launch(self, action: Start | Run, folder: Path) -> Receipt:
+        if action.agent is None:
+            action = replace(action, agent=self._config().control.agent or None)
         if isinstance(action, Run) and self._tmux.available:
             return await self._tmux.launch(action, folder)
         start = action if isinstance(action, Start) else Start(**asdict(action))

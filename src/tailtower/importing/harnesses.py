@@ -33,6 +33,11 @@ def read_harnesses(control: Old, setup: Setup, found: Findings) -> None:
             old.drop()
         elif not harnesses.failed(name):
             _harness(name.lower(), old, {}, setup, found)
+    if usual := control.text("defaultHarness").lower():
+        if any(bundle.table == ("agents", usual) for bundle in found.bundles):
+            found.offer(("control", "agent"), usual, control.at("defaultHarness"))
+        else:
+            control.fault("defaultHarness", "names no agent that was imported")
 
 
 def _harness(name: str, old: Old, renamed: dict[str, str], setup: Setup, found: Findings) -> None:
