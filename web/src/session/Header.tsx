@@ -71,6 +71,7 @@ function Whereabouts({ session }: { session: Session }) {
     session.watch_only && t.watchOnly,
   ];
   const details: [string, string | number | null][] = [
+    ["ID", session.id],
     [t.model, session.model],
     [t.provider, session.provider],
     [t.agentVersion, session.agent_version],
