@@ -9,15 +9,19 @@ import sys
 import psutil
 import pytest
 
+from tailtower.app.client import Client
+from tailtower.app.running import find_running
 from tailtower.autostart import service
 from tailtower.autostart.files import Folder
 from tailtower.autostart.launchd import Launchd
 from tailtower.autostart.manager import UnavailableError
 from tailtower.autostart.task import Task
 from tailtower.autostart.variables import chosen_variables
+from tailtower.cli.control_server import how_to_serve
 from tailtower.config.folders import config_path, read_token_path, write_private
 from tailtower.doctor.service import check_service
 from tailtower.model.errors import TailtowerError
+from tailtower.server.messages import Info
 from tests.chat.stand_ins.telegram import TOKEN, Telegram, refusal
 from tests.support import fakes
 from tests.support.server import Served, run, wait_until
@@ -49,6 +53,10 @@ def test_from_install_to_remove(home, manager, monkeypatch):
     assert (given | {"PATH": os.environ["PATH"]}).items() <= variables.items()
     assert not {"ANTHROPIC_API_KEY", "XDG_CACHE_HOME"} & set(variables)
     assert (service.plan().changes, service.install().pid) == ([], first["pid"])
+
+    info = Client(find_running(port)).get("/api/info", Info)
+    assert (info.background, info.restart, info.lock.command) == (True, "tailtower init", "tailtower init")
+    assert "--replace` for now, or `tailtower init`" in how_to_serve()
 
     psutil.Process(first["pid"]).kill()
     second = reaches("running", other_than=first["pid"])

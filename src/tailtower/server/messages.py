@@ -20,12 +20,13 @@ class Lock(Struct):
 class Info(Struct, kw_only=True):
     """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
     may act. `paired` is the caller's pairing, if its token is a paired one. The command `restart` starts this server
-    again at the same addresses, with control.
+    again at the same addresses, with control. One in the `background` takes no flags.
     """
 
     version: Id
     privacy: PrivacyLevel
     demo: bool
+    background: bool
     prices_date: Id
     places: list[Place]
     config_problem: str | None

@@ -97,6 +97,7 @@ async def info(asked: Asked) -> Info:
         version=__version__,
         privacy=context.door().level,
         demo=context.demo,
+        background=not context.access.is_shown,
         prices_date=context.prices_date,
         places=list(await context.sessions.places()),
         config_problem=context.config_problem(),

@@ -1164,6 +1164,7 @@ export interface Info {
   version: string;
   privacy: PrivacyLevel;
   demo: boolean;
+  background: boolean;
   prices_date: string;
   places: Place[];
   config_problem: string | null;

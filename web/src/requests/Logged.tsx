@@ -48,9 +48,12 @@ export function Logged({ session, attention }: { session: Session; attention: At
 
 export function Withheld() {
   if (catalog.info.value?.privacy !== "stream") return null;
+  const [lead, typed] = catalog.info.value.background
+    ? [requestWords().withheldInBackground, "tailtower config set server.redact secrets"]
+    : [requestWords().withheld, "--no-stream-mode"];
   return (
     <p class="aside">
-      {requestWords().withheld} <code>tailtower config set server.redact secrets</code>
+      {lead} <code>{typed}</code>
     </p>
   );
 }

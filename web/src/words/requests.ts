@@ -33,7 +33,8 @@ const en = {
   reveal: "Reveal",
   maskAgain: "Mask again",
   withheld:
-    "The request is hidden while the page is stream-safe. To see it, start tailtower with --no-stream-mode, or run",
+    "The request is hidden while the page is stream-safe. To see it, start tailtower with",
+  withheldInBackground: "The request is hidden while the page is stream-safe. To see it, run",
 
   changed: "Changed since it was first shown",
   changedUnseen: "The difference is in a part that is masked or hidden.",
@@ -91,7 +92,8 @@ const zh: typeof en = {
   isRevealed: "遮盖的内容正在显示。",
   reveal: "显示",
   maskAgain: "重新遮盖",
-  withheld: "直播脱敏时不显示请求内容。如需查看，启动 tailtower 时加上 --no-stream-mode，或运行",
+  withheld: "直播脱敏时不显示请求内容。如需查看，启动 tailtower 时加上",
+  withheldInBackground: "直播脱敏时不显示请求内容。如需查看，请运行",
 
   changed: "这个请求在首次显示后发生了变化",
   changedUnseen: "变化在被遮盖或隐藏的部分里。",
