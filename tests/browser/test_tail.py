@@ -193,6 +193,10 @@ def test_a_game_leaves_a_reader_alone_and_tail_holds_still_or_goes(home, page, s
         command(page, "Play a game with Tail")
         expect(game).to_have_attribute("data-player", "person")
         assert page.evaluate(COVERED) == []
+        page.set_viewport_size({"width": 390, "height": 420})  # As little room as a tall request leaves.
+        page.locator("main").evaluate("(main) => main.scrollTo(0, main.scrollHeight)")
+        expect(page.locator(".arcade-hint")).to_be_in_viewport(ratio=1)
+        page.set_viewport_size({"width": 390, "height": 700})
         page.keyboard.press("Escape")
         expect(game).to_have_attribute("data-player", "tail")
 

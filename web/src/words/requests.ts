@@ -32,8 +32,7 @@ const en = {
   isRevealed: "Masked parts are showing.",
   reveal: "Reveal",
   maskAgain: "Mask again",
-  withheld:
-    "The request is hidden while the page is stream-safe. To see it, start tailtower with",
+  withheld: "The request is hidden while the page is stream-safe. To see it, start tailtower with",
   withheldInBackground: "The request is hidden while the page is stream-safe. To see it, run",
 
   changed: "Changed since it was first shown",
