@@ -129,7 +129,7 @@ def test_every_command_shown_parses():
 
 @pytest.mark.parametrize(
     "line",
-    ["weekly", "usage weekly", "search a --last", "config x", "--port high", "send", "config set server.prot 1"],
+    ["yearly", "usage yearly", "search a --last", "config x", "--port high", "send", "config set server.prot 1"],
 )
 def test_a_wrong_command_is_noticed(line):
     assert fault(line)
