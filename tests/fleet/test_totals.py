@@ -19,6 +19,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.conftest import make_home
 from tests.support.fleet import Nats, configure_member, member, wait_for_members
 from tests.support.server import Served, run, wait_until
+from tests.support.tower import append, claude_path, claude_reply
 from tests.support.usage import reported
 
 pytestmark = pytest.mark.server
@@ -60,6 +61,18 @@ def write_history(homes):
             log.wait(rng.randrange(4 * 3600))
 
 
+def write_copies(homes):
+    """Two sessions lie on every machine. One went on differently on two of them, within a quarter of an hour."""
+    start = START - 86400
+    for home, outputs in zip(homes, ([1, 2, 4], [1, 2, 8, 16], [1]), strict=True):
+        append(claude_path(home, "same"), claude_reply("m", 1000, at=start))
+        append(claude_path(home, "parted"), *(claude_reply(f"m{one}", one, at=start + one) for one in outputs))
+    for home in homes[1:]:
+        append(claude_path(home, "parted/subagents/agent-a1"), claude_reply("m", 32, at=start, isSidechain=True))
+    for home, at in zip(homes[:2], (start + 1, start + 2), strict=True):
+        append(claude_path(home, "namesake"), claude_reply("m", 100, at=at))
+
+
 def write_secrets(cloud):
     shop = repository(cloud / "src/store", f"https://bot:{KEY}@example.org/Team/shop.git")
     (shop / "notes.txt").write_text(f"plain words and {KEY}")
@@ -94,6 +107,7 @@ def fleet(tmp_path_factory):
             "desk": configure_member(top / DESK_USER, "desk", nats.url, "[search]\nindex = false", redact="stream"),
         }
         write_history(list(homes.values()))
+        write_copies(list(homes.values()))
         log = write_secrets(homes["cloud"])
         own = ClaudeLog(homes["laptop"], repository(homes["laptop"] / "shop", "git@example.org:team/shop"))
         on_desk = ClaudeLog(homes["desk"], homes["desk"] / "shop")
@@ -142,6 +156,15 @@ def test_usage_is_what_one_machine_with_all_the_logs_would_count(fleet, home, by
             row["name"] = ""
         assert list(map(numbers, merged["rows"])) == list(map(numbers, whole["rows"])) != []
         assert (merged["totals"], merged["unpriced_models"]) == (whole["totals"], whole["unpriced_models"])
+
+
+@pytest.mark.parametrize("by", ["daily", "session"])
+def test_a_copied_log_counts_once_and_so_does_what_each_copy_gained(fleet, by):
+    def output(server, **query):
+        return server.get("/api/usage", by=by, until=START, **query)["totals"]["tokens"]["output"]
+
+    assert [output(server) for server in (fleet.laptop, fleet.cloud, fleet.desk)] == [1000 + 63 + 200] * 3
+    assert output(fleet.laptop, host="desk") == 1000 + 33
 
 
 def test_usage_names_hosts_and_joins_the_clones_of_a_repository(fleet):

@@ -38,7 +38,7 @@ async def search_steps(local: Local, door: Masker, ask: wire.AskSearch) -> Async
 
 
 async def usage_share(local: Local, door: Masker, ask: wire.AskUsage) -> UsageShare:
-    share = await local.usage_share(UsageQuery(by=ask.by, since=ask.since, until=ask.until))
+    share = await local.usage_share(UsageQuery(by=ask.by, since=ask.since, until=ask.until), ask.itemized)
     for one in share.projects:
         if door.show(one.project.name) != one.project.name:  # Its origin would name it.
             one.identity = None

@@ -3,12 +3,13 @@
 import asyncio
 import math
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Mapping
 from typing import cast
 
 from msgspec.structs import replace
 
 from tailtower.fleet import wire
+from tailtower.fleet.copies import differing, without_copies
 from tailtower.fleet.gathering import Gathering, moved
 from tailtower.fleet.local import Local
 from tailtower.fleet.peers import Peers
@@ -38,15 +39,17 @@ class Totals:
 
     async def usage(self, query: UsageQuery) -> UsageReport:
         """Filters stay here and meet only masked names, so they can neither leak nor probe."""
-        gathering = self._gathering(query.host)
-
-        async def ask(host: str) -> tuple[UsageShare, float]:
-            shift = round(gathering.shift(host) / USAGE_SHIFT_SECONDS) * USAGE_SHIFT_SECONDS
-            asked = wire.AskUsage(query.by, moved(query.since, -shift), moved(query.until, -shift))
-            return _checked(host, await self._peers.one(host, asked, UsageShare)), shift
-
-        shares = await gathering.each(ask)
-        gathered = Gathered(self._peers.mirror.name, shares, gathering.missing)
+        gathering, name = self._gathering(query.host), self._peers.mirror.name
+        members = [name] * (gathering.here and bool(gathering.hosts)) + gathering.hosts
+        shares = await self._shares(gathering, query, {host: set() for host in members})
+        if itemized := differing(shares):
+            again = await self._shares(gathering, query, itemized)
+            shares = {
+                host: again.get(host, one) for host, one in shares.items() if host in again or host not in itemized
+            }
+        shares = without_copies(shares, set().union(*itemized.values()))
+        theirs = {host: (share, _shift(gathering, host)) for host, share in shares.items() if host != name}
+        gathered = Gathered(name, theirs, gathering.missing)
         return await self._local.usage(replace(query, host=gathering.host), gathered)
 
     async def digest(self, since: float | None, limit: int | None, host: str | None) -> Digest:
@@ -71,6 +74,25 @@ class Totals:
         reading = [digest.indexing for digest in digests if digest.indexing]
         return Digest(entries[:limit], summed(reading) if reading else None, gathering.missing)
 
+    async def _shares(
+        self, gathering: Gathering, query: UsageQuery, itemized: Mapping[str, set[str]]
+    ) -> dict[str, UsageShare]:
+        """Of the members that `itemized` names. This machine's is first, and serves only to find copies in the rest."""
+        name = self._peers.mirror.name
+
+        async def ask(host: str) -> UsageShare:
+            since, until = (moved(moment, -_shift(gathering, host)) for moment in (query.since, query.until))
+            asked = wire.AskUsage(query.by, since, until, frozenset(itemized[host]))
+            return _checked(host, await self._peers.one(host, asked, UsageShare))
+
+        async def own() -> dict[str, UsageShare]:
+            unfiltered = UsageQuery(by=query.by, since=query.since, until=query.until)
+            return {name: await self._local.usage_share(unfiltered, itemized[name])} if name in itemized else {}
+
+        gathering.hosts = [host for host in itemized if host != name]
+        here, there = await asyncio.gather(own(), gathering.each(ask))
+        return here | {host: there[host] for host in sorted(there)}
+
     def _searching(self, query: SearchQuery, door: Masker) -> Searching:
         return Searching(self._local, self._peers, self._gathering(query.host), query, door, self.outward())
 
@@ -83,6 +105,10 @@ def overview_of(unfinished: SessionList, named: Session | None, reading: bool) -
     longest = sorted(live, key=lambda session: session.attention.since if session.attention else math.inf)
     counts = dict(Counter(session.state for session in live))
     return Overview(named or next(iter(longest), None), counts, reading, unfinished.missing)
+
+
+def _shift(gathering: Gathering, host: str) -> float:
+    return round(gathering.shift(host) / USAGE_SHIFT_SECONDS) * USAGE_SHIFT_SECONDS
 
 
 def _checked(host: str, share: UsageShare) -> UsageShare:

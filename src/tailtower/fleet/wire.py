@@ -141,9 +141,12 @@ class AskSearch(BaseAsk):
 
 
 class AskUsage(BaseAsk):
+    """The `itemized` sessions are wanted reply by reply."""
+
     by: Grouping
     since: float | None
     until: float | None
+    itemized: frozenset[str] = frozenset()
 
 
 class AskDigest(BaseAsk):

@@ -5,7 +5,7 @@ import heapq
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -206,16 +206,16 @@ class Tower:
 
         return await self._from_ledger(report, query)
 
-    async def usage_share(self, query: UsageQuery) -> "UsageShare":
+    async def usage_share(self, query: UsageQuery, itemized: Collection[str] = ()) -> "UsageShare":
         from tailtower.tower.usage.sharing import share_of
 
-        return await self._from_ledger(share_of, query)
+        return await self._from_ledger(share_of, query, itemized)
 
-    async def _from_ledger(self, make: Callable[..., T], query: UsageQuery) -> T:
+    async def _from_ledger(self, make: Callable[..., T], query: UsageQuery, itemized: Collection[str] = ()) -> T:
         from tailtower.tower.usage.report import Setting, from_ledger
 
         titles, reading = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
-        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading)
+        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading, itemized)
         folder, unwritten = self.records.data_folder, self.records.unwritten()
         return await asyncio.to_thread(from_ledger, make, folder, unwritten, self.index.prices, query, setting)
 

@@ -4,7 +4,7 @@ import math
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -39,7 +39,8 @@ class Charges:
     """`everything` is all of history, in sums of which none lies across an end of the query's time.
 
     In a fleet, `same` gives by ref the project that stands for several, and `elsewhere` by agent the times of other
-    machines' replies, within the query's time or not.
+    machines' replies, within the query's time or not. The `itemized` sessions and their subagents have a sum for each
+    reply.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class Charges:
         prices: PriceTable,
         refs: Refs,
         query: UsageQuery,
+        itemized: Collection[str] = (),
     ) -> None:
         since = self._since = -math.inf if query.since is None else query.since
         until = self._until = math.inf if query.until is None else query.until
@@ -67,6 +69,10 @@ class Charges:
 
         try:
             books = read_books(database, unwritten, is_mixed)
+            if itemized:
+                known = {account.id: account for account in books.accounts.values()}
+                keys = {key for key, account in books.accounts.items() if lineage(account, known)[-1].id in itemized}
+                books = read_books(database, unwritten, lambda one: one.session in keys or is_mixed(one))
         except sqlite3.Error as error:
             raise TailtowerError(f"cannot read the ledger: {error}") from error
         self.accounts = {account.id: account for account in books.accounts.values()}

@@ -27,13 +27,14 @@ T = TypeVar("T")
 
 
 class Setting(NamedTuple):
-    """What a report needs besides the ledger. `logs` and `titles` are by session."""
+    """What a report needs besides the ledger. `logs` and `titles` are by session, and `itemized` is for `Charges`."""
 
     sources: Mapping[str, Source]
     logs: Collection[str]
     titles: Mapping[str, str | None]
     refs: Refs
     partial: bool
+    itemized: Collection[str] = ()
 
 
 def from_ledger(
@@ -46,7 +47,7 @@ def from_ledger(
 ) -> T:
     """With a connection of its own, so that any thread may run it."""
     with contextlib.closing(open_durable(folder)) as database:
-        return make(Charges(database, unwritten, prices, setting.refs, query), query, setting)
+        return make(Charges(database, unwritten, prices, setting.refs, query, setting.itemized), query, setting)
 
 
 def report(

@@ -18,7 +18,7 @@ from tailtower.workspace.origin import identity_of
 
 
 def share_of(charges: Charges, query: UsageQuery, setting: Setting) -> UsageShare:
-    """Sums are added up as far as `query.by` allows."""
+    """Sums are added up as far as `query.by` and `setting.itemized` allow."""
     chosen = charges.chosen()
     owners = {charge.top.id: charge.project for charge in chosen}
     projects = {project.ref: project for project in owners.values() if project}
@@ -26,8 +26,9 @@ def share_of(charges: Charges, query: UsageQuery, setting: Setting) -> UsageShar
     session_at, project_at = ({key: place for place, key in enumerate(keys)} for keys in (owners, projects))
     model_at = {model: place for place, model in enumerate(models)}
     alike: defaultdict[tuple[str, int, int, bool, float], list[Charge]] = defaultdict(list)
-    for charge in chosen:
+    for place, charge in enumerate(chosen):
         slot = charge.used.first // SLOT_SECONDS if query.by in TIMED else 0
+        slot = place if charge.top.id in setting.itemized else slot
         places = session_at[charge.top.id], model_at[charge.used.model]
         alike[charge.account.source, *places, charge.cost is None, slot].append(charge)
     sums, slots = defaultdict(list), defaultdict(set)
