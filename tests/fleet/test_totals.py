@@ -62,14 +62,17 @@ def write_history(homes):
 
 
 def write_copies(homes):
-    """Two sessions lie on every machine. One went on differently on two of them, within a quarter of an hour."""
+    """Two sessions lie on every machine. One went on differently on two of them, within a quarter of an hour.
+
+    Three more share only their id.
+    """
     start = START - 86400
     for home, outputs in zip(homes, ([1, 2, 4], [1, 2, 8, 16], [1]), strict=True):
         append(claude_path(home, "same"), claude_reply("m", 1000, at=start))
         append(claude_path(home, "parted"), *(claude_reply(f"m{one}", one, at=start + one) for one in outputs))
     for home in homes[1:]:
         append(claude_path(home, "parted/subagents/agent-a1"), claude_reply("m", 32, at=start, isSidechain=True))
-    for home, at in zip(homes[:2], (start + 1, start + 2), strict=True):
+    for at, home in enumerate(homes, start):
         append(claude_path(home, "namesake"), claude_reply("m", 100, at=at))
 
 
@@ -163,8 +166,8 @@ def test_a_copied_log_counts_once_and_so_does_what_each_copy_gained(fleet, by):
     def output(server, **query):
         return server.get("/api/usage", by=by, until=START, **query)["totals"]["tokens"]["output"]
 
-    assert [output(server) for server in (fleet.laptop, fleet.cloud, fleet.desk)] == [1000 + 63 + 200] * 3
-    assert output(fleet.laptop, host="desk") == 1000 + 33
+    assert [output(server) for server in (fleet.laptop, fleet.cloud, fleet.desk)] == [1000 + 63 + 300] * 3
+    assert output(fleet.laptop, host="desk") == 1000 + 33 + 100
 
 
 def test_usage_names_hosts_and_joins_the_clones_of_a_repository(fleet):

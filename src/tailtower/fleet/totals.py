@@ -44,9 +44,8 @@ class Totals:
         shares = await self._shares(gathering, query, {host: set() for host in members})
         if itemized := differing(shares):
             again = await self._shares(gathering, query, itemized)
-            shares = {
-                host: again.get(host, one) for host, one in shares.items() if host in again or host not in itemized
-            }
+            silent = itemized.keys() - again.keys()
+            shares = {host: share for host, share in (shares | again).items() if host not in silent}
         shares = without_copies(shares, set().union(*itemized.values()))
         theirs = {host: (share, _shift(gathering, host)) for host, share in shares.items() if host != name}
         gathered = Gathered(name, theirs, gathering.missing)
