@@ -89,7 +89,9 @@ class Backlog:
             for task in running:
                 task.cancel()
             self._progress = Indexing(0, 0, 0, 0)
-            self._stop_pool(at_once=bool(running))
+            if self._pool:
+                self._pool.shutdown(wait=False, cancel_futures=True)
+            self._pool = None
 
     def _take_batch(self) -> list[str]:
         if not self._in_order:
@@ -120,16 +122,3 @@ class Backlog:
             if log_id in jobs:
                 self._finish(jobs[log_id], by_id[log_id])
             waiting.read.set()
-
-    def _stop_pool(self, at_once: bool) -> None:
-        pool, self._pool = self._pool, None
-        if pool is None:
-            return
-        if at_once:
-            import multiprocessing
-
-            for worker in multiprocessing.active_children():
-                worker.kill()
-            # A worker that dies amid a message leaves the pool waiting for the rest while this end is open.
-            pool._result_queue._writer.close()  # type: ignore[attr-defined]
-        pool.shutdown(wait=at_once, cancel_futures=True)

@@ -1,11 +1,7 @@
 """Reading many or large logs away from the event loop."""
 
-import gc
 import os
-import signal
 import sqlite3
-import sys
-import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from functools import cache
@@ -79,13 +75,9 @@ def worker_count() -> int:
 
 def start_pool(polite: bool = True) -> Executor:
     """`polite` workers give way to other work."""
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    from tailtower.tower.pool import Pool
 
-    # A fork has nothing to import. It is safe only on Linux, and only from a command that runs no loop or thread.
-    forks = not polite and sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if forks else "spawn")
-    return ProcessPoolExecutor(worker_count(), context, _become_worker, (polite,))
+    return Pool(worker_count(), polite)
 
 
 @cache
@@ -107,19 +99,3 @@ def _read(job: Job, prices: PriceTable, texts: list[TextChange]) -> Done:
     if collector:
         texts.append(collector.fill(TextChange(job.log.id, version_of(job.method, job.stamp), job.saved, saved)))
     return Done(*saved, changes)
-
-
-def _become_worker(polite: bool) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.disable()  # Reading makes no cycles.
-    if polite and hasattr(os, "nice"):
-        os.nice(10)  # Live sessions come before history.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
