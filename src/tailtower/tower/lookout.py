@@ -20,6 +20,8 @@ TICK_SECONDS = 0.5
 SAVE_SECONDS = 2
 # Sweeps look at every log, so they are spaced to take about this share of a core.
 SWEEP_SHARE = 0.0015
+# Where the system refuses notifications, only a sweep finds a new session.
+UNWATCHED_SHARE = 0.02
 SWEEP_SECONDS = (1, 60)
 # The tower has only just looked at every log, so a client that is already waiting goes first.
 FIRST_SWEEP_SECONDS = 0.5
@@ -33,6 +35,7 @@ class Lookout:
         self._tower, self._config = tower, config
         self._applied = config.current
         self._watcher: Watcher | None = None
+        self._has_gaps = False
         self._changed_paths: dict[str, None] = {}
         self._second_looks: dict[str, tuple[asyncio.TimerHandle, int]] = {}
         self._sweep_due = asyncio.Event()
@@ -72,7 +75,8 @@ class Lookout:
         tower.review(tower.board.unsettled)
         self._seek_logs_of_live_processes()
         self._seek_new_folders()
-        if tower.index.missing:
+        had_gaps, self._has_gaps = self._has_gaps, bool(self._watcher and self._watcher.has_gaps)
+        if tower.index.missing or (self._has_gaps and not had_gaps):
             self._sweep_due.set()
         self._follow_jobs()
         self._announce_indexing()
@@ -121,7 +125,8 @@ class Lookout:
             await asyncio.to_thread(self._watch, asyncio.get_running_loop())
             started = time.thread_time()
             self._tower.sweep()
-            pause = min(max((time.thread_time() - started) / SWEEP_SHARE, SWEEP_SECONDS[0]), SWEEP_SECONDS[1])
+            share = UNWATCHED_SHARE if self._watcher and self._watcher.has_gaps else SWEEP_SHARE
+            pause = min(max((time.thread_time() - started) / share, SWEEP_SECONDS[0]), SWEEP_SECONDS[1])
             await asyncio.sleep(SWEEP_SECONDS[0])
             timer = asyncio.get_running_loop().call_later(pause - SWEEP_SECONDS[0], self._sweep_due.set)
             await self._sweep_due.wait()
