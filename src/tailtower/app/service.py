@@ -69,6 +69,7 @@ def run(
             browsers = cleanup.enter_context(contextlib.closing(BrowserStore(sandbox or data_dir())))
             port, prices_date = listener.getsockname()[1], tower.index.prices.date
             context = Context(tower, gate, access, door, config, flags, prices_date, demo, chat, browsers, port)
+            context.storage_problem = lambda: tower.records.problem
             watched: Watched = tower
             if config.current.fleet.url and not demo:
                 from tailtower.app.fleet_host import joined

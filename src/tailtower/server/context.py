@@ -2,7 +2,7 @@
 
 import asyncio
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -42,6 +42,7 @@ class Context:
         self.config, self._flags, self._port = config, flags, port
         self._at_start = replace(config.current.server, **flags)
         self.meters = Sampler()
+        self.storage_problem: Callable[[], str | None] = lambda: None
 
     @property
     def settings(self) -> Config:

@@ -20,7 +20,8 @@ class Lock(Struct):
 class Info(Struct, kw_only=True):
     """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
     may act. `paired` is the caller's pairing, if its token is a paired one. The command `restart` starts this server
-    again at the same addresses, with control. One in the `background` takes no flags.
+    again at the same addresses, with control. One in the `background` takes no flags. `storage_problem` says why what
+    is read cannot be saved.
     """
 
     version: Id
@@ -30,6 +31,7 @@ class Info(Struct, kw_only=True):
     prices_date: Id
     places: list[Place]
     config_problem: str | None
+    storage_problem: str | None
     hide_after: HideAfter
     search_index: bool
     lock: Lock | None

@@ -101,6 +101,7 @@ async def info(asked: Asked) -> Info:
         prices_date=context.prices_date,
         places=list(await context.sessions.places()),
         config_problem=context.config_problem(),
+        storage_problem=context.storage_problem(),
         hide_after=context.settings.board.hide_after,
         search_index=context.settings.search.index,
         lock=Lock(locked, unlock) if locked else None,

@@ -9,6 +9,7 @@ from pathlib import Path
 from tailtower.config.folders import private_dir
 
 BUSY_SECONDS = 10
+LEAST_ROOM = 1 << 20
 
 
 def connect(path: Path, timeout: float = BUSY_SECONDS) -> sqlite3.Connection:
@@ -32,6 +33,17 @@ def connect_shared(path: Path) -> sqlite3.Connection:
         database.close()
         raise
     return database
+
+
+def why_unwritable(error: Exception, *folders: Path) -> str:
+    """SQLite calls a full disk an I/O error if it is the shared memory that finds no room."""
+    import shutil
+
+    for folder in folders:
+        with contextlib.suppress(OSError):
+            if shutil.disk_usage(folder).free < LEAST_ROOM:
+                return f"the disk that holds {folder} is full"
+    return str(error)
 
 
 @contextlib.contextmanager

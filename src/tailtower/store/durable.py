@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from tailtower.model.errors import TailtowerError
-from tailtower.store.database import connect_shared, transaction
+from tailtower.store.database import connect_shared, transaction, why_unwritable
 
 FILE_NAME = "tailtower.db"
 # Step n leads from format n to n + 1. A released step never changes.
@@ -80,7 +80,7 @@ def open_durable(folder: Path) -> sqlite3.Connection:
             database.close()
             raise
     except sqlite3.Error as error:
-        raise TailtowerError(f"cannot open {path}: {error}") from error
+        raise TailtowerError(f"cannot open {path}: {why_unwritable(error, folder)}") from error
     return database
 
 

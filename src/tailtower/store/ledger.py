@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterable
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from tailtower.model.events import Tokens, Usage
 from tailtower.model.usage import Credit, LimitWindow
@@ -74,6 +74,25 @@ def replies_in_log(
             rows.pop(reply, None)
         rows |= changes.rows
     return list(rows.values())
+
+
+def without_superseded(unwritten: Iterable[LedgerChanges], whole: LedgerChanges) -> list[LedgerChanges]:
+    """What is still worth writing before this whole read. A log that is rewritten at each turn would pile up."""
+    kept = []
+    for changes in unwritten:
+        if (changes.source, changes.native_id) != (whole.source, whole.native_id):
+            kept.append(changes)
+            continue
+        rest = replace(
+            changes,
+            rows={reply: row for reply, row in changes.rows.items() if reply not in whole.rows},
+            subagents=[one for one in changes.subagents if one not in whole.subagents],
+            limits=[one for one in changes.limits if one not in whole.limits],
+        )
+        tells_more = (rest.cwd and not whole.cwd) or (rest.parent_native_id and not whole.parent_native_id)
+        if rest.rows or rest.disowned or rest.subagents or rest.limits or tells_more:
+            kept.append(rest)
+    return kept
 
 
 def write_ledger(database: sqlite3.Connection, sessions: Iterable[LedgerChanges]) -> None:

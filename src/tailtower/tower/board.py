@@ -45,6 +45,7 @@ class Board:
         self._detach(log_id)
         self.verdicts.pop(log_id, None)
         self._doubted.pop(log_id, None)
+        self._from_cache.discard(log_id)
         self.unsettled.discard(log_id)
         return relatives
 
@@ -139,3 +140,5 @@ class Board:
     def _detach(self, log_id: str) -> None:
         if parent := self._parents.pop(log_id, None):
             self._children[parent].discard(log_id)
+            if not self._children[parent]:
+                del self._children[parent]

@@ -258,6 +258,7 @@ class Index:
 
     def _forget(self, log_id: str) -> None:
         self.logs.pop(log_id, None)
+        self.failures.pop(log_id, None)
         self._open.pop(log_id, None)
         if self.entries.pop(log_id, None):
             self._records.forget(log_id)

@@ -12,9 +12,9 @@ import msgspec
 from tailtower.model.errors import TailtowerError
 from tailtower.sources.source import Log
 from tailtower.store.cache import Cache
-from tailtower.store.database import IndexLock
+from tailtower.store.database import IndexLock, why_unwritable
 from tailtower.store.durable import identity, open_durable
-from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, write_ledger
+from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, without_superseded, write_ledger
 from tailtower.tower.reading import ENTRY, Entry, Progress
 
 logger = logging.getLogger(__name__)
@@ -38,15 +38,17 @@ class Records:
                 self._lock = opened.enter_context(contextlib.closing(IndexLock(data_folder / "index.lock")))
                 self._cache = opened.enter_context(contextlib.closing(Cache(cache_folder)))
             except (OSError, sqlite3.Error) as error:
-                raise TailtowerError(f"cannot keep data in {data_folder} and {cache_folder}: {error}") from error
+                why = why_unwritable(error, data_folder, cache_folder)
+                raise TailtowerError(f"cannot keep data in {data_folder} and {cache_folder}: {why}") from error
             self._opened = opened.pop_all()
-        self.data_folder = data_folder
+        self.data_folder, self._cache_folder = data_folder, cache_folder
+        self.problem: str | None = None
+        """Why the last save failed."""
         self.identity = identity(self.durable)
         self._unsaved: dict[str, Unsaved] = {}
         self._unwritten: list[LedgerChanges] = []
         self._gone: set[str] = set()
         self._saving = asyncio.Lock()
-        self._failing = False
         self._lock.take()
 
     def cached_entries(self) -> dict[str, Entry]:
@@ -71,6 +73,8 @@ class Records:
         return list(self._unwritten)
 
     def put(self, log_id: str, entry: Entry, progress: Progress | bytes, changes: LedgerChanges) -> None:
+        if changes.whole and log_id in self._unsaved and not self._saving.locked():
+            self._unwritten = without_superseded(self._unwritten, changes)
         self._unsaved[log_id] = Unsaved(entry, progress)
         if changes.whole or changes.rows or changes.disowned or changes.limits or changes.credit:
             self._unwritten.append(changes)
@@ -95,11 +99,14 @@ class Records:
             try:
                 await asyncio.to_thread(self._write, changes, rows, gone)
             except sqlite3.Error as error:
-                if not self._failing:
-                    logger.warning("cannot save what was read, and will keep trying: %s", error)
-                self._failing = True
+                why = why_unwritable(error, self.data_folder, self._cache_folder)
+                if not self.problem:
+                    logger.warning("cannot save what was read, and will keep trying: %s", why)
+                self.problem = why
                 return
-            self._failing = False
+            if self.problem:
+                logger.warning("what was read is saved again, with nothing lost")
+            self.problem = None
             self._gone -= gone
             del self._unwritten[: len(changes)]
             for log_id, unsaved in batch.items():

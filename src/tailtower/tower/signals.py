@@ -46,6 +46,12 @@ class Signals:
                         changed.add(log_id)
         return changed
 
+    def forget_absent(self) -> None:
+        """Of sessions with no log. What still holds of one is heard again at the next reading."""
+        for known in (self.by_id, self.notes):
+            for log_id in known.keys() - self._index.logs.keys() - self.pushed.keys():
+                del known[log_id]
+
     def _by_source(self, log_ids: Iterable[str], every_source: bool) -> dict[str, dict[Log, Facts]]:
         asked: dict[str, dict[Log, Facts]] = {name: {} for name in self._catalog.sources if every_source}
         for log_id in log_ids:

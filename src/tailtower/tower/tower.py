@@ -128,6 +128,7 @@ class Tower:
         """Looks at every log, signal and side file, for what no notification told of."""
         self.index.reconcile(self.catalog.scan())
         self.index.close_idle()
+        self.signals.forget_absent()
         signalled = self.signals.read(self.index.entries, every_source=True)
         self._announcer.announce(
             self.signals.read_notes(self.index.entries) | self.board.review(signalled, time.time())

@@ -1168,6 +1168,7 @@ export interface Info {
   prices_date: string;
   places: Place[];
   config_problem: string | null;
+  storage_problem: string | null;
   hide_after: HideAfter;
   search_index: boolean;
   lock: Lock | null;

@@ -74,9 +74,11 @@ function Workbench({ open }: { open: string }) {
 function Notices() {
   const t = words();
   const problem = catalog.info.value?.config_problem;
+  const unsaved = catalog.info.value?.storage_problem;
   const notices = [
     link.value === "stale" && t.stale(new Date(lastHeard).toTimeString().slice(0, 8)),
     problem && `${t.configProblem} ${problem}`,
+    unsaved && t.storageProblem(unsaved),
   ];
   return (
     <div role="alert">

@@ -15,6 +15,8 @@ export const en = {
   notLoaded: "This part of the page did not load. The connection dropped, or tailtower was upgraded.",
   reload: "Reload",
   configProblem: "The config file as saved is not in force:",
+  storageProblem: (why: string) =>
+    `Nothing can be saved: ${why}. This page stays current, and saving goes on by itself once that is mended.`,
   withheld: "Nothing can be shown safely",
   privacy: table<api.PrivacyLevel>({ stream: "Stream-safe", secrets: "Secrets masked", off: "Not masked" }),
   privacyHelp: table<api.PrivacyLevel>({

@@ -12,6 +12,7 @@ export const zh: Words = {
   notLoaded: "页面的这一部分未能加载：连接中断，或 tailtower 已升级。",
   reload: "重新加载",
   configProblem: "已保存的配置文件未生效：",
+  storageProblem: (why: string) => `无法保存：${why}。本页仍会实时更新，问题解决后将自动恢复保存。`,
   withheld: "目前无法安全地显示内容",
   privacy: { stream: "直播脱敏", secrets: "密钥已隐藏", off: "未脱敏" },
   privacyHelp: {

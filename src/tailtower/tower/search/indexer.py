@@ -58,6 +58,7 @@ class Indexer:
 
     def log_gone(self, log_id: str) -> None:
         self._gone.add(log_id)
+        self._behind.discard(log_id)
 
     def progress(self) -> Indexing | None:
         """None once totals and search are complete. A search waits for what little may be left then."""

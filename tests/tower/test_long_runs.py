@@ -1,0 +1,108 @@
+"""What only shows in a server that runs for days: a disk that fills, and sessions that come and go."""
+
+import contextlib
+import gc
+import random
+import shutil
+import sqlite3
+import types
+
+import pytest
+
+from tailtower.config.folders import data_dir
+from tailtower.model.errors import TailtowerError
+from tailtower.model.evidence import Signal
+from tailtower.store import durable
+from tailtower.store.ledger import LedgerChanges, without_superseded, write_ledger
+from tailtower.tower import records
+from tests.support.tower import Opened, append, claude_path, claude_reply, install, ledger
+
+
+@contextlib.contextmanager
+def full_disk(monkeypatch):
+    def refuse(*_):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(records, "write_ledger", refuse)
+        patch.setattr(durable, "connect_shared", refuse)
+        patch.setattr(shutil, "disk_usage", lambda _: types.SimpleNamespace(free=0))
+        yield
+
+
+def test_a_full_disk_is_named_and_heals_with_nothing_lost_or_piled_up(home, monkeypatch):
+    log = claude_path(home)
+    with Opened() as opened:
+        kept = opened.tower.records
+        with full_disk(monkeypatch):
+            for turn in range(1, 9):
+                log.unlink(missing_ok=True)
+                append(log, *(claude_reply(f"m{number}", 10) for number in range(turn, 0, -1)))
+                opened.look().run(kept.save())
+            assert kept.problem == f"the disk that holds {data_dir()} is full"
+            assert [len(changes.rows) for changes in kept.unwritten()] == [8]
+            log.unlink()
+            opened.look().run(kept.save())
+        opened.run(kept.save())
+        assert (kept.problem, ledger("output")) == (None, [(10,)] * 8)
+
+
+def test_a_start_on_a_full_disk_says_so(monkeypatch):
+    with full_disk(monkeypatch), pytest.raises(TailtowerError, match=r"the disk that holds .* is full"):
+        Opened()
+
+
+def test_dropping_what_is_superseded_leaves_the_same_ledger():
+    def written(changes):
+        with contextlib.closing(durable.scratch_durable()) as database:
+            write_ledger(database, changes)
+            query = "SELECT native_id, parent_native_id, cwd, reply, in_log, output FROM ledger_sessions"
+            return set(database.execute(f"{query} LEFT JOIN ledger ON key = session"))
+
+    rng = random.Random(1)
+    for _ in range(60):
+        every, kept = [], []
+        for output in range(8):
+            rows = {one: (one, 1.0, "m", None, 0, output, 0, 0, 0, 0, 0, None, 0) for one in rng.sample("abcd", 2)}
+            changes = LedgerChanges("claude", rng.choice("st"), 1, rng.choice([None, "p"]), rng.choice([None, "/w"]))
+            changes.whole, changes.rows, changes.disowned = (
+                rng.random() < 0.5,
+                rows,
+                set(rng.sample("aefgh", 1)) & {"a"},
+            )
+            changes.subagents = rng.choice([[], [f"{changes.native_id}-child"]])
+            kept = [*(without_superseded(kept, changes) if changes.whole else kept), changes]
+            every.append(changes)
+        assert written(kept) == written(every)
+
+
+def holders(root, words):
+    """The attributes of tailtower's objects below `root` that hold a string with one of these words."""
+    found, seen, left = set(), set(), [(root, "")]
+    while left:
+        value, holder = left.pop()
+        is_ours = type(value).__module__.startswith("tailtower")
+        if isinstance(value, str) and any(word in value for word in words):
+            found.add(holder)
+        elif id(value) not in seen and (is_ours or isinstance(value, dict | list | tuple | set)):
+            seen.add(id(value))
+            if is_ours and hasattr(value, "__dict__"):
+                left += [(one, f"{type(value).__name__}.{name}") for name, one in vars(value).items()]
+            else:
+                left += [(one, holder) for one in gc.get_referents(value)]
+                left += [(key, holder) for key in value] if isinstance(value, dict) else []
+    return found
+
+
+def test_little_is_kept_of_deleted_sessions(home):
+    for scenario in ("claude/subagent", "claude/killed", "dsh/subagent"):
+        install(scenario, home)
+    with Opened() as opened:
+        ids = [session.native_id for session in opened.look().sessions()]
+        opened.tower.signals.by_id[f"claude:{ids[0]}"] = Signal(via="lock", alive=False)
+        assert {"Index.entries", "Board._children"} <= holders(opened.tower, ids)
+        for folder in (".claude", ".dsh"):
+            shutil.rmtree(home / folder)
+        opened.look().run(opened.tower.records.save())
+        # The first two pass within a second. The indexer watches for text that another process is still writing.
+        assert holders(opened.tower, ids) <= {"Announcer._resting", "Announcer._owed", "Indexer._gone"}
