@@ -1,6 +1,6 @@
 """Times indexing, searches and a scan through the real server, on a folder made by history.py.
 
-python benchmarks/history.py /tmp/history && python benchmarks/search.py /tmp/history
+python -m benchmarks.history /tmp/history && python benchmarks/search.py /tmp/history
 """
 
 import argparse

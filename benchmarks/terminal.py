@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 import termios
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -51,12 +52,23 @@ def seconds_until(terminal: int, shown: bytes, keys: bytes = b"") -> float:
     return time.perf_counter() - started
 
 
-def time_top(home: Path, variables: dict[str, str], when: str, idle_seconds: float) -> None:
+@contextlib.contextmanager
+def pseudo_terminal() -> Iterator[tuple[int, dict[str, int]]]:
+    """Our end, and the streams for a command."""
     terminal, its_end = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), its_end)
+    yield terminal, dict.fromkeys(("stdin", "stdout", "stderr"), its_end)
+    os.close(terminal)
+    os.close(its_end)
+
+
+def time_top(home: Path, variables: dict[str, str], when: str, idle_seconds: float) -> None:
     command, variables = [*COMMAND, "top", "--all"], {**variables, "TERM": "xterm-256color"}
-    with live_session(home) as log, psutil.Popen(command, env=variables, **streams) as top:
+    with (
+        pseudo_terminal() as (terminal, streams),
+        live_session(home) as log,
+        psutil.Popen(command, env=variables, **streams) as top,
+    ):
 
         def rest(name: str) -> None:
             listen(terminal, 3)
@@ -82,8 +94,6 @@ def time_top(home: Path, variables: dict[str, str], when: str, idle_seconds: flo
             rest("idle")
         finally:
             top.kill()
-    os.close(terminal)
-    os.close(its_end)
 
 
 def main() -> None:

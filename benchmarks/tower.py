@@ -1,6 +1,6 @@
 """Times the real server and CLI on a folder made by history.py, and checks every session's counts against the truth.
 
-    python benchmarks/history.py /tmp/history && python benchmarks/tower.py /tmp/history
+    python -m benchmarks.history /tmp/history && python benchmarks/tower.py /tmp/history
 
 Start-up times run from the launch of the process. "No cache" means none of tailtower's: the logs themselves may be in
 the system's page cache. Answers are masked, as by default.
@@ -42,6 +42,8 @@ def environment(home: Path, history: Path) -> dict[str, str]:
         "LANG": "C.UTF-8",
         "TAILTOWER_SOURCES_CLAUDE_FOLDERS": json.dumps([str(history / ".claude/projects")]),
         "TAILTOWER_SOURCES_DSH_FOLDERS": json.dumps([str(history / ".dsh/sessions")]),
+        "TAILTOWER_SOURCES_CODEX_FOLDERS": json.dumps([str(history / ".codex")]),
+        "TAILTOWER_SOURCES_OPENCODE_FOLDERS": json.dumps([str(history / ".local/share/opencode")]),
     }
 
 
@@ -82,10 +84,10 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(home: Path, history: Path) -> Iterator[Server]:
+def serving(home: Path, history: Path, *flags: str) -> Iterator[Server]:
     # Made first, so that its start-up is not counted as the server's.
     with httpx.Client(timeout=PATIENCE_SECONDS, trust_env=False) as client:
-        launched, command = time.perf_counter(), [*COMMAND, "serve", "--no-open", "--port", "0"]
+        launched, command = time.perf_counter(), [*COMMAND, "serve", "--no-open", "--port", "0", *flags]
         with subprocess.Popen(command, env=environment(home, history), stdout=subprocess.PIPE, text=True) as process:
             try:
                 address, _, token = process.stdout.readline().strip().partition("/#token=")
@@ -188,8 +190,8 @@ def report(name: str, value: str) -> None:
     print(f"{name:<44}{value}", flush=True)
 
 
-def live_session(home: Path) -> ClaudeLog:
-    log = ClaudeLog(home, "/home/dev/work/live").attach()
+def live_session(home: Path, cwd: str | Path = "/home/dev/work/live") -> ClaudeLog:
+    log = ClaudeLog(home, cwd).attach()
     log.prompt("Count aloud.")
     return log
 

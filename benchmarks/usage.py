@@ -1,6 +1,6 @@
 """Times `tailtower usage` on a folder made by history.py, and checks its totals against the truth.
 
-python benchmarks/history.py /tmp/history && python -m benchmarks.usage /tmp/history
+python -m benchmarks.history /tmp/history && python -m benchmarks.usage /tmp/history
 """
 
 import argparse

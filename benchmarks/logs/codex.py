@@ -1,8 +1,11 @@
-"""One large Codex rollout, in the new dialect and in code mode, with known totals."""
+"""A Codex rollout, in the new dialect and in code mode, with known totals."""
 
 import json
+import os
 import random
+import time
 import uuid
+from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,16 +17,18 @@ WORDS = ("cart", "total", "price", "order", "refund", "passed", "import", "retur
 
 
 class Rollout:
-    """Rows are stamped with the present time. `flush` writes those added so far."""
+    """Rows are stamped with the Unix time `at`, or else the present. `flush` writes those added so far."""
 
-    def __init__(self, home: Path, seed: int) -> None:
-        self._rng = random.Random(seed)
+    def __init__(self, home: Path, seed: int, at: float | None = None) -> None:
+        self._rng, self._at = random.Random(seed), at
         self._native_id = self._new_id()
         self.id = f"codex:{self._native_id}"
-        self.path = home / f".codex/sessions/2027/01/02/rollout-2027-01-02T08-00-00-{self._native_id}.jsonl"
+        name = f"{self._now():%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S}-{self._native_id}.jsonl"
+        self.path = home / ".codex/sessions" / name
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.write_bytes(b"")
         self.truth = {"input": 0, "output": 0, "cache_read": 0, "cache_write": 0}
+        self.counts: Counter[str] = Counter()
         self.size = self._ordinal = 0
         self._lines: list[bytes] = []
         self._turn: str | None = None
@@ -56,10 +61,22 @@ class Rollout:
         with self.path.open("ab") as file:
             file.write(b"".join(self._lines))
         self._lines.clear()
+        if self._at:
+            os.utime(self.path, (self._at, self._at))
+
+    def grow(self, size: float) -> None:
+        """By one turn at least."""
+        while not self.counts or self.size < size:
+            self.add_turn()
+            self.flush()
+
+    def _now(self) -> datetime:
+        return datetime.fromtimestamp(self._at or time.time(), UTC)
 
     def _prompt(self, text: str) -> None:
         self._end_turn()
         self._turn = self._new_id()
+        self.counts["turns"] += 1
         self._row("event_msg", type="task_started", turn_id=self._turn, model_context_window=WINDOW)
         sandbox = {"type": "workspace-write"}
         self._row("turn_context", cwd=CWD, model=MODEL, approval_policy="on-request", sandbox_policy=sandbox)
@@ -74,6 +91,7 @@ class Rollout:
     def _command(self) -> None:
         call, command, code = f"call_{self._ordinal}", f"pytest -k {self._words(1)}", int(self._rng.random() < 0.1)
         output = "\n".join(self._words(10) for _ in range(self._rng.randint(1, 60)))
+        self.counts.update(tool_calls=1, tool_failures=code)
         self._item("Reasoning", summary_text=[self._words(30)])
         self._row("response_item", type="reasoning", encrypted_content=self._rng.randbytes(600).hex())
         script = f"text(await tools.exec_command({{cmd: {json.dumps(command)}}}));"
@@ -102,7 +120,7 @@ class Rollout:
         self._row("event_msg", type="item_completed", turn_id=self._turn, item=item)
 
     def _row(self, kind: str, **payload: Any) -> None:
-        stamp = datetime.now(UTC).isoformat(timespec="milliseconds")
+        stamp = self._now().isoformat(timespec="milliseconds")
         row = {"timestamp": stamp, "ordinal": self._ordinal, "type": kind, "payload": payload}
         self._lines.append(json.dumps(row, ensure_ascii=False, separators=(",", ":")).encode() + b"\n")
         self._ordinal += 1
@@ -127,7 +145,5 @@ def _used(tokens: dict[str, int]) -> dict[str, int]:
 
 def write(home: Path, megabytes: float, seed: int) -> Rollout:
     rollout = Rollout(home, seed)
-    while rollout.size < megabytes * 1e6:
-        rollout.add_turn()
-        rollout.flush()
+    rollout.grow(megabytes * 1e6)
     return rollout

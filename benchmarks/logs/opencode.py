@@ -7,6 +7,7 @@ import random
 import sqlite3
 import sysconfig
 import time
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,13 @@ Json = dict[str, Any]
 
 
 class Database:
-    """`truth` adds up the tokens of all sessions. Writes show once they are committed."""
+    """`truth` adds up the tokens of all sessions, and `counts` has each one's. Writes show once they are committed."""
 
     def __init__(self, home: Path) -> None:
         self.path = home / DATABASE
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.truth = dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0)
+        self.counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.largest = ""
         self.now = int(time.time() - 30 * 86400) * 1000
         self._serial = itertools.count()
@@ -78,6 +80,7 @@ class Database:
 
     def prompt(self, session: str, *parts: str | Json, agent: str = "build") -> str:
         name = self.new_id("msg")
+        self.counts[session]["turns"] += 1
         self.message(session, name, {"role": "user", "time": {"created": self.now}, "agent": agent})
         for part in parts:
             self.part(session, name, {"type": "text", "text": part} if isinstance(part, str) else part)
@@ -94,7 +97,10 @@ class Database:
             tokens = {"input": 100, "output": output, "reasoning": 3, "cache": {"read": 9000, "write": 50}}
             for kind, count in zip(self.truth, (100, output + 3, 9000, 50), strict=True):
                 self.truth[kind] += count
-            finish = "tool-calls" if any(part["type"] == "tool" for part in parts) else "stop"
+                self.counts[session][kind] += count
+            calls = sum(part["type"] == "tool" for part in parts)
+            self.counts[session]["tool_calls"] += calls
+            finish = "tool-calls" if calls else "stop"
             self.part(session, name, {"type": "step-finish", "reason": finish, "tokens": tokens})
             times["completed"] = self.now
             self.message(session, name, {**data, "time": times, "tokens": tokens, "finish": finish, **fields})
@@ -122,8 +128,8 @@ def tool(name: str, arguments: Json, status: str = "completed", **state: Any) ->
     return {"type": "tool", "tool": name, "callID": "call", "state": {"status": status, "input": arguments, **state}}
 
 
-def write(home: Path, megabytes: float, seed: int) -> Database:
-    """Ten sessions for each megabyte, and a tenth of all in the largest. The database is left open, as in use."""
+def write(home: Path, megabytes: float, seed: int, count: int | None = None) -> Database:
+    """Unless told, ten sessions for each megabyte. A tenth of all is in the largest. It is left open, as in use."""
     rng, database = random.Random(seed), Database(home)
     code = "".join(
         path.read_text("utf-8", "replace") for path in sorted(Path(sysconfig.get_path("stdlib")).glob("a*.py"))
@@ -133,10 +139,11 @@ def write(home: Path, megabytes: float, seed: int) -> Database:
         length = min(30_000, int(median * rng.lognormvariate(0, 1)) + 1)
         return code[(start := rng.randrange(len(code) - length)) : start + length]
 
-    count, total = max(2, round(megabytes * SESSIONS_PER_MEGABYTE)), megabytes * 1e6
+    count, total = max(2, count or round(megabytes * SESSIONS_PER_MEGABYTE)), megabytes * 1e6
     for number in range(1, count + 1):
         session = database.largest = database.session(database.new_id("ses"), f"Task {number}")
         goal = total if number == count else total * (1 - LARGEST_SHARE) * number / (count - 1)
+        before = database.size
         while True:
             database.prompt(session, snippet(80))
             for _ in range(rng.randrange(8)):
@@ -146,6 +153,7 @@ def write(home: Path, megabytes: float, seed: int) -> Database:
             database.reply(session, {"type": "text", "text": snippet(300)}, output=rng.randrange(900))
             if database.size >= goal:
                 break
+        database.counts[session]["bytes"] = database.size - before
         if number % 100 == 0:
             database.connection.commit()
     database.connection.commit()

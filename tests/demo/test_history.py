@@ -8,10 +8,17 @@ from tests.support.server import run
 
 
 def test_the_benchmarks_history_is_seeded_and_its_truth_is_checked(home, tmp_path):
-    truth = write_history(home, megabytes=8, count=60, seed=1)
-    assert write_history(tmp_path / "again", megabytes=8, count=60, seed=1).keys() == truth.keys()
+    shape = {
+        "megabytes": 8,
+        "count": 60,
+        "seed": 1,
+        "largest": 1,
+        "mix": {"claude": 7, "dsh": 1, "codex": 1, "opencode": 1},
+    }
+    truth = write_history(home, **shape)
+    assert write_history(tmp_path / "again", **shape).keys() == truth.keys()
     sessions = json.loads(run("sessions", "--all", "--json").stdout)
-    assert {session["source"] for session in sessions} == {"claude", "dsh"}
+    assert {session["source"] for session in sessions} == shape["mix"].keys()
     assert any(session["parent"] for session in sessions)
     assert any(session["inherited_before"] for session in sessions)
     check(sessions, truth, "Here")
