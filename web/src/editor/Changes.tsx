@@ -1,11 +1,13 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Edit } from "../api/types.ts";
+import { FARTHEST_BACK } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf, type Turn } from "../state/focus.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { editorWords } from "../words/editor.ts";
 import { words } from "../words/index.ts";
+import { exact } from "../words/numbers.ts";
 import { moment } from "../words/phrases.ts";
 import { Code } from "./Code.tsx";
 import { FilePath } from "./FilePath.tsx";
@@ -28,7 +30,8 @@ export function Changes({ feed, id, span, of }: Props) {
   const since = span?.since ?? feed.ownFrom.value;
   // In a replay the latest edit is that of the moment, so nothing later shows.
   const before = Math.min(span?.before ?? Infinity, (focusOf(feed).latest.value?.seq ?? -1) + 1);
-  const held = useRef({ edits: [] as Edit[], before: since });
+  const start = useRef(Math.max(since, before - FARTHEST_BACK)).current;
+  const held = useRef({ edits: [] as Edit[], before: start });
   const { value, problem } = useLoaded(async () => {
     const { current } = held;
     if (before > current.before) {
@@ -43,7 +46,7 @@ export function Changes({ feed, id, span, of }: Props) {
   return (
     <>
       <div class="file-head row">
-        <strong>{t[of]}</strong>
+        <strong>{start > since ? t.newestEvents(exact(Math.max(0, before - start))) : t[of]}</strong>
         <span class="aside ellipsis">
           {t.fileCount(files.length)} ·{" "}
           {of === "oneEdit" && edits[0] ? moment(edits[0].time) : t.editCount(edits.length)}

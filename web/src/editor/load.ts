@@ -6,6 +6,7 @@ import { diffSheet, marked, partsOfFile, type Sheet, wholeFile } from "./sheet.t
 
 /** How far back a file is rebuilt from. */
 const MOST_EDITS_REBUILT = 200;
+const MOST_EVENTS_SEARCHED = 12_000;
 
 export interface Wanted {
   ref: string;
@@ -47,7 +48,9 @@ export async function loadFile(id: string, { ref, touched, from, work }: Wanted)
   const history = async (most: number) => {
     const newest = held?.slice(-most);
     if (newest?.every(({ clipped }) => !clipped)) return newest;
-    return touched?.seq == null ? [] : await loadEdits(id, { file: ref, before: `${touched.seq + 1}` }, most);
+    if (touched?.seq == null) return [];
+    const span = { since: `${Math.max(0, touched.seq - MOST_EVENTS_SEARCHED)}`, before: `${touched.seq + 1}` };
+    return await loadEdits(id, { file: ref, ...span }, Math.min(most, touched.edits + Number(touched.deleted)));
   };
   const [disk, last] = await Promise.all([from === "diffs" ? null : readDisk(id, ref), history(1)]);
   const edit = last.at(-1);

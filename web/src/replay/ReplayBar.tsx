@@ -5,7 +5,7 @@ import { REPLAY_SPEEDS, replaySpeed } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { editorWords } from "../words/editor.ts";
 import { words } from "../words/index.ts";
-import { clock } from "../words/numbers.ts";
+import { clock, exact } from "../words/numbers.ts";
 import { type Player, playerOf } from "./player.ts";
 import { failed } from "./touched.ts";
 import "./replay.css";
@@ -30,6 +30,11 @@ export function ReplayBar({ feed }: { feed: Feed }) {
   return (
     <section class="replay-bar row" aria-label={t.replay} data-tone="info">
       <span class="chip filled">{t.replay}</span>
+      {player.partial.value && (
+        <span class="chip" data-tone="warn" title={t.countsFromThere}>
+          {t.newestEvents(exact(player.events.value.length))}
+        </span>
+      )}
       <button
         type="button"
         class="button"

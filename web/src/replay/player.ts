@@ -1,6 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import { api, messageOf } from "../api/client.ts";
 import type { Event, Session } from "../api/types.ts";
+import { FARTHEST_BACK } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { replaySpeed } from "../state/settings.ts";
@@ -19,6 +20,8 @@ export class Player {
   readonly events = signal<readonly Event[]>([]);
   /** How many events have been played. */
   readonly position = signal(0);
+  /** The session has older events than those played. */
+  readonly partial = signal(false);
   readonly playing = signal(false);
   readonly loading = signal(false);
   readonly problem = signal<string | null>(null);
@@ -43,12 +46,13 @@ export class Player {
     this.problem.value = null;
     try {
       let page = await api.events(id, LARGEST_PAGE);
-      while (page.more && start === this.starts) {
+      while (page.more && page.events.length < FARTHEST_BACK && start === this.starts) {
         const older = await api.events(id, LARGEST_PAGE, page.events[0]?.seq);
         page = { events: [...older.events, ...page.events], more: older.more };
       }
       if (start !== this.starts) return;
       this.events.value = page.events;
+      this.partial.value = page.more;
       this.seek(1);
       this.play();
     } catch (error) {

@@ -1,5 +1,8 @@
 import type { Approval, Call, Event, EventPage, Job, Result } from "../api/types.ts";
 
+/** A replay and the list of a session's changes hold all that they cover, so they reach back only this many events. */
+export const FARTHEST_BACK = 50_000;
+
 /** Puts an event in its place, or in that of the one it replaces. One from before the page is left to be loaded. */
 export function withEvent(page: EventPage, event: Event): EventPage {
   const { events, more } = page;

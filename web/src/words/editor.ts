@@ -30,6 +30,7 @@ const en = {
   showDisk: "Show the file on disk",
   bytes: (n: number) => count(n, "byte"),
   wholeSession: "Whole session",
+  newestEvents: (n: string) => `Newest ${n} events`,
   oneTurn: "One turn",
   oneEdit: "One edit",
   noChanges: "No file was changed.",
@@ -60,6 +61,7 @@ const en = {
 
   replay: "Replay",
   replayHelp: "Play this session again from its start",
+  countsFromThere: "The session is longer. Counts and cost start where the replay does.",
   meanwhile: (state: string) => `Now: ${state}`,
   play: "Play",
   pause: "Pause",
@@ -93,6 +95,7 @@ const zh: typeof en = {
   showDisk: "查看磁盘上的文件",
   bytes: (n) => `${n.toLocaleString("en")} 字节`,
   wholeSession: "整个会话",
+  newestEvents: (n) => `最近 ${n} 个事件`,
   oneTurn: "单个轮次",
   oneEdit: "单次编辑",
   noChanges: "没有文件被改动。",
@@ -123,6 +126,7 @@ const zh: typeof en = {
 
   replay: "回放",
   replayHelp: "从头回放这个会话",
+  countsFromThere: "会话比这更长。计数和费用从回放的起点算起。",
   meanwhile: (state) => `现在：${state}`,
   play: "播放",
   pause: "暂停",
