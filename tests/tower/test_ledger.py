@@ -59,8 +59,7 @@ def test_a_fork_and_a_subagent_count_once_though_their_parent_is_gone(home):
 def test_reports_are_current_whoever_holds_the_lock(home):
     append(claude_path(home), claude_reply("a", 1))
     with Opened() as holder, Opened() as other:
-        assert (output(), served(holder), served(other), ledger()) == (1, 1, 1, [])
-        holder.run(holder.tower.records.save())
+        assert (output(), served(other), ledger(), served(holder)) == (1, 1, [], 1)
         append(claude_path(home), claude_reply("a", 2), claude_reply("b", 10))
         append(claude_path(home, "s2"), claude_reply("c", 100))
         assert (output(), served(other), served(holder)) == (112, 112, 112)

@@ -5,7 +5,7 @@
 
 import math
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -13,7 +13,7 @@ from msgspec.structs import astuple, replace
 from tailtower.model.events import Tokens, Usage
 from tailtower.model.usage import Credit, LimitWindow
 from tailtower.store.database import transaction
-from tailtower.store.sums import renew_sums
+from tailtower.store.sums import SLOT_SECONDS, renew_sums, renew_sums_from
 
 Row = tuple[str, float, str, str, int, int, int, int, int, int, int, str, int]
 _COLUMNS = (
@@ -97,8 +97,11 @@ def without_superseded(unwritten: Iterable[LedgerChanges], whole: LedgerChanges)
 
 def write_ledger(database: sqlite3.Connection, sessions: Iterable[LedgerChanges]) -> None:
     with transaction(database):
+        changed_from: dict[int, float] = {}
         for changes in sessions:
-            _write(database, changes)
+            _write(database, changes, changed_from)
+        for key, time in changed_from.items():
+            renew_sums_from(database, key, time)
         renew_sums(database)
 
 
@@ -113,7 +116,8 @@ def forget_replies(database: sqlite3.Connection, ids: Iterable[str] | None, sinc
         renew_sums(database)
 
 
-def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
+def _write(database: sqlite3.Connection, changes: LedgerChanges, changed_from: dict[int, float]) -> None:
+    """Either the session is marked to be summed whole, or `changed_from` is told from when."""
     source = changes.source
     for native_id in (changes.native_id, *changes.subagents):
         database.execute(
@@ -124,10 +128,13 @@ def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
         )
     query = "SELECT key, decoder FROM ledger_sessions WHERE source = ? AND native_id = ?"
     key, decoder = database.execute(query, (source, changes.native_id)).fetchone()
+    earliest = -math.inf if changes.whole or changes.disowned else _earliest(database, key, changes.rows.values())
+    if (in_part := earliest >= SLOT_SECONDS) and changes.rows:
+        changed_from[key] = min(earliest, changed_from.get(key, earliest))
     database.execute(
         """UPDATE ledger_sessions SET parent_native_id = coalesce(?, parent_native_id), cwd = coalesce(?, cwd),
-        decoder = ?, summed = 0 WHERE key = ?""",
-        (changes.parent_native_id, changes.cwd, changes.decoder, key),
+        decoder = ?, summed = summed AND ? WHERE key = ?""",
+        (changes.parent_native_id, changes.cwd, changes.decoder, in_part, key),
     )
     if changes.whole:
         if decoder != changes.decoder:
@@ -150,6 +157,13 @@ def _write(database: sqlite3.Connection, changes: LedgerChanges) -> None:
             WHERE NOT EXISTS (SELECT 1 FROM credits WHERE source = ?1 AND seen > ?4)""",
             (source, *astuple(changes.credit)),
         )
+
+
+def _earliest(database: sqlite3.Connection, key: int, rows: Collection[Row]) -> float:
+    """Of these replies, and of the rows that they replace."""
+    query = "SELECT time FROM ledger WHERE session = ? AND reply = ?"
+    replaced = (time for row in rows for (time,) in database.execute(query, (key, row[0])))
+    return min([*(row[1] for row in rows), *replaced], default=math.inf)
 
 
 def _trim(database: sqlite3.Connection, key: int, full_id: str) -> None:

@@ -50,6 +50,13 @@ def renew_sums(database: sqlite3.Connection) -> None:
     database.execute("UPDATE ledger_sessions SET summed = 1 WHERE NOT summed")
 
 
+def renew_sums_from(database: sqlite3.Connection, session: int, time: float) -> None:
+    """For a session whose replies changed only from that time on. A long one takes a while to sum whole."""
+    bounds = session, time // SLOT_SECONDS * SLOT_SECONDS
+    database.execute("DELETE FROM ledger_sums WHERE session = ? AND first >= ?", bounds)
+    database.execute(f"INSERT INTO ledger_sums {_SUMS} WHERE session = ? AND time >= ? GROUP BY {_ALIKE}", bounds)
+
+
 def read_sums(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> list[Sum]:
     """A quarter of an hour in which any of a session's sums `is_mixed` is given reply by reply."""
     query = f"SELECT * FROM ledger_sums UNION ALL {_SUMS} WHERE {_STALE} GROUP BY session, {_ALIKE}"
