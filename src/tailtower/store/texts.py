@@ -21,7 +21,9 @@ FILE_NAME = "search-1.db"
 SERIAL_BITS = 31
 LAST_SECOND = 2**32 - 2
 _SCHEMA = """BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS logs (key INTEGER PRIMARY KEY, id TEXT UNIQUE, version TEXT, entry BLOB, progress BLOB);
+CREATE TABLE IF NOT EXISTS logs (
+    key INTEGER PRIMARY KEY, id TEXT UNIQUE, version TEXT, entry BLOB, progress BLOB, serial INTEGER);
+CREATE INDEX IF NOT EXISTS versions ON logs (serial, id, version);
 CREATE TABLE IF NOT EXISTS passages (
     key INTEGER PRIMARY KEY, log INTEGER, seq INTEGER, kind TEXT, time REAL, text TEXT, words TEXT);
 CREATE INDEX IF NOT EXISTS passages_by_event ON passages (log, seq);
@@ -99,6 +101,13 @@ class Texts:
     def versions(self) -> dict[str, str]:
         return dict(self._run("SELECT id, version FROM logs"))
 
+    def versions_after(self, serial: int) -> list[tuple[int, str, str]]:
+        """The serial number, id and version of each log that was written since, in that order."""
+        return self._run("SELECT serial, id, version FROM logs WHERE serial > ? ORDER BY serial", (serial,)).fetchall()
+
+    def count(self) -> int:
+        return int(self._run("SELECT count(*) FROM logs").fetchone()[0])
+
     def saved(self, log_id: str) -> tuple[bytes, bytes] | None:
         query = "SELECT entry, progress FROM logs WHERE id = ?"
         row: tuple[bytes, bytes] | None = self._run(query, (log_id,)).fetchone()
@@ -134,10 +143,10 @@ class Texts:
             serial, rows = self._run("SELECT serial FROM counts").fetchone()[0], []
             for change in changes:
                 if change.base is None or change.base == self.saved(change.log_id):
-                    log, new = self._make_room(change)
+                    log, new = self._make_room(change, serial := serial + 1)
                     for passage in new:
-                        serial = (serial + 1) % (1 << SERIAL_BITS)
-                        rows.append((_first_key(passage.time) | serial, log, *passage))
+                        serial += 1
+                        rows.append((_first_key(passage.time) | serial % (1 << SERIAL_BITS), log, *passage))
             rows.sort()  # FTS5 starts a new segment whenever a key is lower than the last.
             self._database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             words = ((row[0], row[5] if row[6] is None else row[6]) for row in rows)
@@ -161,11 +170,11 @@ class Texts:
             if not self._run("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 self._run("UPDATE counts SET removals = 0 WHERE removals = ?", (removals,))
 
-    def _make_room(self, change: TextChange) -> tuple[int, Collection[Passage]]:
+    def _make_room(self, change: TextChange, serial: int) -> tuple[int, Collection[Passage]]:
         """Saves the cursor, and deletes what no longer holds. Returns the log's key and the passages that it lacks."""
         log = self._run(
-            "INSERT OR REPLACE INTO logs VALUES ((SELECT key FROM logs WHERE id = ?1), ?1, ?2, ?3, ?4)",
-            (change.log_id, change.version, *change.saved),
+            "INSERT OR REPLACE INTO logs VALUES ((SELECT key FROM logs WHERE id = ?1), ?1, ?2, ?3, ?4, ?5)",
+            (change.log_id, change.version, *change.saved, serial),
         ).lastrowid
         stored = "SELECT key, seq, kind, time, text, words FROM passages WHERE log = ?"
         if change.base is None:

@@ -34,7 +34,7 @@ class Indexer:
         self._behind: set[str] = set()
         self._index, self._active = index, active
         self._texts: Texts | None = None
-        self._inode, self._commits = 0, -1
+        self._inode, self._commits, self._serial = 0, -1, 0
         self._versions: dict[str, str] = {}
         self._gone: set[str] = set()
         self._removing: asyncio.Task[None] | None = None
@@ -120,7 +120,7 @@ class Indexer:
         try:
             self._texts = Texts(self.path)
             self._inode, self._commits = self.path.stat().st_ino, self._texts.commits()
-            self._versions = self._texts.versions()
+            self._hear_versions(self._texts)
         except (sqlite3.Error, OSError) as error:
             self._drop(remove=False)
             self.fail(error)
@@ -131,7 +131,7 @@ class Indexer:
         if self._texts:
             self._texts.close()
         self._texts = self._index.texts = None
-        self._versions = {}
+        self._versions, self._serial = {}, 0
         if remove:
             remove_index(self.path)
 
@@ -142,9 +142,17 @@ class Indexer:
         if not self._texts and time.monotonic() >= self._retry_at:
             self._open()
         if self._texts and self._commits != (commits := self._texts.commits()):
-            versions = self._texts.versions()
-            self._behind.update(log_id for log_id, _ in versions.items() ^ self._versions.items())
-            self._versions, self._commits = versions, commits
+            self._hear_versions(self._texts)
+            self._commits = commits
+
+    def _hear_versions(self, texts: Texts) -> None:
+        for serial, log_id, version in texts.versions_after(self._serial):
+            self._serial, self._versions[log_id] = serial, version
+            self._behind.add(log_id)
+        if texts.count() != len(self._versions):
+            for log_id in self._versions.keys() - texts.versions().keys():
+                del self._versions[log_id]
+                self._behind.add(log_id)
 
     def _queue(self) -> None:
         index = self._index
@@ -179,7 +187,7 @@ class Indexer:
     def _start_removing(self, texts: Texts) -> None:
         if self._removing and not self._removing.done():
             return
-        gone = not self._gone.isdisjoint(self._versions)
+        gone = not self._versions.keys().isdisjoint(self._gone)
         if gone or (time.monotonic() >= self._scrub_at and not self.backlog.progress and texts.removals()):
             self._removing = asyncio.create_task(self._remove())
 
