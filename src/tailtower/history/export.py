@@ -1,5 +1,6 @@
 """A whole session as Markdown."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Iterator
 from datetime import datetime
@@ -11,7 +12,7 @@ from tailtower.history.turns import TurnTally
 from tailtower.model import events as e
 from tailtower.model.history import TurnSummary
 from tailtower.model.protocols import Sessions
-from tailtower.model.session import Session
+from tailtower.model.session import EventPage, Session
 from tailtower.model.status import ACTION_WORDS, clock, marker_words
 
 T = TypeVar("T")
@@ -29,7 +30,9 @@ async def export(sessions: Sessions, session: Session, door: Door) -> AsyncItera
     yield _joined(_heading(shown))
     tally: TurnTally | None = None
     turns = 0
-    async for page in forwards(sessions, session.id):
+
+    def written(page: EventPage) -> str:
+        nonlocal tally, turns
         parts: list[str] = []
         for event, masked in zip(page.events, door.show(page, whole=True).events, strict=True):
             own_work_starts = event.seq == session.inherited_before > 0
@@ -44,7 +47,10 @@ async def export(sessions: Sessions, session: Session, door: Door) -> AsyncItera
             elif tally:
                 tally.add(event)
             parts += _event(masked, shown.source_label)
-        yield _joined(iter(parts))
+        return _joined(iter(parts))
+
+    async for page in forwards(sessions, session.id):
+        yield await asyncio.to_thread(written, page)
     if tally:
         yield _turn_summary(door.show(tally.summary())) + "\n"
 

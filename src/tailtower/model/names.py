@@ -14,7 +14,7 @@ def resolve(ref: str, ids: Collection[str], nicknames: Mapping[str, str]) -> str
     if ref in ids:
         return ref
     wanted = ref.strip().casefold()
-    names = {log_id: (full := log_id.casefold(), full.partition(":")[2]) for log_id in ids}
+    names = {log_id: (full, full.partition(":")[2]) for log_id in ids if wanted in (full := log_id.casefold())}
     matches = (
         [log_id for log_id, both in names.items() if wanted in both]
         or [log_id for log_id, nickname in nicknames.items() if nickname.casefold() == wanted and log_id in ids]

@@ -1,5 +1,6 @@
 """The one way in and the one way out: each request passes the guard, and each answer the privacy door."""
 
+import asyncio
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -20,6 +21,7 @@ from tailtower.model.errors import (
     ObstacleError,
     TailtowerError,
 )
+from tailtower.model.session import EventPage, SessionList
 from tailtower.model.steering import OBSTACLES
 from tailtower.privacy.door import Door, DoorShutError
 from tailtower.server.access import MASK_HEADER, Caller, RefusedError, Right, check_origin
@@ -47,6 +49,8 @@ NOT_FOR_PAIRED = (
     "a paired browser cannot do this, since it would outlast the pairing: use the address that tailtower printed, "
     "or its commands"
 )
+# More sessions or events than this take so long to mask that live updates would wait.
+MASKED_ON_THE_LOOP = 500
 _STATUSES = {NotFoundError: 404, BadRequestError: 400, ForbiddenError: 403, ObstacleError: 409, AgentError: 502}
 
 
@@ -89,14 +93,14 @@ class WebApp:
         self._check_paired(caller)  # A body may take long to come, and an answer to be made.
         value = await route.handler(Asked(context, parameters, body, caller, request.headers, door))
         door().mask("")  # A shut door is reported now, while a status can still be sent.
-        answer = self._response(route, value, parameters, door)
+        answer = await self._response(route, value, parameters, door)
         if caller.browser and isinstance(answer, StreamingResponse):
             return Revocable(answer, partial(self._is_paired, caller))
         if not isinstance(value, Done):  # A browser may revoke itself.
             self._check_paired(caller)
         return answer
 
-    def _response(self, route: Route, value: Any, parameters: object, door: Callable[[], Door]) -> Response:
+    async def _response(self, route: Route, value: Any, parameters: object, door: Callable[[], Door]) -> Response:
         if route.answer == "stream":
             return EventStream(value, door)
         if route.answer == "steps":
@@ -110,7 +114,8 @@ class WebApp:
         if route.answer == "unmasked":
             return _json(value)
         whole = route.answer == "whole" or getattr(parameters, "whole", False)
-        return _json(door().show(value, whole=whole))
+        show = partial(door().show, value, whole=whole)
+        return _json(await asyncio.to_thread(show) if _is_long(value) else show())
 
     def _admit(self, request: Request, right: Right) -> Caller:
         context = self._context
@@ -145,6 +150,12 @@ class WebApp:
             except DoorShutError as shut:
                 error = shut
         return _json(Failure(str(error)), 503)
+
+
+def _is_long(value: object) -> bool:
+    if isinstance(value, SessionList):
+        return len(value.sessions) > MASKED_ON_THE_LOOP
+    return isinstance(value, EventPage) and len(value.events) > MASKED_ON_THE_LOOP
 
 
 def _json(value: object, status: int = 200) -> Response:
