@@ -9,7 +9,7 @@ from cyclopts import Parameter, validators
 
 from tailtower.cli.local import find_session, whole_view
 from tailtower.cli.sessions import SessionRef
-from tailtower.cli.terminal import print_json, tell_missing
+from tailtower.cli.terminal import print_json, print_json_array, tell_missing
 from tailtower.config.live import LiveConfig
 from tailtower.history.pages import backwards, forwards
 from tailtower.model.errors import ObstacleError, TailtowerError
@@ -41,11 +41,11 @@ async def read(
     redact
         Mask at this privacy level.
     """
-    async with whole_view(redact, host) as view:
+    async with whole_view(redact, host, ref=ref) as view:
         session, transcript, door = await find_session(view, ref, host), Transcript(full), view.door
         pages = (forwards if full else _since_last_prompt)(view.sessions, session.id)
         if json:
-            print_json([event async for page in pages for event in door.show(page, whole=True).events])
+            await print_json_array(door.show(page, whole=True).events async for page in pages)
             return
         async for page in pages:
             for event in door.show(page, whole=True).events:
@@ -77,7 +77,7 @@ async def tail(
     redact
         Mask at this privacy level.
     """
-    async with whole_view(redact, host) as view, asyncio.TaskGroup() as tasks:
+    async with whole_view(redact, host, ref=ref) as view, asyncio.TaskGroup() as tasks:
         sessions, door, tower = view
         session, transcript = await find_session(view, ref, host), Transcript(full=False)
         show: Callable[[Event], None] = (lambda event: print_json(event, indent=-1)) if json else transcript.print

@@ -34,7 +34,7 @@ async def export(
     redact
         Mask at this privacy level.
     """
-    async with whole_view(redact, host) as view:
+    async with whole_view(redact, host, ref=ref) as view:
         session = await find_session(view, ref, host)
         await view.sessions.events(session.id, 1)  # A machine that is away leaves no empty file behind.
         with output.open("xb") if output else contextlib.nullcontext(sys.stdout.buffer) as file:

@@ -23,13 +23,13 @@ PROGRESS_SECONDS = 0.3
 
 @contextlib.asynccontextmanager
 async def local_tower(
-    level: PrivacyLevel, config: Config | None = None, searching: bool = False
+    level: PrivacyLevel, config: Config | None = None, searching: bool = False, ref: str | None = None
 ) -> AsyncIterator[tuple[Tower, Door]]:
-    """With every log read."""
+    """With every log read. Given a `ref`, enough of them to show that session's events and state."""
     config = config or load_config()
     tower = Tower(config, searching=searching)
     try:
-        await _read_with_progress(tower)
+        await _read_with_progress(tower, ref)
         yield tower, Door(level, config.privacy, secret_values(config))
     finally:
         await tower.close()
@@ -45,11 +45,11 @@ class View(NamedTuple):
 
 @contextlib.asynccontextmanager
 async def whole_view(
-    level: PrivacyLevel, host: str | None, config: Config | None = None, searching: bool = False
+    level: PrivacyLevel, host: str | None, config: Config | None = None, searching: bool = False, ref: str | None = None
 ) -> AsyncIterator[View]:
     config = config or load_config()
     check_host(host, config)
-    async with local_tower(level, config, searching) as (tower, door):
+    async with local_tower(level, config, searching, None if config.fleet.url else ref) as (tower, door):
         if not config.fleet.url:
             yield View(tower, door, tower)
             return
@@ -75,8 +75,8 @@ async def find_session(view: View, ref: str, host: str | None) -> Session:
     return session
 
 
-async def _read_with_progress(tower: Tower) -> None:
-    reading, shown = asyncio.create_task(tower.settle()), ""
+async def _read_with_progress(tower: Tower, ref: str | None) -> None:
+    reading, shown = asyncio.create_task(tower.settle(ref)), ""
     while not (await asyncio.wait([reading], timeout=PROGRESS_SECONDS))[0]:
         if sys.stderr.isatty() and (progress := tower.indexer.progress()):
             shown = f"Reading logs: {progress.logs_done} of {progress.logs_total}"

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import AsyncIterable, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -17,9 +17,27 @@ if TYPE_CHECKING:
 
 
 def print_json(value: object, indent: int = 2) -> None:
+    _write(_as_json(value, indent) + b"\n")
+
+
+async def print_json_array(parts: AsyncIterable[Sequence[object]]) -> None:
+    """One array of all their items, with only one part in memory at a time."""
+    mark = b"["
+    async for part in parts:
+        if part:
+            _write(mark + _as_json(part, 2)[1:-2])
+            mark = b","
+    _write(b"[]\n" if mark == b"[" else b"\n]\n")
+
+
+def _as_json(value: object, indent: int) -> bytes:
     """Always UTF-8. JSON lets some control characters stand as they are; a terminal would obey them."""
     text = msgspec.json.format(msgspec.json.encode(value), indent=indent).decode()
-    sys.stdout.buffer.write(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode() + b"\n")
+    return CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+
+
+def _write(data: bytes) -> None:
+    sys.stdout.buffer.write(data)
     sys.stdout.buffer.flush()
 
 

@@ -58,6 +58,15 @@ class Backlog:
             self._waiting[log_id] = waiting._replace(priority=float("inf"))
             self._in_order = False
 
+    def drop_older(self, priority: float) -> None:
+        """They stay unread, until they are added again."""
+        for log_id in [one for one in self._queue if self._waiting[one].priority < priority]:
+            dropped = self._waiting.pop(log_id)
+            self._progress.logs_total -= 1
+            self._progress.bytes_total -= dropped.size
+            dropped.read.set()
+        self._queue = [log_id for log_id in self._queue if log_id in self._waiting]
+
     async def wait_for(self, log_id: str) -> None:
         self.hurry(log_id)
         if waiting := self._waiting.get(log_id):

@@ -1,11 +1,12 @@
 """Every session's current verdict. A session and its subagents are judged together, as a family."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Signal
-from tailtower.model.session import Attention, place_in_list
+from tailtower.model.session import Attention, SessionQuery, place_in_list
 from tailtower.sources.processes import boot_time
 from tailtower.state.verdict import Verdict, answerable, judge, lend_signal
 from tailtower.store.endings import Endings
@@ -81,8 +82,18 @@ class Board:
         signal = self._signals.by_id.get(log_id)
         return signal if signal and signal.owned and signal.alive else None
 
-    def order(self, log_id: str) -> tuple[int, float, str]:
-        return place_in_list(self.verdicts[log_id].state, self._index.entries[log_id].summary.updated, log_id)
+    def matching(self, query: SessionQuery) -> list[tuple[int, float, str]]:
+        """The place in the list, which ends in the id, of each session that the query means. They are not sorted."""
+        entries, since, places = self._index.entries, query.active_since, []
+        for log_id in self.unsettled if since == math.inf else self.verdicts:
+            summary, verdict = entries[log_id].summary, self.verdicts[log_id]
+            if since is not None and verdict.state == "finished" and (summary.updated or 0) < since:
+                continue
+            if not query.subagents and log_id in self._parents and self.parent(log_id):
+                continue
+            if query.empty or not summary.empty or verdict.active:
+                places.append(place_in_list(verdict.state, summary.updated, log_id))
+        return places
 
     def _judge(self, log_id: str, signal: Signal | None, now: float, changed: set[str]) -> Verdict:
         entries = self._index.entries

@@ -49,6 +49,9 @@ if TYPE_CHECKING:
 # A scan of more logs than this is announced as progress, not session by session.
 ANNOUNCED_SCAN = 20
 LONGEST_BURST = 2000
+# A longer list lets live updates through in between.
+PORTRAITS_AT_ONCE = 300
+DAY = 86400
 T = TypeVar("T")
 
 
@@ -92,8 +95,16 @@ class Tower:
             self.index.set_prices(config.prices)
         self.catalog.configure({} if self._sandboxed else config.sources)
 
-    async def settle(self) -> None:
-        """Returns once every log has been read."""
+    async def settle(self, ref: str | None = None) -> None:
+        """Returns once every log has been read, or every log that can bear on the state of the session `ref`."""
+        if ref is not None and self.index.backlog.progress:
+            log_id = await self._read(ref)
+            while (parent := self.board.parent(log_id)) and parent not in self.board.verdicts:
+                log_id = await self._read(parent)
+            # Only its own log may tell that another session is a subagent of this one, and still at work.
+            started = self.index.entries[log_id].summary.work.started or 0
+            since = started if log_id in self.board.unsettled else time.time() - DAY
+            self.index.backlog.drop_older(since * 1e9)
         await self.index.backlog.wait_for_all()
         await self.indexer.catch_up(patient=True)
         self._announcer.announce(self._collisions.update(time.time()))
@@ -162,20 +173,24 @@ class Tower:
             self._announcer.announce(self.board.review(relatives, time.time()).union(relatives))
 
     async def query(self, query: SessionQuery) -> SessionList:
-        found = [log_id for log_id in self.board.verdicts if self._matches(log_id, query)]
+        found = self.board.matching(query)
         last = len(found) if query.limit is None else query.offset + query.limit
-        shown = heapq.nsmallest(last, found, key=self.board.order)[query.offset :]
-        return SessionList(list(map(self.portraits.of, shown)), len(found), self.indexer.progress())
+        shown = [log_id for *_, log_id in heapq.nsmallest(last, found)[query.offset :]]
+        listed = SessionList([], len(found), self.indexer.progress())
+        for start in range(0, len(shown), PORTRAITS_AT_ONCE):
+            if start:
+                await asyncio.sleep(0)
+            listed.sessions += filter(None, map(self.portrait, shown[start : start + PORTRAITS_AT_ONCE]))
+        return listed
 
     async def get(self, ref: str) -> Session:
         return self.portraits.of(await self._read(ref))
 
     async def overview(self, ref: str | None, host: str | None = None) -> Overview:
         named, board = None if ref is None else await self._read(ref), self.board
-        unfinished = SessionQuery(active_since=float("inf"))
-        found = [log_id for log_id in board.unsettled if self._matches(log_id, unfinished)]
+        found = [log_id for *_, log_id in sorted(board.matching(SessionQuery(active_since=float("inf"))))]
         waits = [(wait.since, log_id) for log_id in found if (wait := board.verdicts[log_id].attention)]
-        lead = named or (min(waits)[1] if waits else min(found, key=board.order, default=None))
+        lead = named or (min(waits)[1] if waits else next(iter(found), None))
         counts = dict(Counter(board.verdicts[log_id].state for log_id in found))
         return Overview(self.portraits.of(lead) if lead else None, counts, self.index.backlog.progress is not None)
 
@@ -215,6 +230,7 @@ class Tower:
     async def _from_ledger(self, make: Callable[..., T], query: UsageQuery, itemized: Collection[str] = ()) -> T:
         from tailtower.tower.usage.report import Setting, from_ledger
 
+        await self.records.save()  # What is unwritten would be summed from a copy of all its session's rows.
         titles, reading = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
         setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading, itemized)
         folder, unwritten = self.records.data_folder, self.records.unwritten()
@@ -299,14 +315,6 @@ class Tower:
 
     def _resolve(self, ref: str) -> str:
         return resolve(ref, self.index.logs, self._marks.nicknames)
-
-    def _matches(self, log_id: str, query: SessionQuery) -> bool:
-        summary, verdict = self.index.entries[log_id].summary, self.board.verdicts[log_id]
-        if (summary.empty and not query.empty and not verdict.active) or (
-            self.board.parent(log_id) and not query.subagents
-        ):
-            return False
-        return query.active_since is None or verdict.state != "finished" or (summary.updated or 0) >= query.active_since
 
     def _read_and_review(self, log_id: str) -> None:
         if log := self.index.logs.get(log_id):
