@@ -272,7 +272,8 @@ def test_a_failed_decision_and_an_alert_outlast_the_card(desk, page):
     expect(page.locator(".request-alert")).to_have_count(0)
     expect(visit(page, server, "inbox").get_by_text("Nothing needs you")).to_be_visible()
     session["steering"]["alerted"] = 2.5
-    expect(visit(page, server, "inbox").locator(".request-alert")).to_have_count(1)
+    page.reload()
+    expect(page.locator(".request-alert")).to_have_count(1)
 
 
 def test_cards_pass_axe_in_every_theme_and_fit_a_phone(desk, page):

@@ -82,7 +82,7 @@ def test_usage_is_charted_in_the_browsers_zone_and_every_part_leads_somewhere(ho
     expect(page.locator(".limit")).to_contain_text(re.compile("Codex.* 7-day limit.*42% used"))
     expect(page.locator(".credit")).to_contain_text(re.compile("Codex.* credits left.*1,250.5"))
     page.get_by_role("radio", name="All", exact=True).click()
-    for grouping, rows in (("Month", 2), ("Project", 2), ("5-hour block", 4), ("Model", 3)):
+    for grouping, rows in (("Week", 2), ("Month", 2), ("Project", 2), ("5-hour block", 4), ("Model", 3)):
         page.get_by_role("radio", name=grouping, exact=True).click()
         expect(page.get_by_role("columnheader").first).to_have_text(grouping)
         expect(page.locator("tbody tr")).to_have_count(rows)
