@@ -7,6 +7,7 @@ import time
 import pytest
 
 from tailtower.config.file import ConfigError, parse_config
+from tailtower.config.folders import read_token_path
 from tailtower.demo.claude_log import ClaudeLog
 from tests.support.fakes import CONTROL, Fake
 from tests.support.server import Served, run, wait_until
@@ -54,6 +55,17 @@ def test_without_control_chat_only_reads(home, serve, phone):
     wait_until(lambda: not server.sessions())
     assert "current session is gone" in phone.ask("read").text
     assert "Which session" in phone.ask("read").text
+
+
+def test_no_token_of_the_page_reaches_chat_even_with_masking_off(home, serve, phone):
+    server = serve(flags=(*CONTROL, "--redact", "off"), more=SILENT)
+    tokens = {server.token, read_token_path().read_text().strip()}
+    log = ClaudeLog(home, "/w")
+    log.prompt("Start it")
+    log.end(f"It printed {' and '.join(tokens)} at the start.")
+    server.wait_for(id=log.id, state="ready")
+    phone.ask(f"read {log.id}", "It printed")
+    assert [token in str([one.wire for one in phone.sent]) for token in tokens] == [False, False]
 
 
 def test_a_code_answers_its_own_request_once(serve, phone):

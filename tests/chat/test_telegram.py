@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tailtower.chat.channel import ChannelError
 from tailtower.chat.channels import telegram
 from tailtower.model.chat import Button, Code, Message, line
 from tests.chat.linked import Linked
@@ -50,6 +51,15 @@ def test_refused_markup_goes_as_plain_text_with_its_buttons(phone, link):
     (sent,) = phone.sent
     assert (sent.wire["text"], sent.wire.get("parse_mode")) == ("│ a <b>\n│ /\u200bconfirm", None)
     assert sent.button("Yes").value == "confirm ABC234"
+
+
+def test_a_send_that_is_given_up_shows_in_the_links_health_until_one_succeeds(phone, link):
+    phone.fail("server_error")
+    with pytest.raises(ChannelError):
+        link.call(link.outbox.send(link.room(), Message([Code("lost")]), patience=0))
+    assert link.health.problem
+    link.send("next")
+    assert link.health.problem is None
 
 
 def test_the_wait_that_a_rate_limit_asks_for_is_kept(phone, link):

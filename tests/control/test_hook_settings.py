@@ -1,6 +1,8 @@
 """`hook install` and `remove` on settings files as people save them."""
 
+import errno
 import json
+import os
 import random
 import shlex
 import sys
@@ -88,6 +90,18 @@ def test_a_file_that_cannot_be_understood_is_left_alone(settings, data):
         with pytest.raises(TailtowerError, match=r"settings\.json .* left as it is"):
             change()
     assert (settings.path.read_bytes(), hook_dir().exists()) == (data, False)
+
+
+def test_a_write_that_fails_half_way_leaves_the_file_as_it_was(settings, monkeypatch):
+    def full_disk(_descriptor):
+        if len(os.listdir(settings.path.parent)) > 1:  # The hook's own files are written elsewhere.
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    settings.path.write_text(SAVED["other hooks"])
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises((OSError, TailtowerError), match="No space"):
+        settings.install()
+    assert (settings.path.read_text(), os.listdir(settings.path.parent)) == (SAVED["other hooks"], ["settings.json"])
 
 
 def test_what_moved_in_meanwhile_stays(settings):

@@ -93,6 +93,22 @@ def test_hostile_text_stays_text(inert, tables):
         assert html.endswith("<h1>after</h1>\n")
 
 
+def test_no_field_of_a_log_is_markup_in_the_export(home):
+    text = " ".join(HOSTILE[:3])
+    log = ClaudeLog(home, f"/w/{text}", model=text)
+    log.prompt(text)
+    for write in (log.title, log.think, log.set_mode, lambda one: log.todos([one], done=0)):
+        write(text)
+    for call in (log.run(text), log.edit(text, text, text, f"{text}!"), log.call(text, {text: text}, text)):
+        log.result(call, text, exit_code=1)
+    log.start_job(text, text)
+    log.end(text)
+    viewer = MarkdownIt("commonmark")
+    viewer.validateLink = lambda url: True
+    html = viewer.render(run("export", log.id).stdout)
+    assert (html.count("&lt;img") > 12, "<img" in html, "<a " in html) == (True, False, False)
+
+
 def test_harmless_markdown_is_kept_as_written():
     text = "## Done\n\n| a |\n|-|\n| `<T>` |\n\n```html\n<b>\n```\n\n[Docs](https://example.com), [this](src/a.py)."
     assert prose(text) == text

@@ -202,6 +202,7 @@ class Agent:
         os._exit(3)
 
     def do_flood(self, _):
+        print("noise\n" * (1 << 18), file=sys.stderr, flush=True)  # It would block here if nobody read it.
         self.update("agent_message_chunk", content=text_block("0123 5678\n" * (1 << 20)))
 
     def do_child(self, _):

@@ -1,19 +1,26 @@
 """Logs as they really are: cut, damaged, replaced, huge."""
 
+import gzip
 import hashlib
 import json
 import os
+import tracemalloc
+from pathlib import Path
 
+import psutil
 import pytest
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.model.events import Prompt, Reply, Unreadable
+from tailtower.model.session import SessionQuery
+from tailtower.model.usage import UsageQuery
 from tailtower.sources import files
-from tailtower.tower import reading
+from tailtower.tower import index, reading
 from tailtower.tower.readers import appended
 from tailtower.tower.readers.appended import Lines
 from tailtower.tower.readers.frames import zstd
+from tests.support.server import run
 from tests.support.tower import (
     Opened,
     append,
@@ -25,6 +32,8 @@ from tests.support.tower import (
     ledger,
     session_of,
 )
+from tests.support.usage import reported
+from tests.test_recordings import SCENARIOS
 
 
 def texts(events):
@@ -79,6 +88,13 @@ def test_broken_characters_are_replaced(home, written, read):
     append(claude_path(home), *(json.dumps(line).encode().replace(b"HERE", written) + b"\n" for line in lines))
     _, prompt, result = events_of("s1")
     assert (prompt.text, result.output) == (read, read)
+
+
+def test_a_locale_that_is_not_utf8_changes_nothing(home):
+    append(claude_path(home), claude_prompt("结账 🛒", cwd="/w/项目🛒"), claude_reply("m", 5, cwd="/w/项目🛒"))
+    ascii_only = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (session,) = json.loads(run("sessions", "--all", "--json", env=ascii_only).stdout)
+    assert (session["title"], session["project"]["name"], session["tokens"]["output"]) == ("结账 🛒", "项目🛒", 5)
 
 
 def test_a_bom_crlf_and_blank_lines_change_nothing(home):
@@ -220,6 +236,75 @@ def test_work_follows_the_new_bytes(home, monkeypatch):
         assert (tower.session("s1").tokens.output, len(fed), len(opened)) == (901, 1, 1)
         assert len(tower.events("s1", limit=10, before=700)) == 10
     assert len(fed) < 80
+
+
+def test_logs_at_rest_are_neither_held_open_nor_read_again_even_with_a_bad_line(home, monkeypatch):
+    for number in range(20):
+        append(claude_path(home, f"s{number}"), claude_prompt("hi"), b"{not json\n")
+    with Opened() as tower:
+        assert tower.events("s0", Unreadable)
+        assert [file for file in psutil.Process().open_files() if file.path.endswith(".jsonl")] == []
+        opened = []
+        monkeypatch.setattr(appended, "open_shared", opened.append)
+        assert (len(tower.look().look().sessions()), opened) == (20, [])
+
+
+def test_a_large_log_is_opened_without_being_held_in_memory(home):
+    block = {"type": "text", "text": "x" * 100_000}
+    append(claude_path(home), claude_prompt("hi"), claude_reply("first"))
+    session_of("s1")  # For the imports.
+    append(claude_path(home), *(claude_reply(f"m{number}", block=block) for number in range(200)))
+    tracemalloc.start()
+    try:
+        with Opened() as tower:
+            assert (tower.session("s1").tokens.output, len(tower.events("s1", limit=10))) == (201, 10)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < claude_path(home).stat().st_size / 4
+
+
+def test_totals_are_marked_while_a_log_waits_to_be_read(home, monkeypatch):
+    monkeypatch.setattr(index, "INLINE_BYTES", 0)
+
+    async def marks(tower):
+        tower.sweep()
+        return (await tower.query(SessionQuery())).indexing is not None, (await tower.usage(UsageQuery())).partial
+
+    with Opened() as tower:
+        append(claude_path(home), claude_reply("m", 5))
+        assert tower.run(marks(tower.tower)) == (True, True)
+        assert tower.run(marks(tower.look().tower)) == (False, False)
+
+
+@pytest.mark.parametrize("scenario", {one.partition("/")[0]: one for one in SCENARIOS}.values())
+def test_logs_that_are_rotated_or_gzipped_keep_their_usage_and_count_once_when_back(home, scenario):
+    install(scenario, home)
+    with Opened() as tower:
+        tower.run(tower.tower.records.save())
+        listed, totals = {one.id: one.tokens for one in tower.sessions()}, reported().totals
+        logs = {path: path.read_bytes() for path in (Path(log.path) for log in tower.tower.index.logs.values())}
+        for path, data in logs.items():
+            path.rename(f"{path}.1")
+            Path(f"{path}.gz").write_bytes(gzip.compress(data))
+        assert (tower.look().sessions(), reported().totals, tower.tower.catalog.problems) == ([], totals, {})
+        for path, data in logs.items():
+            path.write_bytes(data)
+        assert {one.id: one.tokens for one in tower.look().sessions()} == listed != {}
+    assert reported().totals == totals
+
+
+def test_one_id_is_two_sessions_in_two_agents_and_one_in_two_folders(home):
+    append(claude_path(home, project="-old"), claude_prompt("moved"), claude_reply("m", 5))
+    os.utime(claude_path(home, project="-old"), (1000, 1000))
+    append(claude_path(home), claude_prompt("moved"), claude_reply("m", 5), claude_reply("n", 2))
+    append(home / ".qoder/projects/-w/s1.jsonl", claude_prompt("other", origin={"kind": "human"}))
+    with Opened() as tower:
+        assert sorted((one.id, one.title) for one in tower.sessions()) == [
+            ("claude:s1", "moved"),
+            ("qoder:s1", "other"),
+        ]
+    assert reported().totals.tokens.output == 7
 
 
 def test_projects_come_from_the_recorded_folder(home):
