@@ -133,3 +133,9 @@ def test_every_command_shown_parses():
 )
 def test_a_wrong_command_is_noticed(line):
     assert fault(line)
+
+
+def test_help_lists_the_commands_in_sections(capsys):
+    app().help_print([])
+    order = ["Serving", "demo", "Looking", "search", "Acting", "approve", "Setting up", "doctor"]
+    assert re.findall(rf"(?m)^\W+({'|'.join(order)}) ", capsys.readouterr().out) == order

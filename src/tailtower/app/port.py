@@ -55,8 +55,13 @@ def _ask(running: Running, options: Mapping[str, str]) -> str:
         if theirs.get(name, "none") != value
     ]
     situation = f"tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
+    usual, choices = "o", "[O]pen it, [r]eplace it"
+    # Whoever has tried the demo and now asks for their own agents does not want the demo again.
+    if theirs.get("demo") == "on" != options["demo"]:
+        situation = f"tailtower is already on port {running.port}, showing the demo's made-up agents"
+        usual, choices = "r", "[R]eplace it, [o]pen it"
     if not on_terminal():
         raise TailtowerError(f"your {situation}: open it with `tailtower open`, or replace it with --replace")
-    print(f"Your {situation}.\n[O]pen it, [r]eplace it, or [q]uit? ", end="", file=sys.stderr, flush=True)
+    print(f"Your {situation}.\n{choices}, or [q]uit? ", end="", file=sys.stderr, flush=True)
     typed = sys.stdin.readline()
-    return (typed.strip().lower()[:1] or "o") if typed else "q"
+    return (typed.strip().lower()[:1] or usual) if typed else "q"

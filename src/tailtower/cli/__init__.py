@@ -17,8 +17,8 @@ COMMANDS = {
     "demo": "serve:demo",
     "start": "serve:start_server",
     "open": "serve:open_page",
-    "sessions": "sessions:sessions",
     "hud": "hud:hud",
+    "sessions": "sessions:sessions",
     "status": "status:status",
     "top": "top:top",
     "rename": "sessions:rename",
@@ -29,12 +29,12 @@ COMMANDS = {
     "search": "search:search",
     "digest": "digest:digest",
     "export": "export:export",
+    "redact": "redact:redact",
     **{name: f"steer:{name}" for name in ("send", "run", "takeover", "resume", "stop", "end", "ask")},
     **{name: f"decide:{name}" for name in ("approve", "reject", "answer")},
+    "audit": "audit:audit",
     "pair": "pair:pair",
     "fleet": "fleet:app",
-    "audit": "audit:audit",
-    "redact": "redact:redact",
     "doctor": "doctor:doctor",
     "init": "init:init",
     "config": "config:app",
@@ -45,6 +45,8 @@ COMMANDS = {
     "bridge": "bridge:app",
     "acp": "acp:acp",
 }
+# Where in that list each section of --help begins.
+SECTIONS = {"serve": "Serving", "sessions": "Looking", "send": "Acting", "pair": "Setting up"}
 # The modules that read these commands' usual words without the parser.
 QUICK = {"serve": "server_flags", "status": "status", "usage": "usage"}
 
@@ -77,7 +79,7 @@ def log_to_stderr() -> None:
 
 
 def parser(names: Iterable[str] = COMMANDS) -> "App":
-    from cyclopts import App, Parameter
+    from cyclopts import App, Group, Parameter
 
     app = App(
         name="tailtower",
@@ -88,6 +90,13 @@ def parser(names: Iterable[str] = COMMANDS) -> "App":
     for name in names:
         module, _, function = COMMANDS[name].partition(":")
         app.command(getattr(import_module(f"tailtower.cli.{module}"), function), name=name)
+    if names is COMMANDS:
+        for place, name in enumerate(COMMANDS):
+            if name in SECTIONS:
+                section = Group(SECTIONS[name], sort_key=place)
+            app[name].group = section
+        for flag in ("--help", "--version"):
+            app[flag].group = "Flags"
     return app
 
 

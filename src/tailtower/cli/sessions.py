@@ -57,7 +57,8 @@ async def sessions(
     elif not older and host not in (None, config.fleet.name):
         print(plain_line(f"No sessions are known on {host}."))
     elif not older:
-        print(f"No sessions in {plain_line(', '.join(places))}. To see made-up ones: tailtower demo")
+        print("No sessions in these folders:", *map(plain_line, places), sep="\n  ")
+        print("To see made-up ones: tailtower demo")
     if older:
         print(f"{older} older: see them with --all", file=sys.stderr)
     tell_missing(listed.missing)
