@@ -25,11 +25,12 @@ function Caption() {
             {s.inClone} <code>uv run tailtower</code>
           </>
         )}
+        <span class="at-length">
+          {" · "}
+          <a href="licences.txt">{s.licences}</a>
+        </span>
       </p>
-      <a class="push at-length" href="licences.txt">
-        {s.licences}
-      </a>
-      <button type="button" title={s.again} onClick={async () => (await playing)?.again()}>
+      <button type="button" class="push" title={s.again} onClick={async () => (await playing)?.again()}>
         <span aria-hidden="true">↺ </span>
         <span class="at-length">{s.again}</span>
       </button>
