@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -74,12 +75,11 @@ class WatchLimit:
 
 
 class Clock:
-    """The wall clock of the server, through libfaketime, and of the agents' records."""
+    """The wall clock of the server, through libfaketime, and of the agents' records. With an obstacle, only theirs."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._offset = file, 0
         library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-        self.obstacle = None if library else "libfaketime is missing (Debian: apt-get install libfaketime)"
         self.variables = {
             "LD_PRELOAD": str(library or ""),
             "FAKETIME_TIMESTAMP_FILE": str(file),
@@ -89,6 +89,9 @@ class Clock:
             "FAKETIME_DISABLE_SHM": "1",
             "NO_FAKE_STAT": "1",
         }
+        self.obstacle = self._try() if library else "libfaketime is missing (Debian: apt-get install libfaketime)"
+        if self.obstacle:
+            self.variables = {}
         self.set(0)
 
     def now(self) -> float:
@@ -98,3 +101,11 @@ class Clock:
         self._offset, draft = offset, self._file.with_suffix(".new")
         draft.write_text(f"{offset:+}\n")
         draft.replace(self._file)
+
+    def _try(self) -> str | None:
+        self.set(3600)
+        probe = [sys.executable, "-S", "-c", "import time; time.sleep(0.01); print(time.time())"]
+        tried = subprocess.run(probe, env=self.variables, capture_output=True, text=True, check=False)
+        if tried.returncode:
+            return f"this libfaketime breaks Python's time.sleep ({tried.stderr.strip().splitlines()[-1]})"
+        return None if abs(float(tried.stdout) - self.now()) < 60 else "libfaketime did not move it"

@@ -2,10 +2,7 @@
 
 import asyncio
 import contextlib
-import itertools
 import random
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -16,7 +13,7 @@ from stress.soak.checks import Checks
 from stress.soak.faults import Clock, Disk, WatchLimit
 from stress.soak.gauges import Gauges, folders_in, watches_of
 from stress.soak.report import Report
-from stress.soak.server import Server
+from stress.soak.server import Server, ServerEndedError
 from stress.soak.subscribers import HABITS, Subscriber
 
 KILLING_SHARE = 0.3
@@ -37,7 +34,7 @@ class Soak:
         self._subscribers = [
             Subscriber(habit, f"{seed} {number}", stall, self._agents, report) for number, habit in enumerate(HABITS)
         ]
-        faults = {"the full disk": self._disk, "the watch limit": self._limit, "the clock": self._clock}
+        faults = {"the full disk": self._disk, "the watch limit": self._limit, "the server's clock": self._clock}
         report.skipped = {name: fault.obstacle for name, fault in faults.items() if fault.obstacle}
         self._may_be_killed = True
 
@@ -48,7 +45,7 @@ class Soak:
         try:
             async with server.client() as client, asyncio.TaskGroup() as tasks:
                 self._checks = Checks(client, server, self._agents, self._subscribers, self.report)
-                load = [tasks.create_task(self._agents.work(self._rate))]
+                load = [tasks.create_task(self._agents.work(self._rate)), tasks.create_task(server.keep_watch())]
                 await asyncio.sleep(0.1)
                 load += [tasks.create_task(one.follow(server)) for one in self._subscribers]
                 await self._first_scan()
@@ -56,14 +53,14 @@ class Soak:
                 await self._long_stretch(self._seconds * (1 - KILLING_SHARE))
                 for task in load:
                     task.cancel()
+        except* ServerEndedError:
+            pass
         finally:
             server.process.terminate()
             if status := await server.ended():
                 self.report.breach("the server stays up", f"it ended with status {status}")
             self._disk.close()
-        said = server.log.read_text()
-        print(said, end="", file=sys.stderr)
-        if "Traceback" in said:
+        if "Traceback" in server.log.read_text():
             self.report.breach("no traceback", "the server's output, above, has one")
 
     async def _is_counted(self, session: Session) -> bool:
@@ -95,7 +92,7 @@ class Soak:
                 if not self._limit.obstacle and self._rng.random() < 0.3:
                     faults.enter_context(self._limit.used_up(self._rng.choice(["watches", "instances"])))
                     self.report.counts["Starts with the watch limit used up"] += 1
-                if not self._clock.obstacle and self._rng.random() < 0.3:
+                if self._rng.random() < 0.3:
                     self._jump(self._rng.choice([-1, 1]))
                 await self._restart()
                 await asyncio.sleep(self._rng.uniform(0.2, 8))
@@ -115,8 +112,9 @@ class Soak:
         with self._disk.full():
             await self._server.kill()
             before = self._server.log.stat().st_size
-            self._server.start()
+            self._server.start(may_end=True)
             await self.report.expect("a start on a full disk serves or says why not", unexplained)
+        self._server.may_end = False
         if self._server.process.poll() is not None:
             self._server.start()
 
@@ -124,10 +122,14 @@ class Soak:
         self._may_be_killed = False
         gauges = Gauges(self._server.process.pid, self._server.home)
         sampling, began = asyncio.create_task(gauges.sample()), time.monotonic()
-        faults = [(self._disk, self._full_disk), (self._limit, self._no_watches), (self._clock, self._jumps)]
+        faults = [
+            asyncio.sleep if self._disk.obstacle else self._full_disk,
+            asyncio.sleep if self._limit.obstacle else self._no_watches,
+            self._jumps,
+        ]
         rounds = max(1, round(seconds / len(faults) / LONGEST_FAULT))
-        for fault, suffer in itertools.chain.from_iterable([faults] * rounds):
-            await (asyncio.sleep if fault.obstacle else suffer)(seconds / rounds / len(faults))
+        for suffer in faults * rounds:
+            await suffer(seconds / rounds / len(faults))
         sampling.cancel()
         gauges.judge(self.report)
         self.report.figures["Seconds with no restart"] = f"{time.monotonic() - began:.0f}"
@@ -158,15 +160,11 @@ class Soak:
         self.report.say("the clock jumps")
         for direction in (1, -1):
             self._jump(direction)
-            probe = [sys.executable, "-S", "-c", "import time; print(time.time())"]
-            seen = float(await asyncio.to_thread(subprocess.check_output, probe, env=self._server.variables))
-            if abs(seen - self._clock.now()) > min(JUMPS) / 2:
-                self.report.skipped["the clock"] = "libfaketime did not move it"
             await asyncio.sleep(seconds / 2)
 
     def _jump(self, direction: int) -> None:
         self._clock.set(direction * self._rng.choice(JUMPS))
-        self.report.counts["Clock jumps"] += 1
+        self.report.counts[f"Jumps of the {'agents' if self._clock.obstacle else 'server and agents'}' clock"] += 1
 
     async def _restart(self) -> None:
         await self._server.kill()

@@ -21,6 +21,10 @@ OUTLIVING_SECONDS = 10
 TOKEN = "tt_" + "soak".ljust(43, "0")
 
 
+class ServerEndedError(Exception):
+    pass
+
+
 class Server:
     def __init__(self, folder: Path, disk: Path, variables: Mapping[str, str], report: Report) -> None:
         self.home, self.data, self.log = folder / "home", disk / "data/tailtower", folder / "server.log"
@@ -31,7 +35,7 @@ class Server:
             self._port = free.getsockname()[1]
         places = {"HOME": self.home, "XDG_DATA_HOME": disk / "data", "XDG_CACHE_HOME": disk / "cache"}
         self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", **variables} | {k: str(v) for k, v in places.items()}
-        self._report = report
+        self._report, self.may_end = report, False
         self.process: subprocess.Popen[bytes]
 
     def client(self) -> aiohttp.ClientSession:
@@ -41,12 +45,24 @@ class Server:
             timeout=aiohttp.ClientTimeout(sock_read=self._report.patience),
         )
 
-    def start(self) -> None:
+    def start(self, may_end: bool = False) -> None:
+        self.may_end = may_end
         command = [sys.executable, "-m", "tailtower", "serve", "--no-open", "--port", str(self._port)]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 command, env=self.variables, cwd=self.home, stdout=subprocess.DEVNULL, stderr=log, process_group=0
             )
+
+    async def keep_watch(self) -> None:
+        """Passes on what the server says, and ends the soak if the server ends by itself."""
+        with self.log.open() as log:
+            while True:
+                status = self.process.poll()
+                print(log.read(), end="", file=sys.stderr)
+                if status is not None and not self.may_end:
+                    self._report.breach("the server stays up", f"it ended by itself, with status {status}")
+                    raise ServerEndedError
+                await asyncio.sleep(0.2)
 
     def workers(self) -> list[psutil.Process]:
         found = []
@@ -56,8 +72,7 @@ class Server:
         return found
 
     async def kill(self) -> None:
-        if self.process.poll() is not None:
-            self._report.breach("the server stays up", f"it ended with status {self.process.returncode}")
+        self.may_end = True
         self._report.counts["Kills of the server with workers running"] += bool(self.workers())
         self._report.counts["Kills of the server"] += 1
         self.process.kill()
