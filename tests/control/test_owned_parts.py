@@ -66,6 +66,24 @@ def test_a_title_is_the_command_only_where_the_source_says_so(name, command):
     assert (request.command, request.paths, request.input) == (command, (), None)
 
 
+@pytest.mark.parametrize(
+    ("kind", "late", "same"),
+    [
+        ("execute", {"description": "Lists files"}, True),
+        ("execute", {"workdir": "/elsewhere"}, False),
+        ("execute", {"timeout": 1}, False),
+        ("other", {"description": "What this tool writes"}, False),
+    ],
+)
+def test_only_a_commands_late_description_changes_no_request(kind, late, same):
+    asked = details.merged({}, {"title": "ls", "kind": kind, "rawInput": {"command": "ls"}})
+    first, second = (
+        details.substance_of(details.request_of(fields, agents()["opencode"].recipe, "s", "/w"))
+        for fields in (asked, details.merged(asked, {"rawInput": late}))
+    )
+    assert (first == second) is same
+
+
 def test_a_form_of_several_fields():
     properties = {
         "store": {

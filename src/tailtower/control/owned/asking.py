@@ -63,7 +63,7 @@ class Asking:
         for asked in [asked for asked in self._open if asked.call == call]:
             if call not in self.calls:
                 self._settle(asked, None)
-            elif replace(request := self._request(fields), title=None) != replace(asked.request, title=None):
+            elif details.substance_of(request := self._request(fields)) != details.substance_of(asked.request):
                 asked.request = request
                 self._show(asked)
 

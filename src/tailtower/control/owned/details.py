@@ -2,6 +2,8 @@
 
 from pkgutil import resolve_name
 
+from msgspec.structs import replace
+
 from tailtower.control.owned.connection import Json
 from tailtower.model.requests import Request
 from tailtower.sources import changes
@@ -46,3 +48,11 @@ def request_of(fields: Json, recipe: Acp, session: str, cwd: str) -> Request:
     request.input = (shown or None) if request.command or shown.keys() - _ASIDES else None
     request.title = request.title or (output_of(fields) if trusted else title) or None
     return request
+
+
+def substance_of(request: Request) -> Request:
+    """Less the agent's own words about it. OpenCode may send a command's description only after it has asked."""
+    if not request.command:
+        return replace(request, title=None)
+    arguments = {key: value for key, value in (request.input or {}).items() if key != "description"}
+    return replace(request, title=None, input=arguments)
