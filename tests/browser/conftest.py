@@ -57,13 +57,15 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture
-def context(home, browser, locale, device):
+def context(home, browser, locale, device, request):
     """A fresh profile in which no page may throw, break its content security policy or ask anything of another host."""
-    with new_context(browser, locale=locale, **device) as context:
+    # With no GPU, drawing what moves for show costs more than all else in a test.
+    motion = "no-preference" if request.node.get_closest_marker("motion") else "reduce"
+    with new_context(browser, locale=locale, reduced_motion=motion, **device) as context:
         errors, requests = [], []
         context.add_init_script(REPORT_VIOLATIONS)
         context.on("weberror", lambda event: errors.append(str(event.error)))
-        context.on("request", lambda request: requests.append(request.url))
+        context.on("request", lambda sent: requests.append(sent.url))
         yield context
         cookies = context.cookies()
     assert errors == []

@@ -41,5 +41,4 @@ class Controls:
 @pytest.fixture
 def controls(page):
     page.add_init_script(WITH_TEXT)
-    page.emulate_media(reduced_motion="reduce")
     return Controls(page)

@@ -11,6 +11,7 @@ SET_HIDDEN = """(hidden) => {
 }"""
 
 
+@pytest.mark.motion
 def test_the_header_and_the_bar_follow_the_work(log, server, page, show):
     log.todos(["Find the fault", "Mend it"], 1)
     for name in "abcd":

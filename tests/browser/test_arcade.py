@@ -8,7 +8,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.test_looks import THEMES, VIOLATIONS, add_axe, choose
 from tests.support.server import wait_until
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.motion]
 
 GAMES = 10
 # How many different pictures the field shows in a fifth of a second.

@@ -37,6 +37,7 @@ def test_long_commands_and_output_fold_and_repeats_merge(log, page, show):
     expect(page.locator(".block .terminal", has_text="attempt")).to_have_text([f"attempt {n}" for n in range(3)])
 
 
+@pytest.mark.motion
 def test_a_failure_is_announced_for_a_moment_and_jobs_show_progress(log, page, show):
     call, output = log.start_job("make -j8", "Build")
     output.write_text("[1/40] cc a.c\n")

@@ -34,6 +34,7 @@ TOKEN_COLOUR = """(token) => {
 }"""
 
 
+@pytest.mark.motion
 def test_edits_are_followed_typed_and_coloured(home, page, server):
     agent = Agent(ClaudeLog(home, home / "shop"), FILES)
     watch(page, server, agent.log.id)

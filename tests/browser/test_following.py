@@ -31,6 +31,7 @@ def scroll_to(page, top):
 
 
 @pytest.mark.parametrize("writer", [ClaudeLog, DshLog])
+@pytest.mark.motion
 def test_a_live_session_is_followed(writer, home, page, show):
     with writer(home, "/work/shop").attach() as log:
         log.prompt("Fix the checkout total")
@@ -136,6 +137,7 @@ def test_seven_tabs_each_follow_their_own_session(home, context, show):
         expect(tab.locator(".link")).to_have_text("Live")
 
 
+@pytest.mark.motion
 def test_a_reader_further_up_is_not_moved(log, server, start_again, page, show):
     say(log, range(120))
     show(log)

@@ -95,6 +95,7 @@ def test_the_console_is_a_strip_then_rises_for_a_command_and_steps_back_for_an_e
     expect(active).to_contain_class("pane-console")
 
 
+@pytest.mark.motion
 def test_the_console_covers_neither_the_edit_nor_what_a_person_asked_for(home, page, show):
     text = "".join(f"line {number}.\n" for number in range(60))
     (home / "shop").mkdir()

@@ -55,7 +55,6 @@ def busy(home, page, show):
     workspace.mkdir()
     (workspace / "cart.py").write_text(CODE)
     page.add_init_script(WITH_TEXT)
-    page.emulate_media(reduced_motion="reduce")
     with ClaudeLog(home, workspace).attach() as log:
         log.prompt("Fix the checkout total")
         log.title("A title that goes on " * 8)
@@ -130,6 +129,7 @@ def test_every_width_fits_in_both_languages_and_no_text_is_tiny(busy, page):
     assert page.evaluate("Math.min(...withText().map((e) => parseFloat(getComputedStyle(e).fontSize)))") == 11
 
 
+@pytest.mark.motion
 def test_effects_play_when_asked_and_stop_when_they_should(log, page, show):
     page.add_init_script("window.played = []; addEventListener('animationstart', (e) => played.push(e.animationName))")
     show(log)
@@ -168,6 +168,7 @@ def test_effects_play_when_asked_and_stop_when_they_should(log, page, show):
     assert not {"boot-scan", "glitch"} & set(page.evaluate("played"))
 
 
+@pytest.mark.motion
 def test_the_first_screen_needs_under_150_kb_of_script(log, page, show):
     show(log)
     loaded = page.evaluate("performance.getEntriesByType('resource').map(({ name }) => name)")

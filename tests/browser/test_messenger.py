@@ -25,7 +25,6 @@ PRESS_AT_ONCE = """() => new MutationObserver((_, watch) => {
 @pytest.fixture
 def phone(page):
     page.add_init_script(WITH_TEXT)
-    page.emulate_media(reduced_motion="reduce")
     with Telegram() as stand_in:
         yield stand_in
 

@@ -11,6 +11,7 @@ __all__ = ["rig"]
 pytestmark = [pytest.mark.browser, pytest.mark.agents]
 
 
+@pytest.mark.motion
 def test_real_agents_stand_side_by_side(rig, page):
     claude, dsh, tests = Claude(rig), Dsh(rig), rig.slow_command("tests")
     claude.prompt("Ship it")

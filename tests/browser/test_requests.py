@@ -161,6 +161,7 @@ PRESS_AFTER_A_SHIFT = """(approve) => {
 }"""
 
 
+@pytest.mark.motion
 def test_a_card_that_has_just_come_or_moved_takes_no_press(desk, page):
     server, start = desk
     agent, card = start("Deploy"), visit(page, server, "inbox").locator(".request")
@@ -279,7 +280,6 @@ def test_a_failed_decision_and_an_alert_outlast_the_card(desk, page):
 def test_cards_pass_axe_in_every_theme_and_fit_a_phone(desk, page):
     server, start = desk
     page.add_init_script(WITH_TEXT)
-    page.emulate_media(reduced_motion="reduce")
     start("Clean up").ask(command=SLY)
     start("Add a tax").ask("AskUserQuestion", questions=QUESTIONS)
     start("Plan it").ask("ExitPlanMode", plan="## Steps\n\n1. Add an index")

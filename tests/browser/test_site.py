@@ -55,6 +55,7 @@ def site(files, context):
     assert faults == []
 
 
+@pytest.mark.motion
 def test_it_plays_through_the_real_page(site, page):
     # A visitor comes weeks after the build.
     page.add_init_script("{ const now = Date.now; Date.now = () => now() + 40 * 86_400_000 }")

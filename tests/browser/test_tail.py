@@ -7,7 +7,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.test_looks import VIOLATIONS, add_axe
 from tests.browser.workspace import Agent, watch
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.motion]
 
 FILES = {"src/cart.py": "total = 0\n"}
 RECORD_POSES = """

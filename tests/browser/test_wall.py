@@ -32,7 +32,6 @@ def hire(home):
 
 
 def open_wall(page, server):
-    page.emulate_media(reduced_motion="reduce")
     page.goto(f"{server.address}/inbox#token={server.token}")
     expect(page.locator(".link")).to_contain_text("Live")
     page.keyboard.press("Alt+w")
