@@ -19,6 +19,7 @@ class Agent(Conversation, ABC):
     def __init__(self, rig):
         super().__init__(rig, self)
         self.native_id = None
+        _ = rig.server  # It watches from before the agent starts.
         rig.model.asides.add(self.aside)
 
     @staticmethod

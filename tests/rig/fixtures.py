@@ -12,10 +12,9 @@ from tests.support.server import Served
 def rig(monkeypatch):
     if sys.platform == "win32":
         pytest.skip("the agents' drivers need a Unix system")
-    rig = Rig()
+    rig = Rig(lambda: Served("--no-stream-mode", home=rig.home))
     try:
         monkeypatch.setenv("HOME", str(rig.home))
-        rig.server = Served("--no-stream-mode")
         yield rig
     finally:
         rig.close()

@@ -17,7 +17,7 @@ from tests.rig.claude import setup
 from tests.rig.claude.driver import Claude
 from tests.rig.codex.driver import Codex
 from tests.rig.conversation import Conversation
-from tests.rig.dsh.driver import Dsh
+from tests.rig.dsh.driver import Dsh, native_cache
 from tests.rig.gemini.driver import Gemini
 from tests.rig.opencode.driver import OpenCode
 from tests.rig.qwen.driver import Qwen
@@ -69,6 +69,10 @@ def _prepare(rig, name):
         Codex.prepare(rig, model="gpt-5.5")
         return {}
     if name == "dsh":
+        # A link, since the server would not pass the variable on.
+        (unpacked := native_cache(fetch.DSH) / "pkg").mkdir(parents=True, exist_ok=True)
+        (rig.home / ".cache").mkdir(exist_ok=True)
+        (rig.home / ".cache" / "pkg").symlink_to(unpacked)
         return {"DSH_TELEMETRY_MODE": "DISABLED", "DEEPSEEK_BASE_URL": rig.model.url, "DEEPSEEK_API_KEY": setup.KEY}
     variables = DRIVERS[name].prepare(rig)
     if name == "qwen":

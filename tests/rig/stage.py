@@ -16,7 +16,7 @@ from tests.rig.model import Model
 from tests.rig.processes import Family
 from tests.rig.slow import SlowCommand
 from tests.rig.tmux import Tmux
-from tests.support.server import Served, run
+from tests.support.server import Served, pauses, run
 
 PATIENCE_SECONDS = 45
 # Compiled code only, keyed by its source. Node writes it when it exits by itself.
@@ -25,9 +25,9 @@ SHOP = {"cart.py": "def total(items):\n    return sum(item.price for item in ite
 
 
 class Rig:
-    """A scratch home with a workspace, a model, and the processes started there. The fixture sets `server`."""
+    """A scratch home with a workspace, a model, and the processes started there."""
 
-    def __init__(self):
+    def __init__(self, usual_server=lambda: None):
         # Not pytest's folder: a Unix socket's path must be short, and an agent may run as another user.
         self.folder = Path(tempfile.mkdtemp(prefix="rig-")).resolve()
         self.home = self.folder / "home"
@@ -40,7 +40,7 @@ class Rig:
         self.model = Model()
         self.family = Family()
         self.conversations = []
-        self.server = None
+        self._usual_server = usual_server
         self.environment = {
             "HOME": str(self.home),
             "PATH": os.environ["PATH"],
@@ -55,6 +55,11 @@ class Rig:
             **NODE_CACHE,
         }
 
+    @cached_property
+    def server(self):
+        """Started when first needed, since many scenarios start their own, or want none."""
+        return self._usual_server()
+
     def serve_control(self, config="", **variables):
         """Starts the server anew with control, the scenario's environment and `variables`. `config` adds tables."""
         self.stop_server()
@@ -64,10 +69,10 @@ class Rig:
         return self.server
 
     def stop_server(self):
-        if self.server:
+        if server := vars(self).get("server"):
             self.family.count_in_descendants()
-            self.server.stop()
-            self.server = None
+            server.stop()
+        self.server = None
 
     def write_config(self, text):
         path = self.home / ".config" / "tailtower" / "config.toml"
@@ -92,11 +97,11 @@ class Rig:
     def until(self, condition, what):
         """The first true value of `condition()`. `what` says what is awaited, and may be a function."""
         __tracebackhide__ = True
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline, pause = time.monotonic() + PATIENCE_SECONDS, pauses(0.05)
         while not (value := condition()):
             if time.monotonic() > deadline:
                 pytest.fail(f"Waited {PATIENCE_SECONDS} s for {what() if callable(what) else what}")
-            time.sleep(0.05)
+            time.sleep(next(pause))
         return value
 
     def report(self):

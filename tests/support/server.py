@@ -13,6 +13,7 @@ import httpx
 COMMAND = [sys.executable, "-m", "tailtower"]
 # The server speaks plain HTTP, so a client need not load every root certificate.
 NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+LONGEST_PAUSE_SECONDS = 0.2
 
 
 def run(*arguments, check=True, **options):
@@ -23,12 +24,19 @@ def run(*arguments, check=True, **options):
     return done
 
 
+def pauses(least):
+    """Seconds to sleep between looks. They grow with the wait, since looking takes CPU from what is awaited."""
+    start = time.monotonic()
+    while True:
+        yield min(max(least, (time.monotonic() - start) / 10), LONGEST_PAUSE_SECONDS)
+
+
 def wait_until(find, timeout=20, describe=lambda: ""):
     """The first truthy result of `find`."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, pauses(0.02)
     while not (found := find()):
         assert time.monotonic() < deadline, f"not within {timeout} s\n{describe()}"
-        time.sleep(0.02)
+        time.sleep(next(pause))
     return found
 
 

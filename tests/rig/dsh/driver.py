@@ -21,6 +21,11 @@ from tests.rig.script import Refusal, Reply
 TITLE = "Scripted title"
 
 
+def native_cache(release):
+    """Without one, it unpacks 80 MB of its own program into each home."""
+    return needs.TOOLS / "cache" / release.folder.name / os.environ.get("PYTEST_XDIST_WORKER", "main")
+
+
 class Dsh(Agent):
     """`rows` overrides the config of the profile's rows, by id. `variables` are added to its environment."""
 
@@ -44,13 +49,11 @@ class Dsh(Agent):
         self.folder = str(folder or rig.workspace)
         self.program = rig.program(release)
         self.patch = ["--patch", patch]
-        worker = os.environ.get("PYTEST_XDIST_WORKER", "main")
         self.environment = {
             **rig.environment,
             "DSH_HOME": str(rig.home / ".dsh"),
             "DSH_TELEMETRY_MODE": "DISABLED",
-            # Or it unpacks 80 MB of its own program into each home.
-            "PKG_NATIVE_CACHE_PATH": str(needs.TOOLS / "cache" / release.folder.name / worker),
+            "PKG_NATIVE_CACHE_PATH": str(native_cache(release)),
             "DEEPSEEK_BASE_URL": rig.model.url,
             "DEEPSEEK_API_KEY": "made-up-key-that-opens-nothing-at-all",
             **variables,
