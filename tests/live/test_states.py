@@ -102,7 +102,7 @@ def test_an_interrupt_ends_the_work(rig, start):
 
 
 @pytest.mark.parametrize(("start", "status"), [(Claude, 400), (Dsh, 402)])
-def test_no_credit_needs_you_and_a_killed_permission_wait_does_not(rig, start, status):
+def test_no_credit_and_a_bad_key_need_you_and_a_provider_that_keeps_failing_does_not(rig, start, status):
     agent = start(rig)
     agent.turn("Say hello", "Hello.")
     model = agent.session()["model"]
@@ -122,11 +122,13 @@ def test_no_credit_needs_you_and_a_killed_permission_wait_does_not(rig, start, s
     agent.turn("I have paid", "Thank you.")
     agent.expect(attention=None, turns=3)
 
-    agent.prompt("Remove the readme")
-    agent.reply(agent.tools.run_with_permission("rm README.md"))
-    agent.expect(state="needs_you", attention={"kind": "permission"})
-    agent.kill()
-    agent.expect(state="crashed", attention=None)
+    agent.prompt("Check the stock")
+    agent.refuse(OVERLOADED, times=agent.retries + 1)
+    agent.expect(state="failed", attention=None, status={"line": Has("✗ Failed: provider error (HTTP 503)")})
+
+    agent.prompt("Check it again")
+    agent.refuse(BAD_KEY, times=agent.retries + 1)
+    agent.expect(state="needs_you", attention={"kind": "sign_in"}, turns=5)
 
 
 @every_agent
@@ -146,17 +148,12 @@ def test_a_kill_in_mid_turn_is_a_crash_and_can_be_resumed(rig, start):
     agent.expect(turns=2, tool_calls=1)
     agent.expect_events("reply", {"text": "It is migrated."})
 
-
-@every_agent
-def test_a_provider_that_keeps_failing_needs_nobody_but_a_bad_key_does(rig, start):
-    agent = start(rig)
-    agent.prompt("Check the stock")
-    agent.refuse(OVERLOADED, times=agent.retries + 1)
-    agent.expect(state="failed", attention=None, status={"line": Has("✗ Failed: provider error (HTTP 503)")})
-
-    agent.prompt("Check it again")
-    agent.refuse(BAD_KEY, times=agent.retries + 1)
-    agent.expect(state="needs_you", attention={"kind": "sign_in"}, turns=2)
+    # A wait dies with its process.
+    agent.prompt("Remove the readme")
+    agent.reply(agent.tools.run_with_permission("rm README.md"))
+    agent.expect(state="needs_you", attention={"kind": "permission"})
+    agent.kill()
+    agent.expect(state="crashed", attention=None)
 
 
 @every_agent

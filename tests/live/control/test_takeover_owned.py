@@ -34,8 +34,8 @@ def test_with_no_tmux_on_path(rig):
     fresh.expect(owned=True, state="working", permission_tier="asks")
 
 
-def test_dsh_is_ended_and_resumed_as_owned(rig):
-    server = rig.serve_control(install_terminals(rig, "dsh"))
+def test_dsh_is_taken_over_even_outside_the_workspaces_but_only_while_it_runs(rig):
+    server = rig.serve_control(install_terminals(rig, "dsh"), TAILTOWER_CONTROL_WORKSPACES="[]")
     agent = Dsh(rig)
     agent.turn("Remember the shape", "I will.")
     server.act("takeover", session=agent.id)
@@ -45,13 +45,6 @@ def test_dsh_is_ended_and_resumed_as_owned(rig):
     server.act("send", session=agent.id, text="Which shape?")
     assert "Remember the shape" in str(agent.wait_for_request().body)
 
-
-def test_outside_the_workspaces_only_a_running_agent_is_taken_over(rig):
-    elsewhere = {"TAILTOWER_CONTROL_WORKSPACES": "[]"}
-    server = rig.serve_control(install_terminals(rig, "dsh"), **elsewhere)
-    agent = Dsh(rig)
-    agent.turn("Remember the shape", "I will.")
-    server.act("takeover", session=agent.id)
     server.act("end", session=agent.id)
     for verb in ("resume", "takeover"):
         assert server.act(verb, session=agent.id, status=409)["obstacle"] == "outside_workspaces"
