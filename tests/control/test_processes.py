@@ -6,17 +6,17 @@ import subprocess
 import sys
 
 from tailtower.control.processes import end_tree
-from tailtower.sources.processes import start_time
+from tailtower.sources.processes import birth
 from tests.needs import ROOT
 
 
 def test_a_younger_process_with_the_same_pid_is_left_alone():
     with subprocess.Popen([sys.executable, "-S", "-c", "input()"], stdin=subprocess.PIPE) as process:
-        started = start_time(process.pid)
+        started = birth(process.pid)
         assert asyncio.run(end_tree(process.pid, started - 3600))
         assert process.poll() is None
         assert asyncio.run(end_tree(process.pid, started))
-        assert start_time(process.pid) is None
+        assert birth(process.pid) is None
 
 
 def test_no_other_process_is_signalled_with_os_kill():

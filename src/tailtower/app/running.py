@@ -10,6 +10,7 @@ import msgspec
 
 from tailtower.config.folders import data_dir, write_private
 from tailtower.model.errors import TailtowerError
+from tailtower.sources.processes import birth, lives
 
 STOP_SECONDS = 10
 
@@ -22,6 +23,7 @@ class Running(msgspec.Struct, kw_only=True):
     options: dict[str, str]
     background: bool = False
     started: float = msgspec.field(default_factory=time.time)
+    born: float = 0
 
     @property
     def address(self) -> str:
@@ -36,7 +38,7 @@ class Running(msgspec.Struct, kw_only=True):
 @contextlib.contextmanager
 def announced(running: Running) -> Iterator[None]:
     path = _folder() / f"{running.port}-{running.pid}.json"
-    write_private(path, msgspec.json.encode(running))
+    write_private(path, msgspec.json.encode(msgspec.structs.replace(running, born=birth(running.pid) or 0)))
     try:
         yield
     finally:
@@ -81,7 +83,7 @@ def _listens(running: Running) -> bool:
 
     try:
         process = psutil.Process(running.pid)
-        if process.username() != psutil.Process(os.getpid()).username() or process.create_time() > running.started + 2:
+        if process.username() != psutil.Process(os.getpid()).username() or not lives(running.pid, running.born):
             return False
         listening = (one for one in process.net_connections("tcp4") if one.status == psutil.CONN_LISTEN)
         return any(one.laddr == ("127.0.0.1", running.port) for one in listening)

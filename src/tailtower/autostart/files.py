@@ -10,6 +10,7 @@ import psutil
 
 from tailtower.config.folders import data_dir, write_private
 from tailtower.model.errors import TailtowerError
+from tailtower.sources.processes import birth
 
 AGAIN = "run `tailtower service install` again"
 Phase = Literal["starting", "running", "standing_by", "failing"]
@@ -35,14 +36,9 @@ class Keeping(msgspec.Struct):
     def process(self) -> psutil.Process | None:
         try:
             found = psutil.Process(self.pid)
-            return found if age_mark(found) == self.started and found.status() != psutil.STATUS_ZOMBIE else None
+            return found if birth(self.pid) == self.started else None
         except psutil.Error:
             return None
-
-
-def age_mark(process: psutil.Process) -> float:
-    """When it started. On Linux that is counted from the boot, whose time moves whenever the clock is set."""
-    return round(process.create_time() - (psutil.boot_time() if psutil.LINUX else 0), 2)
 
 
 class Folder:
@@ -72,5 +68,5 @@ class Folder:
         return found if found.process() else None
 
     def note(self, phase: Phase, server: int | None = None, cause: str | None = None) -> None:
-        keeping = Keeping(os.getpid(), age_mark(psutil.Process()), phase, server, cause)
+        keeping = Keeping(os.getpid(), birth(os.getpid()) or 0, phase, server, cause)
         write_private(self.state, msgspec.json.encode(keeping), durable=False)

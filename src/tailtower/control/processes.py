@@ -5,12 +5,12 @@ import contextlib
 import time
 from collections.abc import Iterable
 
-from tailtower.sources.processes import lives, start_time
+from tailtower.sources.processes import birth, lives
 
 GRACE_SECONDS = 3
 KILL_SECONDS = 2
 Known = tuple[int, float]
-"""A pid, and its `start_time`."""
+"""A pid, and its `birth`."""
 
 
 def family_of(roots: Iterable[Known]) -> list[Known]:
@@ -22,7 +22,7 @@ def family_of(roots: Iterable[Known]) -> list[Known]:
         if pid not in family and lives(pid, started):
             family[pid] = started
             with contextlib.suppress(psutil.Error):
-                below = {child.pid: start_time(child.pid) for child in psutil.Process(pid).children(recursive=True)}
+                below = {child.pid: birth(child.pid) for child in psutil.Process(pid).children(recursive=True)}
                 family |= {child: since for child, since in below.items() if since is not None}
     return list(family.items())
 

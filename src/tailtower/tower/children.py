@@ -13,7 +13,7 @@ from tailtower.sources.processes import lives
 
 
 class Child(msgspec.Struct):
-    """Processes are a pid and a start time. `family` is the child, then all that were last seen below it."""
+    """Processes are a pid and its `birth`. `family` is the child, then all that were last seen below it."""
 
     server: tuple[int, float]
     family: list[tuple[int, float]]
@@ -67,7 +67,7 @@ class Children:
 
 
 def _lives(child: Child) -> bool:
-    return lives(child.signal.pid or 0, child.signal.started or 0)
+    return any(pid == child.signal.pid and lives(pid, born) for pid, born in child.family)
 
 
 def _signal(child: Child, alive: bool) -> Signal:

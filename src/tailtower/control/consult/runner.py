@@ -13,7 +13,7 @@ from tailtower.config.schema import Agent, Config
 from tailtower.control.environment import child_environment
 from tailtower.control.processes import end_tree
 from tailtower.model.errors import TailtowerError
-from tailtower.sources.processes import start_time
+from tailtower.sources.processes import birth
 from tailtower.sources.recipes.acp import Acp
 from tailtower.sources.recipes.consult import Consult, Extras
 from tailtower.sources.source import Source
@@ -59,7 +59,7 @@ class Runner(NamedTuple):
             )
         assert child.stdout
         assert child.stderr
-        started = start_time(child.pid)
+        started = birth(child.pid)
         complaints = asyncio.create_task(_end_of(child.stderr))
         try:
             answer = await self._whole(child.stdout)

@@ -16,7 +16,7 @@ from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
 from tailtower.model.errors import AgentError, ObstacleError
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.parsing import text_at
-from tailtower.sources.processes import start_time
+from tailtower.sources.processes import birth
 
 Json = dict[str, Any]
 PROTOCOL_VERSION = 1
@@ -73,7 +73,7 @@ class Connection:
         except (OSError, ValueError) as error:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None
         self.pid, self.spawned = self._transport.get_pid(), time.time()
-        self.started = start_time(self.pid) or 0.0
+        self.started = birth(self.pid) or 0.0
         self.family = [(self.pid, self.started)]
         self._pipe = Pipe(self._streams, self._too_large)
 

@@ -13,7 +13,7 @@ from tailtower.model.errors import OwnWords
 from tailtower.model.evidence import Signal
 from tailtower.model.requests import Request
 from tailtower.model.session import Permission
-from tailtower.sources.processes import start_time
+from tailtower.sources.processes import birth, start_time
 from tailtower.tower.children import Child
 from tailtower.tower.tower import Tower
 
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 class Presence:
     def __init__(self, tower: Tower, connection: Connection) -> None:
         self._tower, self._connection = tower, connection
-        self._file, self._server = secrets.token_hex(8), (os.getpid(), start_time(os.getpid()) or 0)
+        self._file, self._server = secrets.token_hex(8), (os.getpid(), birth(os.getpid()) or 0)
         self._signal = Signal(via="acp", alive=True, owned=True, sees_waits=True, status="idle", since=time.time())
 
     def set_status(self, status: Literal["busy", "idle", "background"]) -> None:
@@ -41,7 +41,7 @@ class Presence:
         if not self._signal.alive:
             return
         child = self._connection
-        signal = replace(self._signal, pid=child.pid, started=child.started, permission=permission)
+        signal = replace(self._signal, pid=child.pid, started=start_time(child.pid), permission=permission)
         # Here the desk tells of a wait.
         filed = replace(signal, status="waiting", waiting_for=asked.kind, tool=asked.tool) if asked else signal
         try:

@@ -12,7 +12,7 @@ from tailtower.control.tmux.seat import is_sure
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
 from tailtower.model.steering import Obstacle
-from tailtower.sources.processes import ProcessList
+from tailtower.sources.processes import ProcessList, birth
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 
@@ -51,8 +51,8 @@ def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bo
         above = []
         while first.ppid() in launchers:
             first = psutil.Process(first.ppid())
-            above.append((first.pid, first.create_time()))
-        return Holder((process.pid, process.create_time()), process.cmdline(), first.environ(), above)
+            above.append((first.pid, birth(first.pid) or 0))
+        return Holder((process.pid, birth(process.pid) or 0), process.cmdline(), first.environ(), above)
     except psutil.NoSuchProcess:
         raise ObstacleError("not_running") from None
     except psutil.Error:

@@ -12,7 +12,7 @@ from tailtower.control.tmux.view import View
 from tailtower.model.errors import NotFoundError, ObstacleError
 from tailtower.model.session import Session
 from tailtower.sources.panes import pane_of
-from tailtower.sources.processes import ProcessList, lives, start_time
+from tailtower.sources.processes import ProcessList, birth, lives
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 
@@ -48,7 +48,7 @@ class Seat:
         if not is_sure(tower, session, recipe):
             raise ObstacleError("unsure_process")
         self.tower, self.session, self.recipe, self.pane = tower, session, recipe, pane
-        self._pid, self._started = session.pid, start_time(session.pid) or 0
+        self._pid, self._started = session.pid, birth(session.pid) or 0
 
     @property
     def waits(self) -> bool:
