@@ -135,7 +135,10 @@ install_wheel() {
     extras=$(sed -n 's/.*name = "tailtower", extras = \[\([^]]*\)\].*/\1/p' "$receipt" | tr -d '" ')
   fi
   [ "$extras" != none ] || extras=''
-  set -- --python "${UV_PYTHON:->=3.11}" --constraints constraints.txt --reinstall-package tailtower
+  pythons='>=3.11'
+  # For newer Pythons, RE2 has no wheel that runs before macOS 15.
+  [ "$(uname -s)" != Darwin ] || pythons='>=3.11,<3.15'
+  set -- --python "${UV_PYTHON:-$pythons}" --constraints constraints.txt --reinstall-package tailtower
   [ -z "$offline" ] || set -- "$@" --offline --no-index --find-links offline
   echo "Installing $wheel${extras:+ with $extras}."
   "$uv" tool install --quiet "$@" "./$wheel${extras:+[${extras%,}]}" || fail "uv could not install it"

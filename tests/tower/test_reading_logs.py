@@ -105,7 +105,7 @@ def test_a_bom_crlf_and_blank_lines_change_nothing(home):
 
 
 def test_bad_lines_are_counted_and_shown_and_the_rest_loads(home):
-    deep = b'{"type":"user","x":' + b"[" * 100_000 + b"]" * 100_000 + b"}\n"
+    deep = b'{"type":"user","x":' + b"[" * 1_000_000 + b"]" * 1_000_000 + b"}\n"
     odd = [{"type": "novel", "message": 7}, {"type": "novel"}, {"type": "assistant", "message": 7}, [1]]
     append(claude_path(home), claude_prompt("before"), b"{not json\n", deep, *odd, claude_reply("m", 5))
     session = session_of("s1")

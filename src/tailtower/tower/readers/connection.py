@@ -60,7 +60,7 @@ def snapshot(path: str, tables: Collection[str]) -> Iterator[Snapshot]:
     # With no -wal file every row is in the database itself, and a plain read-only open would leave two new files.
     at_rest = None if files.wal or files.journal else files
     uri = f"{Path(path).as_uri()}?mode=ro{'&immutable=1' if at_rest else ''}"
-    with contextlib.closing(sqlite3.connect(uri, BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
+    with contextlib.closing(sqlite3.connect(uri, timeout=BUSY_SECONDS, isolation_level=None, uri=True)) as connection:
         opened = Snapshot(connection, path, at_rest)
         try:
             connection.text_factory = bytes
