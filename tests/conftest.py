@@ -1,10 +1,14 @@
 import gc
 import os
+import sys
 
 import pytest
 
 # What a child needs to start at all. Everything else of the real environment stays out of tests.
-KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER")
+KEPT_VARIABLES = (
+    *("PATH", "CI", "PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER"),
+    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP"),
+)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,4 +45,6 @@ def make_home(folder, monkeypatch):
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("LANG", "C.UTF-8")
+    if sys.platform == "win32":  # Nothing else there tells `getpass` who this is.
+        monkeypatch.setenv("USERNAME", "dev")
     return folder

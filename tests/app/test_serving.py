@@ -1,5 +1,4 @@
 import os
-import pty
 import re
 import signal
 import socket
@@ -11,6 +10,7 @@ import pytest
 
 from tailtower.config.folders import config_path, data_dir, write_private
 from tailtower.demo.claude_log import ClaudeLog
+from tests import needs
 from tests.needs import program
 from tests.support.server import COMMAND, Served, run, wait_until
 from tests.support.tower import install
@@ -39,7 +39,7 @@ def test_a_port_held_by_ones_own_tailtower_can_be_opened_or_replaced():
         refused = run("--no-stream-mode", "-p", first.port, check=False, stdin=subprocess.DEVNULL)
         assert refused.returncode == 1
         assert all(words in refused.stderr for words in ("privacy stream, not secrets", "tailtower open", "--replace"))
-        keyboard, terminal = pty.openpty()
+        keyboard, terminal = needs.terminal()
         with open(keyboard, "wb", buffering=0) as typed, open(terminal) as stdin:
             typed.write(b"\n")
             asked = run("-p", first.port, stdin=stdin)

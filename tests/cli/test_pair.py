@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import pty
 import sys
 
 import pytest
@@ -19,6 +18,7 @@ from tailtower.model.errors import TailtowerError
 from tailtower.store.browsers import BrowserStore
 from tailtower.store.chat import ChatStore, Pairing
 from tailtower.store.durable import open_durable
+from tests import needs
 from tests.support.server import Served, run
 
 PUBLIC = "https://tower.example"
@@ -45,7 +45,7 @@ def scanned(printed, theme):
 
 @contextlib.contextmanager
 def typing(answer):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = needs.terminal()
     with open(keyboard, "wb", buffering=0) as typed, open(terminal) as stdin:
         typed.write(answer)
         yield stdin

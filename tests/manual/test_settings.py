@@ -27,6 +27,9 @@ LOOKUP = re.compile(r"""os\.(?:getenv\(|environ\.get\(|environ\[)"(\w+)"|"(TAILT
 NOT_THE_USERS = {
     "CC_SESSION_KEY",
     "LD_LIBRARY_PATH",
+    "NODEFAULTCURRENTDIRECTORYINEXEPATH",
+    "PATH",
+    "PYTHONIOENCODING",
     "SYSTEMROOT",
     "TERM",
     "USERDOMAIN",

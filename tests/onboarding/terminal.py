@@ -2,21 +2,22 @@
 
 import json
 import os
-import pty
 import re
 import select
 import signal
-import termios
 import time
 
 from tailtower.model.plain import plain
+from tests import needs
 
 QUESTION = r"  \? ([^\n]*?) \[[^\n]*\] $"
 
 
 class Terminal:
     def __init__(self, launcher, words, fresh):
-        self._launcher, (self._keyboard, self._line) = launcher, pty.openpty()
+        self._launcher, (self._keyboard, self._line) = launcher, needs.terminal()
+        import termios
+
         termios.tcsetwinsize(self._line, (50, 80))
         self._bytes, self._read, self.status = b"", 0, None
         order = {"terminal": os.ttyname(self._line), "variables": dict(os.environ), "words": words, "fresh": fresh}
@@ -61,6 +62,8 @@ class Terminal:
             self._look()
         assert self.status == status, self.text
         assert "Traceback" not in self.text
+        import termios
+
         assert termios.tcgetattr(self._line)[3] & termios.ECHO
         assert self._bytes.rfind(b"\x1b[?25l") <= self._bytes.rfind(b"\x1b[?25h"), "the cursor is left hidden"
         return " ".join(self.text.split())

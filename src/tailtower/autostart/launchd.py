@@ -16,7 +16,7 @@ class Launchd(Manager):
 
     def __init__(self) -> None:
         self.path = Path.home() / "Library/LaunchAgents" / f"{LABEL}.plist"
-        self._domain = f"gui/{os.getuid()}"
+        self._domain = f"gui/{os.getuid()}"  # type: ignore[attr-defined, unused-ignore]
         self._target = f"{self._domain}/{LABEL}"
 
     def definition(self, command: list[str]) -> bytes:

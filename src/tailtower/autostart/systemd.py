@@ -76,7 +76,8 @@ class Systemd(Manager):
         answer(*SYSTEMCTL, "reset-failed", UNIT)
 
     def advice(self) -> list[str]:
-        if answer("loginctl", "show-user", str(os.getuid()), "--property=Linger") == "Linger=yes\n":
+        user = str(os.getuid())  # type: ignore[attr-defined, unused-ignore]
+        if answer("loginctl", "show-user", user, "--property=Linger") == "Linger=yes\n":
             return []
         return ["It stops at your last logout. On a server, `loginctl enable-linger` keeps it running from boot."]
 

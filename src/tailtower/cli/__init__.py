@@ -1,5 +1,6 @@
 """The commands. Each is loaded only when it is run."""
 
+import errno
 import io
 import os
 import sys
@@ -56,17 +57,23 @@ def main() -> None:
 
     for name in ("stdout", "stderr"):
         if (stream := getattr(sys, name)) is None:  # Closed, or there is no console.
-            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
         elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # Windows would give a pipe or file its legacy code page, which loses letters and which no status bar reads.
+            is_legacy = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="replace")
+    if sys.platform == "win32":
+        # Or a program named without a path, such as the `node` of npm's commands, could come from a workspace.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     status = 0
     try:
         status = _run(sys.argv[1:])
-    except* BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
     except* (TailtowerError, OSError) as failures:
-        _complain(failures.exceptions[0])
-        status = 1
+        if causes := [one for one in failures.exceptions if not _is_closed_pipe(one)]:
+            _complain(causes[0])
+            status = 1
+        else:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
     except* KeyboardInterrupt:
         status = 130
     sys.exit(status)
@@ -119,6 +126,15 @@ def _run(words: list[str]) -> int:
         _complain(error)
         return 2
     return 0
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not (error.filename or sys.stdout.isatty()):
+        return isinstance(error, BrokenPipeError) or error.args == (errno.EINVAL, os.strerror(errno.EINVAL))
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(_is_closed_pipe, error.exceptions))
+    return isinstance(error, BrokenPipeError)
 
 
 def _complain(error: BaseException) -> None:

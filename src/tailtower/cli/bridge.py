@@ -4,7 +4,6 @@ import contextlib
 import getpass
 import json as json_text
 import re
-import shutil
 import sys
 from collections.abc import Iterable
 
@@ -16,6 +15,7 @@ from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.edit import set_value
 from tailtower.config.file import BOM, load_config
 from tailtower.config.folders import data_dir
+from tailtower.config.programs import program_path
 from tailtower.config.schema import Chat
 from tailtower.config.secrets import SECRET_NAME
 from tailtower.model.errors import BadRequestError, NotFoundError
@@ -54,7 +54,7 @@ def add(platform: str, /, *options: str, allow: list[str], force: bool = False) 
     if held.prefix == Chat().prefix:
         set_value(("chat", PLATFORM, "prefix"), PREFIX)
     print(f"Added {platform} to {projects.projects_path()}. It connects when `tailtower serve` next starts.")
-    if not shutil.which("cc-connect"):
+    if not program_path("cc-connect"):
         print("cc-connect is not on PATH yet: install it from github.com/chenhg5/cc-connect.")
 
 

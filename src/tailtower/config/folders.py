@@ -3,12 +3,14 @@
 import contextlib
 import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 NAME = "tailtower"
 # macOS allows the fewest bytes.
 LONGEST_SOCKET_PATH = 103
+REPLACE_PAUSES = (0.01, 0.04, 0.15, 0.4)
 
 
 def config_dir() -> Path:
@@ -73,7 +75,16 @@ def write_private(path: Path, data: bytes, durable: bool = True) -> None:
             file.flush()
             if durable:
                 os.fsync(descriptor)
-        os.replace(draft, target)
+        _replace(draft, target)
     except BaseException:
         os.unlink(draft)
         raise
+
+
+def _replace(draft: str, target: Path) -> None:
+    """Windows refuses while any program has the file open, as a reader or a virus scanner has for a moment."""
+    for pause in REPLACE_PAUSES if sys.platform == "win32" else ():
+        with contextlib.suppress(PermissionError):
+            return os.replace(draft, target)
+        time.sleep(pause)
+    return os.replace(draft, target)

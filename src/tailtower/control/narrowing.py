@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tailtower.config.programs import startable
 from tailtower.control.owned.agents import AcpAgent
 from tailtower.model.errors import AgentError
 from tailtower.sources.recipes.acp import Preset
@@ -34,7 +35,7 @@ def _output_of(command: Sequence[str], folder: Path, environment: Mapping[str, s
     # A file: a program that exits at once may leave a pipe unflushed.
     with tempfile.TemporaryFile() as output:
         subprocess.run(
-            command,
+            startable(command),
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 
 from tailtower.config.folders import write_private
+from tailtower.config.programs import program_path, startable
 from tailtower.control.hook.json_text import with_member, without_member
 from tailtower.model.errors import TailtowerError
 from tailtower.model.itself import own_command
@@ -84,10 +85,10 @@ class Profile:
 
     def _have_dsh_make_it(self) -> None:
         """Only dsh knows what a new profile of its release holds."""
-        if dsh := shutil.which("dsh"):
+        if dsh := program_path("dsh"):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 subprocess.run(
-                    [dsh, "--profile", self.name, "--dump-config"],
+                    startable([dsh, "--profile", self.name, "--dump-config"]),
                     env={**os.environ, "DSH_HOME": str(self.folder.parent.parent)},
                     stdin=subprocess.DEVNULL,
                     capture_output=True,

@@ -1,6 +1,7 @@
 """Which files may be read for a session. Every path here comes from a log or a request."""
 
 import os
+import sys
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
@@ -22,6 +23,8 @@ SYSTEM_FOLDERS = ("/proc", "/sys", "/dev")
 
 def is_local_path(path: str) -> bool:
     """Touching a UNC path would send this user's credentials to the host that it names."""
+    if sys.platform == "win32" and path[1:2] != ":":  # Without a drive there are other ways to one, such as \??\UNC.
+        return False
     return os.path.isabs(path) and path[:2].replace("\\", "/") != "//" and "\0" not in path
 
 

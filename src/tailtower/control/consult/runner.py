@@ -1,7 +1,6 @@
 """One run of an agent that answers a prompt, in an empty folder."""
 
 import asyncio
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tailtower.config.folders import cache_dir, private_dir
+from tailtower.config.programs import program_path, startable
 from tailtower.config.schema import Agent, Config
 from tailtower.control.environment import child_environment
 from tailtower.control.processes import end_tree
@@ -49,7 +49,7 @@ class Runner(NamedTuple):
         (asked := folder / "prompt").write_text(prompt, "utf-8", "replace")
         with asked.open("rb") as stdin:
             child = await asyncio.create_subprocess_exec(
-                *(self.program, *self.recipe.command[1:], *extras.arguments, *arguments),
+                *startable((self.program, *self.recipe.command[1:], *extras.arguments, *arguments)),
                 cwd=empty,
                 env=child_environment(extras.passed, {**self.variables, **extras.variables}),
                 stdin=stdin,
@@ -96,8 +96,8 @@ def runner_for(source: Source, config: Config) -> Runner | None:
         return None
     vendor, settings = source.recipe(Acp) or Acp(), config.agents.get(source.name, Agent())
     variables = child_environment((*vendor.variables, *settings.pass_env), vendor.fixed_variables(settings))
-    program = shutil.which(recipe.command[0], path=variables.get("PATH"))
-    return Runner(source, recipe, str(Path(program).absolute()), variables) if program else None
+    program = program_path(recipe.command[0], variables.get("PATH"))
+    return Runner(source, recipe, program, variables) if program else None
 
 
 async def _end_of(stream: asyncio.StreamReader) -> str:

@@ -2,13 +2,13 @@
 
 import os
 import shlex
-import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tailtower.config.programs import program_path
 from tailtower.config.schema import Agent, AgentPreset
 from tailtower.control.environment import child_environment
 from tailtower.model.errors import BadRequestError, ObstacleError
@@ -45,8 +45,7 @@ class AcpAgent(NamedTuple):
     def program(self) -> str | None:
         words = self.settings.command or self.recipe.command
         path = self.recipe.fixed_variables(self.settings).get("PATH")
-        found = shutil.which(os.path.expanduser(words[0]), path=path) if words else None
-        return found and os.path.abspath(found)
+        return program_path(os.path.expanduser(words[0]), path) if words else None
 
     def command(self) -> list[str]:
         words = list(self.settings.command or self.recipe.command)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tailtower import __version__
+from tailtower.config.programs import startable
 from tailtower.control import processes
 from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
 from tailtower.model.errors import AgentError, ObstacleError
@@ -56,7 +57,7 @@ class Connection:
         self._rpc: Any = None
 
     async def start(self, command: Sequence[str], cwd: Path, environment: Mapping[str, str]) -> None:
-        """`command` begins with a path that `shutil.which` gave, since Windows finds no `.cmd` by its bare name."""
+        """`command` begins with a path that `program_path` gave, since Windows finds no `.cmd` by its bare name."""
         await self.spawn(command, cwd, environment)
         await self.initialize()
 
@@ -67,8 +68,9 @@ class Connection:
             apart = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         pipes: Json = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         try:
+            program, *words = startable(command)
             self._transport, self._streams = await asyncio.get_running_loop().subprocess_exec(
-                Streams, command[0], *command[1:], cwd=cwd, env=environment, **pipes, **apart
+                Streams, program, *words, cwd=cwd, env=environment, **pipes, **apart
             )
         except (OSError, ValueError) as error:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None

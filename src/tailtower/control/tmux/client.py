@@ -83,5 +83,5 @@ async def press(pane: Pane, *keys: str) -> None:
 
 def attach_command(pane: Pane) -> str:
     folder = os.path.realpath(os.environ.get("TMUX_TMPDIR") or "/tmp")
-    usual = pane.socket == f"{folder}/tmux-{os.getuid()}/default"
+    usual = pane.socket == f"{folder}/tmux-{os.getuid()}/default"  # type: ignore[attr-defined, unused-ignore]
     return shlex.join(["tmux", *(() if usual else ("-S", pane.socket)), "attach", "-t", pane.id])

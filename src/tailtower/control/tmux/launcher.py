@@ -14,7 +14,7 @@ def main(path: str) -> None:
     os.unlink(path)
     os.chdir(folder)
     # Python ignores these, and a program inherits that.
-    for number in (signal.SIGPIPE, signal.SIGXFSZ):
+    for number in (signal.SIGPIPE, signal.SIGXFSZ):  # type: ignore[attr-defined, unused-ignore]
         signal.signal(number, signal.SIG_DFL)
     variables |= {name: os.environ[name] for name in FROM_PANE if name in os.environ}
     os.execve(command[0], command, {**variables, "PWD": folder})

@@ -77,7 +77,7 @@ class Seat:
         capture = await client.capture(self.pane)
         try:
             # A pane's id is used again by the next tmux server, and a suspended agent leaves a shell in front.
-            in_front = os.getsid(self._pid) == capture.leader
+            in_front = os.getsid(self._pid) == capture.leader  # type: ignore[attr-defined, unused-ignore]
             in_front &= psutil.Process(self._pid).status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
         except (OSError, psutil.Error):
             in_front = False

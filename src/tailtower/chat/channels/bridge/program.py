@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import os
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -17,6 +16,7 @@ import psutil
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.bridge.projects import ITS_DATA, bridge_dir
 from tailtower.config.folders import private_dir, write_private
+from tailtower.config.programs import program_path, startable
 from tailtower.model.errors import Quoting
 from tailtower.model.plain import MASK, plain_line
 
@@ -29,8 +29,8 @@ _ADDRESS = re.compile(r"(\w+://)(?:[^\s/]*@)?([\w.:-]+)[^\s\"\\]*")
 
 
 def find_program() -> str:
-    if found := shutil.which("cc-connect"):
-        return os.path.abspath(found)
+    if found := program_path("cc-connect"):
+        return found
     raise ChannelError("cc-connect is not on PATH: install it from github.com/chenhg5/cc-connect")
 
 
@@ -46,7 +46,7 @@ async def run_gateway(
     with tempfile.TemporaryFile(dir=folder) as output:
         write_private(settings, config.encode(), durable=False)
         process = await asyncio.create_subprocess_exec(
-            *(find_program(), "--config", settings),
+            *startable((find_program(), "--config", str(settings))),
             cwd=folder,
             env={**_environment(), **variables},
             stdin=DEVNULL,
@@ -74,8 +74,7 @@ async def run_gateway(
 async def run_command(*arguments: str, given: str = "") -> tuple[bool, str]:
     """Whether it succeeded, and what it printed, which may hold a secret."""
     process = await asyncio.create_subprocess_exec(
-        find_program(),
-        *arguments,
+        *startable((find_program(), *arguments)),
         cwd=private_dir(bridge_dir()),
         env=_environment(),
         stdin=PIPE,
@@ -99,7 +98,7 @@ def _environment() -> dict[str, str]:
 def _end(record: Path) -> None:
     """With its descendants: npm's command is a wrapper around the program."""
     with contextlib.suppress(OSError, ValueError, psutil.Error):
-        pid, began = record.read_text().split()
+        pid, began = record.read_bytes().split()
         if abs((process := psutil.Process(int(pid))).create_time() - float(began)) < 1:
             family = [process, *process.children(recursive=True)]
             for end in (psutil.Process.terminate, psutil.Process.kill):
