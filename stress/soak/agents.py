@@ -103,14 +103,13 @@ class Agents:
 
     async def _agent(self, number: int, pause: float) -> None:
         rng, source, word = random.Random(f"{self._seed} {number}"), SOURCES[number % 3], f"team{number % TEAMS}word"
+        chance = MISHAP_CHANCE if number % 4 else MISHAP_CHANCE / 10  # So that some logs grow past a checkpoint.
         retired: Session | None = None
         while True:
             await self.writing.wait()
             self._busy += 1
             session = self.current[number] = self.current.get(number) or self._begin(source, word, rng)
-            mishap = (
-                rng.choice(["truncated", "rotated", "retired", "deleted"]) if rng.random() < MISHAP_CHANCE else None
-            )
+            mishap = rng.choice(["truncated", "rotated", "retired", "deleted"]) if rng.random() < chance else None
             if session.texts and (mishap == "retired" or len(session.texts) >= MOST_TURNS):
                 if not retired or await self._counted(retired):
                     self._delete(retired)

@@ -28,12 +28,15 @@ def folders_in(home: Path) -> int:
 class Gauges:
     def __init__(self, pid: int, home: Path) -> None:
         self._process, self._home = psutil.Process(pid), home
+        self.due = asyncio.Event()
+        """Cleared while watches are refused: the lower readings would hide a leak, or look like one."""
+        self.due.set()
         self._samples: list[tuple[int, ...]] = []
 
     async def sample(self) -> None:
         process = self._process
         with contextlib.suppress(psutil.Error):
-            while True:
+            while await self.due.wait():
                 spare = max(0, watches_of(process.pid) - folders_in(self._home))
                 # Clients come and go. A connection that one has left is no longer established, and counts.
                 clients = sum(one.status == psutil.CONN_ESTABLISHED for one in process.net_connections("tcp4"))

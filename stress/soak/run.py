@@ -120,7 +120,7 @@ class Soak:
 
     async def _long_stretch(self, seconds: float) -> None:
         self._may_be_killed = False
-        gauges = Gauges(self._server.process.pid, self._server.home)
+        self._gauges = gauges = Gauges(self._server.process.pid, self._server.home)
         sampling, began = asyncio.create_task(gauges.sample()), time.monotonic()
         faults = [
             asyncio.sleep if self._disk.obstacle else self._full_disk,
@@ -151,10 +151,12 @@ class Soak:
             return f"{missing} folders have no watch" if missing > 0 else None
 
         self.report.say("the watch limit is used up")
+        self._gauges.due.clear()
         with self._limit.used_up("watches"):
             await asyncio.sleep(seconds)
             await self._compare()
         await self.report.expect("watches come back", unwatched)
+        self._gauges.due.set()
 
     async def _jumps(self, seconds: float) -> None:
         self.report.say("the clock jumps")

@@ -94,6 +94,7 @@ class Subscriber:
             case {"type": "hello", "resumed": True}:
                 self._report.counts["Streams resumed"] += 1
             case {"type": "hello"} | {"type": "reset", "session": None}:
+                self._report.counts["Resumes answered by a reset"] += update["type"] == "reset"
                 self._events, self._streamed = {}, {}
                 await self._load_list()
                 for name in self._followed:
