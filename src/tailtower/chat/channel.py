@@ -1,5 +1,6 @@
 """What tailtower asks of a chat platform."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from time import time as now
@@ -42,6 +43,12 @@ class Incoming(Struct, frozen=True, kw_only=True):
     addressed: bool = False
     no_sender_hint: str | None = None
     arrived: float = field(default_factory=now)
+
+    def __post_init__(self) -> None:
+        """Its parts come from a frame, where any can have any type. A time of NaN would never count as old."""
+        texts = (self.key, self.text, self.room.id, *(one for one in (self.sender, self.replied_to) if one is not None))
+        if not (all(isinstance(text, str) for text in texts) and math.isfinite(self.time)):
+            raise ValueError("this is no message")
 
 
 class Part(NamedTuple):

@@ -1,11 +1,12 @@
 """JSON as agents really write it."""
 
-import re
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
+
+from tailtower.model.json_text import parse as parse
 
 T = TypeVar("T")
 
@@ -13,24 +14,11 @@ Count = Annotated[int, Meta(ge=0, le=10**12)]
 Milliseconds = Annotated[float, Meta(ge=0, le=10**14)]
 ABSENT = Raw(b"null")
 
-# Matching pairs and escaped backslashes too keeps the search from starting inside one.
-_SURROGATE = re.compile(r"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F]\w\w")
 _ARGUMENTS = msgspec.json.Decoder(dict[str, Any])
 
 
 class Camel(Struct, rename="camel", gc=False):
     """A record whose keys are in camel case."""
-
-
-def parse(decoder: msgspec.json.Decoder[T], data: bytes | Raw | str) -> T:
-    """Text that was cut inside a character still parses, with U+FFFD in its place. So does a line after a BOM."""
-    try:
-        return decoder.decode(data)
-    except msgspec.ValidationError:
-        raise
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        text = data if isinstance(data, str) else str(data, "utf-8-sig", "replace")
-        return decoder.decode(_SURROGATE.sub(lambda match: match[1] or "\ufffd", text))
 
 
 def parse_or(decoder: msgspec.json.Decoder[T], data: Raw | str | bytes, default: T) -> T:

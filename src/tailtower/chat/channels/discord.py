@@ -58,7 +58,7 @@ class Discord(Channel):
     async def listen(self, ear: Ear) -> None:
         def take(name: str, data: Json) -> None:
             if name in ("READY", "RESUMED"):
-                self._own_id = (data.get("user") or {}).get("id", self._own_id)
+                self._own_id = str((data.get("user") or {}).get("id", self._own_id))
                 ear.connected()
             elif name == "MESSAGE_CREATE" and (incoming := self._message(data)):
                 ear.hear(incoming)
@@ -101,7 +101,7 @@ class Discord(Channel):
     async def _acknowledge(self, press: Json) -> None:
         """If it fails, Discord says so beside the button. The press has counted all the same."""
         with contextlib.suppress(ChannelError, aiohttp.ClientError, OSError):
-            path = f"/interactions/{press['id']}/{press.get('token')}/callback"
+            path = f"/interactions/{press.get('id')}/{press.get('token')}/callback"
             await self._call("POST", path, json_body({"type": NOTED}))
 
     def _message(self, message: Json) -> Incoming | None:

@@ -2,17 +2,17 @@
 
 import asyncio
 import contextlib
-import json
 import random
 import sys
 from collections.abc import Awaitable, Callable
 from enum import IntEnum
+from typing import Any
 
 from aiohttp import ClientSession, ClientWebSocketResponse
 from yarl import URL
 
 from tailtower.chat.channel import ChannelError, TryAgainError
-from tailtower.chat.channels.wire import Json, frames, open_socket
+from tailtower.chat.channels.wire import Json, decoded, frames, open_socket, passing_over
 from tailtower.model.errors import OwnWords
 
 MESSAGES = 1 << 9 | 1 << 12
@@ -66,27 +66,28 @@ class Gateway:
         self._answered = True
         with contextlib.ExitStack() as beating:
             async for frame in frames(socket):
-                event = json.loads(frame)
-                data = event.get("d")
-                match event.get("op"):
-                    case Op.HELLO:
-                        await socket.send_json(self._greeting())
-                        beat = self._beat(socket, data["heartbeat_interval"] / 1000)
-                        beating.callback(asyncio.create_task(beat).cancel)
-                    case Op.HEARTBEAT:
-                        await socket.send_json({"op": Op.HEARTBEAT, "d": self._sequence})
-                    case Op.HEARTBEAT_ACK:
-                        self._answered = True
-                    case Op.RECONNECT:
-                        return
-                    case Op.INVALID_SESSION:
-                        self._session = self._session if data else None
-                        raise TryAgainError("Discord ended the session", 1)
-                    case Op.DISPATCH:
-                        self._sequence = event.get("s") or self._sequence
-                        if event["t"] == "READY":
-                            self._session, self._resume_url = data.get("session_id"), data.get("resume_gateway_url")
-                        take(event["t"], data or {})
+                with passing_over("discord"):
+                    event = decoded(frame, Json)
+                    data: Any = event.get("d")
+                    match event.get("op"):
+                        case Op.HELLO:
+                            await socket.send_json(self._greeting())
+                            beat = self._beat(socket, data["heartbeat_interval"] / 1000)
+                            beating.callback(asyncio.create_task(beat).cancel)
+                        case Op.HEARTBEAT:
+                            await socket.send_json({"op": Op.HEARTBEAT, "d": self._sequence})
+                        case Op.HEARTBEAT_ACK:
+                            self._answered = True
+                        case Op.RECONNECT:
+                            return
+                        case Op.INVALID_SESSION:
+                            self._session = self._session if data else None
+                            raise TryAgainError("Discord ended the session", 1)
+                        case Op.DISPATCH:
+                            self._sequence = event.get("s") or self._sequence
+                            if event["t"] == "READY":
+                                self._session, self._resume_url = data.get("session_id"), data.get("resume_gateway_url")
+                            take(event["t"], data or {})
 
     def _greeting(self) -> Json:
         if self._session:

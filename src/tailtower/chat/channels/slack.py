@@ -12,7 +12,7 @@ from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
 from tailtower.chat.channels.manners import RefusedError, at_most, file_name, forwarded_hint
-from tailtower.chat.channels.wire import Json, frames, json_body, json_of, open_socket, required
+from tailtower.chat.channels.wire import Json, decoded, frames, json_body, json_of, open_socket, passing_over, required
 from tailtower.chat.markup.dialect import APART, Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.config.schema import Chat
@@ -62,13 +62,15 @@ class Slack(Channel):
         opened = await self._call("apps.connections.open", token="app_token")
         async with open_socket(self.http, URL(opened["url"]), self.silence_seconds) as socket:
             async for frame in frames(socket):
-                envelope = json.loads(frame)
-                if envelope.get("type") == "hello":
-                    ear.connected()
-                elif envelope.get("type") == "disconnect":
-                    return
-                elif incoming := self._incoming(envelope):
-                    ear.hear(incoming)
+                envelope: Json = {}
+                with passing_over("slack"):
+                    envelope = decoded(frame, Json)
+                    if envelope.get("type") == "hello":
+                        ear.connected()
+                    elif envelope.get("type") == "disconnect":
+                        return
+                    elif incoming := self._incoming(envelope):
+                        ear.hear(incoming)
                 if "envelope_id" in envelope:
                     await socket.send_json({"envelope_id": envelope["envelope_id"]})
 
@@ -183,7 +185,7 @@ def _place(room: Room, cause: Incoming | None) -> Json:
 
 def _as_typed(text: str) -> str:
     """Slack marks up addresses, and keeps the backticks of code that was copied from a card."""
-    text = re.sub(r"<(\w+:[^|>]*)(?:\|([^>]*))?>", _address_as_typed, text.strip())
+    text = re.sub(r"<(\w+:[^|<>]*)(?:\|([^<>]*))?>", _address_as_typed, text.strip())
     text = re.sub(r"^`([a-z]+ \w{6})`", r"\1", text)
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 

@@ -14,7 +14,7 @@ import aiohttp
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, Part, Room, TryAgainError
 from tailtower.chat.channels.manners import RefusedError, at_most, file_name, forwarded_hint
-from tailtower.chat.channels.wire import Json, json_of, required
+from tailtower.chat.channels.wire import Json, json_of, passing_over, required
 from tailtower.chat.markup.dialect import Dialect
 from tailtower.chat.markup.split import as_plain, split
 from tailtower.config.schema import Chat
@@ -117,16 +117,20 @@ class Telegram(Channel):
         now = time.time()
         pressed, self._last_poll = now if now - self._last_poll < LONG_OUTAGE_SECONDS else self._last_poll, now
         for update in updates or ():
-            self._offset = update["update_id"] + 1
-            key = f"{self._token.partition(':')[0]}/{update['update_id']}"
-            if press := update.get("callback_query"):
-                if incoming := _press(press, key, pressed):
-                    ear.hear(incoming)
-                with contextlib.suppress(ChannelError):  # It only stops the button's spinner.
-                    await self._call("answerCallbackQuery", callback_query_id=press.get("id"))
-            elif incoming := self._message(update.get("message") or {}, key):
-                ear.hear(incoming)
+            with passing_over("telegram"):
+                await self._take(update, ear, pressed)
         return self._offset != before
+
+    async def _take(self, update: Json, ear: Ear, pressed: float) -> None:
+        self._offset = update["update_id"] + 1
+        key = f"{self._token.partition(':')[0]}/{update['update_id']}"
+        if press := update.get("callback_query"):
+            if incoming := _press(press, key, pressed):
+                ear.hear(incoming)
+            with contextlib.suppress(ChannelError):  # It only stops the button's spinner.
+                await self._call("answerCallbackQuery", callback_query_id=press.get("id"))
+        elif incoming := self._message(update.get("message") or {}, key):
+            ear.hear(incoming)
 
     def _message(self, message: Json, key: str) -> Incoming | None:
         text, author = message.get("text") or message.get("caption") or "", message.get("from") or {}

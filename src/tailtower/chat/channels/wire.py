@@ -1,9 +1,10 @@
 """What the platforms' clients share: credentials, JSON bodies, and a WebSocket that notices silence."""
 
 import json
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager
-from typing import Any
+import logging
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AbstractAsyncContextManager, contextmanager
+from typing import Any, TypeVar
 
 import msgspec
 from aiohttp import BytesPayload, ClientResponse, ClientSession, ClientWebSocketResponse, ClientWSTimeout, WSMsgType
@@ -12,8 +13,13 @@ from yarl import URL
 from tailtower.chat.channel import Channel, ChannelError, TryAgainError
 from tailtower.config.schema import Chat
 from tailtower.model.errors import OwnWords
+from tailtower.model.json_text import parse
 
 Json = dict[str, Any]
+T = TypeVar("T")
+# What a frame of an unforeseen shape raises. msgspec's errors are ValueErrors.
+_MISSHAPEN = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+logger = logging.getLogger(__name__)
 
 
 def required(platform: str, settings: Chat, *names: str) -> list[str]:
@@ -38,10 +44,24 @@ def nested_size(text: str) -> int:
     return len(json_text(json_text(text)).encode())
 
 
+def decoded(data: bytes | str | msgspec.Raw, kind: type[T], strict: bool = True) -> T:
+    """Anyone who can write to the bot can send half a character, which must not hold up the others' messages."""
+    return parse(msgspec.json.Decoder(kind, strict=strict), data)
+
+
+@contextmanager
+def passing_over(platform: str) -> Iterator[None]:
+    """Around the reading of one frame, so that a bad one costs only itself."""
+    try:
+        yield
+    except _MISSHAPEN as error:
+        logger.warning("%s: a frame could not be read (%s)", OwnWords(platform), OwnWords(type(error).__name__))
+
+
 async def json_of(response: ClientResponse) -> Json | None:
     try:
-        return msgspec.json.decode(await response.read(), type=Json)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+        return decoded(await response.read(), Json)
+    except (ValueError, RecursionError):
         return None
 
 

@@ -1,6 +1,5 @@
 """DingTalk's Stream connection: its frames, their acknowledgements, and the messages in them."""
 
-import logging
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -10,12 +9,11 @@ from aiohttp import ClientWebSocketResponse
 from msgspec import Struct, field
 
 from tailtower.chat.channel import Incoming, Room
-from tailtower.chat.channels.wire import frames
+from tailtower.chat.channels.wire import decoded, frames, passing_over
 from tailtower.model.language import t
 
 MESSAGES = "/v1.0/im/bot/messages/get"
 CARD_CLICKS = "/v1.0/card/instances/callback"
-logger = logging.getLogger(__name__)
 
 
 class Headers(Struct, rename="camel"):
@@ -56,26 +54,24 @@ class Webhook(NamedTuple):
 async def serve(socket: ClientWebSocketResponse, handlers: Mapping[str, Callable[[Frame], None]]) -> None:
     """Until DingTalk asks for a new connection, or this one ends."""
     async for data in frames(socket):
-        try:
-            frame = msgspec.json.decode(data, type=Frame)
-        except msgspec.DecodeError:
-            logger.warning("dingtalk: a frame could not be read")
+        frame = None
+        with passing_over("dingtalk"):
+            frame = decoded(data, Frame)
+        if frame is None:
             continue
         topic = frame.headers.topic
         if topic == "disconnect":
             return
-        try:
+        with passing_over("dingtalk"):
             if topic in handlers:
                 handlers[topic](frame)
-        except msgspec.DecodeError:
-            logger.warning("dingtalk: a message could not be read")
         headers = {"messageId": frame.headers.message_id, "contentType": "application/json"}
         answer = frame.data if topic == "ping" else '{"response": null}'
         await socket.send_json({"code": 200, "message": "OK", "headers": headers, "data": answer})
 
 
 def read_message(frame: Frame) -> BotMessage:
-    return msgspec.json.decode(frame.data, type=BotMessage, strict=False)
+    return decoded(frame.data, BotMessage, strict=False)
 
 
 def incoming(message: BotMessage) -> Incoming:

@@ -1,7 +1,6 @@
 """Feishu's long connection: its pings, and each event joined and acknowledged."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,13 +11,12 @@ from yarl import URL
 
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.feishu.frames import Frame, Joiner
-from tailtower.chat.channels.wire import Json, frames, open_socket
+from tailtower.chat.channels.wire import Json, frames, open_socket, passing_over
 from tailtower.model.errors import OwnWords
 
 TOO_MANY_CONNECTIONS = "1000040350"
 UNANSWERED_PINGS = 2
-SHORTEST_INTERVAL = 1.0
-logger = logging.getLogger(__name__)
+SHORTEST_INTERVAL, LONGEST_INTERVAL = 1.0, 3600.0
 
 
 class Connection:
@@ -65,13 +63,9 @@ class Connection:
 
     async def _read(self, socket: ClientWebSocketResponse) -> None:
         async for data in frames(socket):
-            try:
-                acknowledgement = self._handle(Frame.decode(data))
-            except ValueError:
-                logger.warning("feishu: a frame could not be read")
-                continue
-            if acknowledgement:
-                await socket.send_bytes(acknowledgement.encode())
+            with passing_over("feishu"):
+                if acknowledgement := self._handle(Frame.decode(data)):
+                    await socket.send_bytes(acknowledgement.encode())
 
     def _handle(self, frame: Frame) -> Frame | None:
         if frame.headers.get("type") == "pong":
@@ -81,16 +75,14 @@ class Connection:
         if not frame.is_data or (event := self._joiner.whole(frame)) is None:
             return None
         began = time.monotonic()
-        try:
+        with passing_over("feishu"):
             self._take(event)
-        except msgspec.DecodeError:
-            logger.warning("feishu: an event could not be read")
         spent = str(round((time.monotonic() - began) * 1000))
         return Frame(frame.fields, {**frame.headers, "biz_rt": spent}, b'{"code": 200}')
 
     def _configure(self, config: Json) -> None:
         if isinstance(seconds := config.get("PingInterval"), int | float) and seconds > 0:
-            self._interval = max(seconds, SHORTEST_INTERVAL)
+            self._interval = min(max(seconds, SHORTEST_INTERVAL), LONGEST_INTERVAL)
             self._changed.set()
 
 

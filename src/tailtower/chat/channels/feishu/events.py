@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from tailtower.chat.channel import Incoming, Room
+from tailtower.chat.channels.wire import decoded
 
 _MENTION = re.compile(r"@_user_\d+")
 
@@ -89,11 +90,11 @@ class Click(Struct):
 
 def read_event(data: bytes, bot_id: str | None) -> Incoming | None:
     """Its `address` is the id of the message to reply to."""
-    envelope = msgspec.json.decode(data, type=Envelope)
+    envelope = decoded(data, Envelope)
     if envelope.header.event_type == "im.message.receive_v1":
-        return _message(msgspec.json.decode(envelope.event, type=Received, strict=False), bot_id)
+        return _message(decoded(envelope.event, Received, strict=False), bot_id)
     if envelope.header.event_type == "card.action.trigger":
-        return _click(msgspec.json.decode(envelope.event, type=Click), envelope.header.event_id)
+        return _click(decoded(envelope.event, Click), envelope.header.event_id)
     return None
 
 
@@ -125,7 +126,7 @@ def _click(click: Click, event_id: str) -> Incoming:
 
 
 def _text(said: Said, bot_id: str | None) -> str:
-    content = msgspec.json.decode(said.content, type=Content)
+    content = decoded(said.content, Content)
     lines = content.content if isinstance(content.content, list) else []
     text = content.text or "\n".join("".join(piece.text or piece.user_id for piece in line) for line in lines)
     names = {mention.key: "" if _may_be(bot_id, mention) else f"@{mention.name}" for mention in said.mentions or ()}
