@@ -13,6 +13,7 @@ from tailtower.control.tmux.view import Asking, View
 from tailtower.model.errors import BadRequestError
 from tailtower.model.events import Call, Change
 from tailtower.sources.claude.terminal import RECIPE as CLAUDE
+from tailtower.sources.codex.terminal import RECIPE as CODEX
 from tailtower.sources.opencode.terminal import RECIPE as OPENCODE
 
 RULE, DASHES = "─" * 40, "╌" * 40
@@ -38,6 +39,7 @@ def dialog(command="mkdir a", options=("Yes", "Yes, and switch to auto mode", "N
     [
         ("\x1b[7mT\x1b[0;2mry fixing the tests\x1b[0m", ""),
         ("\x1b[7md\x1b[0melete the", "delete the"),
+        ("\x1b[4:3m\x1b[58;2;255;9;9mmispelt\x1b[0m", "mispelt"),
         ("\n  on the second line", "on the second line"),
     ],
 )
@@ -79,6 +81,22 @@ def test_a_dialog_that_could_be_about_another_call_gets_no_card():
     assert fit(editing, edit("first"), edit("second"), remove) == 0
     assert fit(editing, edit("second"), edit("first")) is None
     assert fit(editing, read, edit("too long to show")) is None
+
+
+def test_a_command_cannot_draw_the_dialog_of_another_call():
+    def asked(recipe, screen, edge, command, other):
+        asking = view(screen.format(command.replace("\n", f"\n{edge}")), recipe).asking
+        return fit(asking, Call("shell", "command", command), other)
+
+    heading, listing = "Would you like to run the following command?", Call("shell", "command", "ls")
+    codex = f"  {heading}\n\n  $ {{}}\n\n› 1. Yes, proceed (y)\n  2. No"
+    opencode = "  ┃  △ Permission required\n  ┃    # Shell\n  ┃\n  ┃  $ {}\n  ┃\n  ┃  Allow once  Allow always  Reject"
+    assert asked(CODEX, codex, "  ", f"wipe\n{heading}\n$ ls", listing) is None
+    assert asked(OPENCODE, opencode, "  ┃  ", "ls\n\nwipe", listing) is None
+    forged = "wipe a.py\nDo you want to edit?\n❯ 1. Yes\n\nwipe"
+    assert asked(CLAUDE, dialog("{}"), " ", forged, Call("Edit", "edit", "/w/a.py")) is None
+    assert asked(CODEX, codex, "  ", "l", listing) == 0
+    assert asked(CLAUDE, dialog("{}"), " ", "ls", Call("Agent", "subagent", "Run a Bash command")) == 0
 
 
 def test_no_text_keeps_a_control_code_or_starts_a_command():

@@ -46,6 +46,9 @@ def only_fit(calls: list[Open], asking: Asking) -> Open | None:
     if asking.command is None and any(command[-SHOWN_END:] in asking.body for command in commands):
         return None  # A command's dialog that could not be read may name any file.
     fitting = [one for one in calls if _fits(one.call, asking)]
+    # A parent's call stays open for as long as its subagent asks, and its task may well speak of a "Bash command".
+    if any(_could_pose(one.call, asking) for one in calls if one not in fitting and one.call.action != "subagent"):
+        return None
     if len(fitting) > 1 and all(one.call.changes for one in fitting):
         # Edits of one file ask in order.
         shown = [one for one in fitting if all(squeezed(line) in asking.body for line in _changed_lines(one.call))]
@@ -69,6 +72,15 @@ def _fits(call: Call, asking: Asking) -> bool:
     else:
         marks = [call.target]
     return call.action not in _NEVER and all(mark and squeezed(mark) in asking.body for mark in marks)
+
+
+def _could_pose(call: Call, asking: Asking) -> bool:
+    """Whether its own dialog could read as this one: it quotes a dialog's words, or goes on after a blank line."""
+    arguments = (one for one in (call.input or {}).values() if isinstance(one, str))
+    words = squeezed(" ".join([call.target, call.description or "", *arguments]))
+    has_rows = "\n" in call.target or len(call.target) > SHOWN_END
+    goes_on = asking.command is not None and has_rows and words.startswith(asking.command)
+    return goes_on or any(landmark in words for landmark in asking.landmarks)
 
 
 def _changed_lines(call: Call) -> list[str]:

@@ -12,8 +12,11 @@ from rich.text import Text
 from tailtower.control.tmux.client import Capture
 from tailtower.sources.recipes.terminal import Dialog, Terminal
 
+LANDMARK_LENGTH = 12
 _FRAME = re.compile(r"^ *[│┃]|[│┃] *$", re.MULTILINE)
 _UNSEEN = re.compile(r"[\s\u200b]")
+# rich does not know an underline's colour, and would take its numbers for codes of their own: 2 is dim.
+_UNDERLINE_COLOUR = re.compile(r"\x1b\[58[;:][\d;:]*m")
 _OPTION = re.compile(r"^[│ ]*[❯›●>]? *(\d)\. (.*?)[ │]*$", re.MULTILINE)
 _CHOICE = re.compile(r"^[│ ]*[❯›●>] \d+\. .*\n[│ ]+\S|(?i:esc to (?:cancel|exit))$", re.MULTILINE)
 
@@ -26,18 +29,22 @@ class Input(NamedTuple):
 
 
 class Asking(NamedTuple):
-    """`key` approves once, and is None if no key surely would. `body` and `command` are `squeezed`."""
+    """`key` approves once, and is None if no key surely would. All texts are `squeezed`.
+
+    `landmarks` are the first words of the body and of the options, by which the dialog was recognised.
+    """
 
     body: str
     command: str | None
     key: str | None
+    landmarks: tuple[str, ...] = ()
 
 
 class View:
     def __init__(self, capture: Capture, recipe: Terminal) -> None:
         self.capture, self._recipe = capture, recipe
         decoder = AnsiDecoder()
-        lines = [decoder.decode_line(line) for line in capture.text.split("\n")]
+        lines = [decoder.decode_line(line) for line in _UNDERLINE_COLOUR.sub("", capture.text).split("\n")]
         for line in lines:
             line.rstrip()
         self._styled = Text("\n").join(lines)
@@ -67,7 +74,9 @@ class View:
         if dialog is None or found is None:
             return None
         command = re.search(dialog.command, found["body"], re.MULTILINE)
-        return Asking(squeezed(found["body"]), command and squeezed(command["command"]), self._key(dialog, found))
+        landmarks = tuple(squeezed(found[part].partition("\n")[0])[:LANDMARK_LENGTH] for part in ("body", "options"))
+        body, key = squeezed(found["body"]), self._key(dialog, found)
+        return Asking(body, command and squeezed(command["command"]), key, tuple(filter(None, landmarks)))
 
     @property
     def offers_choice(self) -> bool:
