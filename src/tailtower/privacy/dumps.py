@@ -59,11 +59,10 @@ class Entry(NamedTuple):
 
 def dump_values(data: bytes) -> Iterator[Span]:
     for run in runs(assignments(data), data):
-        if is_dump(data, run, least=3):
-            yield from (entry.value for entry in run)
-            yield from continuations(data, run)
-        else:
-            yield from (entry.value for entry in run if entry.declared)
+        dump = run if is_dump(data, run, least=3) else after_command(data, run)
+        yield from (entry.value for entry in dump)
+        yield from continuations(data, dump)
+        yield from (entry.value for entry in run if entry.declared)
     for table in TABLE.finditer(data):
         rows = table_rows(data, table.end())
         if any(SHELL_NAME.fullmatch(row.name) for row in rows) or follows_command(data, table.start()):
@@ -120,6 +119,14 @@ def is_dump(data: bytes, run: list[Entry], least: int) -> bool:
     # A script sets these too, but from other variables.
     known = {entry.name for entry in run if SHELL_NAME.fullmatch(entry.name) and data.find(b"$", *entry.value) < 0}
     return (len(known) >= least - 1 and len(run) >= least) or follows_command(data, run[0].start)
+
+
+def after_command(data: bytes, run: list[Entry]) -> list[Entry]:
+    """Within JSON, the command can stand between two entries of one run."""
+    for number, (earlier, entry) in enumerate(pairwise(run), 1):
+        if entry.start - earlier.value[1] >= len("env") and follows_command(data, entry.start):
+            return run[number:]
+    return []
 
 
 def follows_command(data: bytes, position: int) -> bool:

@@ -82,6 +82,8 @@ PUBLIC_START = lazy(
 JUMBLE = r"(?:[a-z]\d+[A-Z]|[A-Z]\d+[a-z]|[a-z][A-Z]+\d|\d[a-z]+[A-Z]|[a-z][A-Z][a-z][A-Z]|[a-z][A-Z]{2}[a-z])"
 RUN = r"[\w+/-]"
 SHORTEST, LONGEST = 32, 200
+LONGEST_GUTTER = 48
+BLOCK_LINE = lazy(rb"-----BEGIN [A-Z\d ]+-*|[A-Za-z0-9+/=\\]{40,}|%s" % HEADER.encode())
 CAPITAL = lazy(rb"[A-Z]")
 NOT_HEX = lazy(rb"[G-Zg-z]")
 
@@ -112,7 +114,10 @@ def is_encoded_text(value: bytes) -> bool:
 def in_public_block(data: bytes, position: int) -> bool:
     header = data.rfind(b"-----BEGIN ", max(0, position - 4096), position)
     is_public = header >= 0 and b"PRIVATE" not in data[header : header + 40]
-    return is_public and data.find(b"-----END ", header, position) < 0
+    if not is_public or data.find(b"-----END ", header, position) >= 0:
+        return False
+    # `grep` and `head` show a block's start without its end, and what follows is then no part of it.
+    return all(len(between) <= LONGEST_GUTTER for between in BLOCK_LINE.split(data[header:position]))
 
 
 KEYS = (
