@@ -154,3 +154,22 @@ def test_an_ask_of_an_earlier_step_is_no_wait(rows, monkeypatch):
     assert session_of(ID).state == "working"
     log(rows, "b", "asking id=per_2 permission=edit patterns=b")
     assert session_of(ID).attention.detail == "/home/dev/shop/b"
+
+
+@pytest.mark.parametrize(
+    ("change", "unreadable"),
+    [
+        ("session SET time_updated = 'x', time_created = 'x', permission = 5", 0),
+        ("session SET time_updated = 1e308", 0),
+        ("part SET time_created = 'x'", 0),
+        ("message SET time_created = 'x' WHERE data LIKE '%assistant%'", 1),
+        ("event SET seq = 'x' || seq, type = 'message.removed.1'", 0),
+    ],
+)
+def test_a_column_of_another_type_costs_its_row_at_most(rows, change, unreadable):
+    rows.prompt("ses_1", "Go")
+    rows.reply("ses_1", DONE)
+    rows.connection.execute(f"UPDATE {change}")
+    with Opened() as tower:
+        assert [prompt.text for prompt in tower.events(ID, e.Prompt)] == ["Go"]
+        assert tower.session(ID).unreadable == unreadable

@@ -163,6 +163,8 @@ def _result(summary: Summary, event: e.Result) -> None:
         if event.action == "edit" and event.target:
             _touch(work, event.target, event.time).failures += 1
     for change in event.changes if event.outcome == "ok" else ():
+        if not change.path:
+            continue
         touch = _touch(work, change.path, event.time)
         touch.deleted, touch.seq = change.op == "delete", event.seq
         touch.edits += not touch.deleted

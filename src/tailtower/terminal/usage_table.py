@@ -115,7 +115,7 @@ def _left(credit: Credit) -> str:
 
 
 def _clock(moment: float) -> str:
-    local = time.localtime(moment)
+    local = time.localtime(max(moment, 0))  # Windows knows no time before 1970.
     return time.strftime("%H:%M" if local[:3] == time.localtime()[:3] else "%Y-%m-%d %H:%M", local)
 
 

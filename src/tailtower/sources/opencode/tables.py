@@ -1,5 +1,6 @@
 """The queries of OpenCode's database. A group is a message with its parts."""
 
+import math
 import re
 import sqlite3
 import zlib
@@ -21,6 +22,7 @@ from tailtower.sources.tables import Group, Listed, Select, Tables
 MOST_NAMED_CHANGES = 500
 MOST_ABANDONED = 8
 MOST_QUEUED = 20
+LATEST_MILLISECONDS = 10**14
 _UNTITLED = re.compile(r"(?:New|Child) session - \d{4}-\d\d-\d\dT[\d:.]+Z(?: \(fork #\d+\))?")
 
 # The change feed counts each session's writes. Without it, the newest rows' times stand in.
@@ -29,7 +31,7 @@ _SESSIONS = """
     SELECT id, parent_id, (SELECT count(*) FROM message WHERE session_id = s.id), time_updated, title,
         (SELECT max(rowid) FROM part WHERE session_id = s.id),
         coalesce({writes}, (
-            SELECT sum(time_updated + (SELECT coalesce(sum(time_updated), 0) FROM part WHERE message_id = m.id))
+            SELECT total(time_updated + (SELECT total(time_updated) FROM part WHERE message_id = m.id))
             FROM (SELECT id, time_updated FROM message WHERE session_id = s.id ORDER BY time_created DESC LIMIT 4) m))
     FROM session s"""
 _MESSAGES = "SELECT id, time_created, data FROM message WHERE session_id = ?"
@@ -69,8 +71,8 @@ class OpenCodeTables(Tables):
         query = _SESSIONS.format(writes=_WRITES if _has(select, "event_sequence") else "NULL")
         where = f" WHERE id IN ({','.join('?' * len(only))})" if only else ""
         listed = (
-            Listed(_text(name), parent and _text(parent), count, int(updated * 1e6), zlib.crc32(repr(rest).encode()))
-            for name, parent, count, updated, *rest in select(query + where, only or ())
+            Listed(_text(name), _text(parent) or None, count, int(_time(at) * 1e6), zlib.crc32(repr(rest).encode()))
+            for name, parent, count, at, *rest in select(query + where, only or ())
         )
         return {session.native_id: session for session in listed}
 
@@ -87,16 +89,16 @@ class OpenCodeTables(Tables):
     def groups(self, select: Select, session: str, place: str) -> Iterator[Group]:
         at = _place(place)
         began, rules = next(select("SELECT time_created, permission FROM session WHERE id = ?", (session,)), (0, None))
-        from_run = b'"plan_exit"' in (rules or b"")
+        from_run = '"plan_exit"' in _text(rules)
         rows = _messages(select, _AFTER, session, at.created, at.id)
         following, removal = next(rows, None), _last_removal(select, session)
         while row := following:
-            following, copied = next(rows, None), row.created < began
+            following, copied = next(rows, None), row.created < _time(began)
             # A prompt can be queued behind a reply that is still running. Only another reply shows that one is dead.
             abandoned = row.is_open and (
                 copied or any(later.is_reply for later in _messages(select, _AFTER, session, row.created, row.id))
             )
-            settled = following is not None and (abandoned or not row.is_open)
+            settled = following is not None and row.created < math.inf and (abandoned or not row.is_open)
             named = _records(row, _parts(select, row.id), settled, copied, from_run)
             at = Place(row.created, row.id, removal, (at.abandoned + [row.id] * abandoned)[-MOST_ABANDONED:])
             records = [(name, one if isinstance(one, str) else msgspec.json.encode(one)) for name, one in named]
@@ -156,19 +158,23 @@ def _typed(select: Select, prompt: MessageRow) -> list[str]:
 
 
 def _messages(select: Select, query: str, *parameters: object) -> Iterator[MessageRow]:
-    return (MessageRow(_text(name), at, parse_row(r.MESSAGE, data)) for name, at, data in select(query, parameters))
+    """One with an impossible time sorts last for good, so it must not become the place to go on from."""
+    for name, at, data in select(query, parameters):
+        if at == _time(at):
+            yield MessageRow(_text(name), at, parse_row(r.MESSAGE, data))
+        else:
+            yield MessageRow(_text(name), math.inf, "malformed")
 
 
 def _parts(select: Select, message: str) -> list[PartRow]:
     rows = select("SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY id", (message,))
-    return [PartRow(_text(name), at, parse_row(r.PART, data)) for name, at, data in rows]
+    return [PartRow(_text(name), _time(at), parse_row(r.PART, data)) for name, at, data in rows]
 
 
 def _last_removal(select: Select, session: str) -> int | None:
     """An undo takes the newest messages, which is plain to see. Only the change feed tells of an older one's going."""
-    query = (
-        "SELECT max(seq) FROM event WHERE aggregate_id = ? AND type IN ('message.removed.1', 'message.part.removed.1')"
-    )
+    query = """SELECT CAST(max(seq) AS INTEGER) FROM event
+        WHERE aggregate_id = ? AND type IN ('message.removed.1', 'message.part.removed.1')"""
     return next(select(query, (session,)))[0] if _has(select, "event") else None
 
 
@@ -186,5 +192,10 @@ def _place(place: str) -> Place:
     return msgspec.json.decode(place or "[]", type=Place)
 
 
-def _text(value: bytes) -> str:
-    return value.decode(errors="replace")
+def _text(value: object) -> str:
+    """SQLite lets any column hold any type."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else ""
+
+
+def _time(value: object) -> float:
+    return value if isinstance(value, int | float) and -1 < value <= LATEST_MILLISECONDS else 0

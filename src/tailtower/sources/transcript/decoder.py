@@ -166,7 +166,7 @@ class TranscriptDecoder(ModeDecoder):
     def _user_message(self, line: Line) -> None:
         content, state = _message(line).content, self.state
         blocks = [] if isinstance(content, str) else content
-        results = [block for block in blocks if block.type == "tool_result"]
+        results = [block for block in blocks if block.tool_use_id or block.type == "tool_result"]
         self.results(results, line)
         text, images = text_of(content), sum(block.type == "image" for block in blocks)
         if self.log.parent and text.startswith(prompts.FORK_BRIEF):
