@@ -1,0 +1,1 @@
+"""Seeded fuzzers for all that reads what tailtower does not write. See docs/fuzzing.md."""
