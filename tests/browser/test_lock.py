@@ -70,6 +70,7 @@ def test_the_empty_page_leads_to_what_a_first_session_needs(home, page):
         page.goto(server.url)
         page.get_by_role("main").get_by_role("button", name="New session").click()
         dialog = page.get_by_role("dialog", name="New session")
+        dialog.locator("[type=file]").dispatch_event("cancel")  # Bubbles, as from a chooser that is closed.
         dialog.get_by_role("radio", name="Codex missing").check()
         install = next(one["install"] for one in server.get("/api/agents")["agents"] if one["name"] == "codex")
         allow = """tailtower config set control.workspaces '["~/work"]'"""

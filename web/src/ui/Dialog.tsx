@@ -28,6 +28,8 @@ export function Dialog({ class: name, title, head, onClose, children }: Props) {
       class={`dialog ${name}`}
       aria-label={title}
       onCancel={(event) => {
+        // A file field's cancel event bubbles, when its chooser is closed with no file.
+        if (event.target !== event.currentTarget) return;
         event.preventDefault();
         onClose();
       }}
