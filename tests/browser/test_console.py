@@ -37,6 +37,17 @@ def test_long_commands_and_output_fold_and_repeats_merge(log, page, show):
     expect(page.locator(".block .terminal", has_text="attempt")).to_have_text([f"attempt {n}" for n in range(3)])
 
 
+def test_the_whole_output_of_one_run_does_not_stand_for_the_next(log, page, show):
+    log.result(log.run("make"), "a long line\n" * 2000)
+    show(log)
+    block = page.locator(".block")
+    block.locator(".unfold").click()
+    with page.expect_response(re.compile(r"/events/\d+$")):
+        block.get_by_role("button", name="Show all").click()
+    log.result(log.run("make"), "nothing to do")
+    expect(block.locator(".terminal")).to_have_text("nothing to do")
+
+
 @pytest.mark.motion
 def test_a_failure_is_announced_for_a_moment_and_jobs_show_progress(log, page, show):
     call, output = log.start_job("make -j8", "Build")

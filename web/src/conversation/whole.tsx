@@ -25,5 +25,7 @@ export function useWhole<E extends Event | undefined>(feed: Feed, event: E): [E,
       {problem && ` (${problem})`}
     </button>
   );
-  return [wanted && whole ? whole : event, button];
+  // The row may have gone on to another event, or to a version of this one that is whole as it is.
+  const applies = wanted && event?.clipped && whole?.seq === event.seq;
+  return [applies ? whole : event, button];
 }
