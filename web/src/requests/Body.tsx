@@ -20,7 +20,8 @@ export function Body({ children, name, onUnread }: Props) {
   const [scrolls, setScrolls] = useState(false);
   const [more, setMore] = useState(false);
   const measure = () => {
-    if (!pane.current) return;
+    // A card that is hidden has no height, and all of it would seem to be in view.
+    if (!pane.current?.clientHeight) return;
     const { scrollHeight, scrollTop, clientHeight } = pane.current;
     const end = [...pane.current.querySelectorAll(COMMAND)].at(-1)?.getBoundingClientRect().bottom;
     const below = scrollHeight - scrollTop > clientHeight + SLACK_PX;

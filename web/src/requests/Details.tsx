@@ -44,9 +44,11 @@ export function Details({ command, cwd, paths, changes, input, plan }: Asked) {
   );
 }
 
-/** Markdown draws neither a link's address nor its definition, so a plan with one starts as it was written. */
+/** Markdown draws neither a link's address nor its definition, and turns an entity into any character, unmarked. */
+const MAY_HIDE = /\][:(]|&#?\w+;/;
+
 function Plan({ text }: { text: string }) {
-  const [asWritten, setAsWritten] = useState(() => /\][:(]/.test(text));
+  const [asWritten, setAsWritten] = useState(() => MAY_HIDE.test(text));
   const spelled = useMemo(() => spelledOut(text), [text]);
   return (
     <div class="plan">

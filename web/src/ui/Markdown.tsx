@@ -58,13 +58,13 @@ function drawToken(token: MarkedToken): ComponentChildren {
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
     case "table":
-      return <Table table={token} />;
+      return hasSpareCells(token) ? <AsWritten text={token.raw} /> : <Table table={token} />;
     case "link":
       return <Link link={token} />;
     case "image":
       return <ImageNote image={token} />;
     case "html":
-      return token.block ? <p class="as-written">{token.raw.trimEnd()}</p> : token.raw;
+      return token.block ? <AsWritten text={token.raw} /> : token.raw;
   }
 }
 
@@ -88,6 +88,17 @@ function ImageNote({ image }: { image: Tokens.Image }) {
       {image.text && words().colon + image.text}]
     </span>
   );
+}
+
+function AsWritten({ text }: { text: string }) {
+  return <p class="as-written">{text.trimEnd()}</p>;
+}
+
+/** The parser drops the cells that a row has beyond its header's. */
+function hasSpareCells({ raw, header, rows }: Tokens.Table): boolean {
+  const content = (text: string) => text.replace(/[\s|:\\-]/g, "");
+  const cells = [header, ...rows].flat().map(({ text }) => text);
+  return content(raw) !== content(cells.join(""));
 }
 
 function Table({ table }: { table: Tokens.Table }) {
