@@ -132,6 +132,37 @@ def test_one_edit_one_turn_and_the_whole_session(home, page, server):
     expect(lines).to_have_text(["RATE = 1", "RATE = 2"])
 
 
+def test_a_new_privacy_rule_reaches_all_that_is_open(home, page, server):
+    names = ("falcon", "heron", "osprey", "plover")
+    agent = Agent(ClaudeLog(home, home / "shop"), {"falcon.py": "", "tax.py": ""})
+    agent.create("heron.py", f"BIRDS = {names}\n")
+    agent.log.end("The plover is in.")
+    config = home / ".config/tailtower/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    watch(page, server, agent.log.id)
+    main, code = page.get_by_role("main"), page.locator(".editor .cm-content")
+
+    def mask_up_to(name):
+        expect(code).to_contain_text(name)
+        config.write_text(f"[privacy]\npatterns = {list(names[: names.index(name) + 1])}\n")
+        expect(code).not_to_contain_text(name)
+        expect(main).not_to_contain_text(name)
+
+    expect(item(page, "falcon.py")).to_be_visible()
+    mask_up_to("falcon")
+    page.get_by_role("button", name="Log", exact=True).click()
+    expect(page.locator(".turn-card")).to_contain_text("heron.py")
+    mask_up_to("heron")
+    page.locator(".editor-views").get_by_role("button", name="Changes").click()
+    expect(page.locator(".changed-file")).to_be_visible()
+    mask_up_to("osprey")
+    page.get_by_role("button", name="Replay", exact=True).click()
+    page.locator(".replay-bar").get_by_role("slider").press("End")
+    expect(main).to_contain_text("The plover is in.")
+    mask_up_to("plover")
+    expect(page.locator(".replay-bar")).to_be_visible()
+
+
 def test_a_click_pauses_following_for_thirty_seconds(home, page, server):
     agent = Agent(ClaudeLog(home, home / "shop").attach(), FILES)
     agent.edit("tax.py", "RATE = 1", "RATE = 2")

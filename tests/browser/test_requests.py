@@ -19,6 +19,13 @@ QUESTIONS = [
     {"question": "Where?", "multiSelect": True, "options": [{"label": name} for name in ("EU", "UK", "US")]},
 ]
 ALLOW = {"behavior": "allow"}
+# As a phone does while its keyboard is up.
+HIDE_FOR_A_MOMENT = """async (card) => {
+  for (const display of ["none", ""]) {
+    card.style.display = display;
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+  }
+}"""
 
 
 @pytest.fixture
@@ -66,6 +73,8 @@ def test_nothing_of_a_command_is_hidden_and_two_clicks_make_one_decision(desk, c
 
     agent.ask(command="".join(f"step {n}\n" for n in range(200)) + "the end")
     expect(card).to_contain_text("Scroll to the end of the command")
+    card.evaluate(HIDE_FOR_A_MOMENT)
+    expect(card).to_contain_text("Scroll to the end of the command")
     expect(button(card, "Reject")).to_be_enabled()
     button(card, "Approve once").click(force=True)
     card.get_by_role("group", name="What is asked").press("End")
@@ -100,6 +109,12 @@ def test_questions_a_plan_and_a_request_without_details(desk, page):
     expect(card.get_by_role("listitem")).to_have_text("Add an in⟨U+200B⟩dex")
     button(card, "Approve the plan").click()
     assert agent.decision()["behavior"] == "allow"
+
+    for plan, shown in (("|Step|\n|-|\n|Index|and drop|", "and drop"), ("Keep&#x202e; it", "Keep&#x202e; it")):
+        agent.ask("ExitPlanMode", plan=plan)
+        expect(page.locator("[data-request] .plan")).to_contain_text(shown)
+        agent.go_on()
+        expect(card).to_have_count(0)
 
     agent.ask("Mystery")
     expect(card.get_by_role("status")).to_contain_text("did not say what it would do")
@@ -251,12 +266,16 @@ def test_a_wait_without_a_request_says_where_to_answer_and_what_would_help(log, 
 
 
 def test_a_failed_decision_and_an_alert_outlast_the_card(desk, page):
-    # No agent can be made to take a key for another dialog on cue, so these two answers of the server are stand-ins.
+    # No agent can be made to take a key for another dialog on cue, so these answers of the server are stand-ins.
     server, start = desk
     agent = start("Deploy")
     agent.ask(command="make")
+    away = {"error": "its machine cannot be reached", "obstacle": "unreachable"}
+    page.route("**/api/requests/*", lambda route: route.fulfill(status=409, json=away))
+    expect(visit(page, server, "inbox").locator(".request")).to_contain_text(away["error"])
+    page.unroute_all()
     page.route("**/api/actions", lambda route: route.fulfill(status=400, json={"error": "the pane is gone"}))
-    button(visit(page, server, "inbox"), "Approve once").click()
+    button(page, "Approve once").click()
     expect(page.locator(".request-alert")).to_contain_text("the pane is gone")
     agent.go_on()
     expect(page.locator(".request")).to_have_count(0)

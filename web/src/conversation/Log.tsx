@@ -1,5 +1,6 @@
 import type { Signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
+import { catalog } from "../state/catalog.ts";
 import type { Entry } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { Scroller } from "../ui/Scroller.tsx";
@@ -23,12 +24,14 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
   const underWay = (edge ? edge.kind === "turn_start" : page?.more) && !feed.replaying.value;
   // A reply's usage can be written after its turn has ended.
   const version = (entry: Entry) => (entry === edge ? newest : entry.seq);
+  // A card keeps its summary, which may have been masked by other privacy rules.
+  const loads = catalog.loads.value;
   const draw = (entry: Entry) => (
     <div key={entry.id} class={entry.seq < ownFrom ? "entry logged inherited" : "entry logged"} data-kind={entry.kind}>
       {entry.kind !== "turn_end" && <Stamp time={entry.kind === "step" ? entry.head.time : entry.time} />}
       <div>
         {entry.kind === "turn_end" ? (
-          <TurnCard feed={feed} seq={entry.seq} version={version(entry)} reason={entry.reason} />
+          <TurnCard key={loads} feed={feed} seq={entry.seq} version={version(entry)} reason={entry.reason} />
         ) : (
           drawEntry(entry, feed)
         )}
@@ -40,7 +43,7 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
     <Scroller feed={feed} label={paneWords().log} rows={entries} draw={draw} pinned={pinned} fill>
       {underWay && (
         <div class="entry logged" data-kind="turn_end" key={`from ${edge?.seq}`}>
-          <TurnCard feed={feed} seq={newest} version={newest} reason={null} />
+          <TurnCard key={loads} feed={feed} seq={newest} version={newest} reason={null} />
         </div>
       )}
       <Ending feed={feed} empty={!entries.length} />

@@ -1,9 +1,9 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { type Entry, toEntries } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { showSystem } from "../state/settings.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { Keeper } from "../ui/keeper.ts";
 import { words } from "../words/index.ts";

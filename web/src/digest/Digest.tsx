@@ -1,7 +1,6 @@
 import { useComputed, useSignal } from "@preact/signals";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { machine } from "../fleet/machine.ts";
 import { reach } from "../fleet/members.ts";
 import { MachineFilter, Missing } from "../fleet/parts.tsx";
@@ -10,6 +9,7 @@ import { usePointing } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import { tabHidden } from "../state/settings.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";

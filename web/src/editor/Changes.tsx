@@ -3,6 +3,7 @@ import type { Edit } from "../api/types.ts";
 import { FARTHEST_BACK } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf, type Turn } from "../state/focus.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { editorWords } from "../words/editor.ts";
@@ -13,7 +14,6 @@ import { Code } from "./Code.tsx";
 import { FilePath } from "./FilePath.tsx";
 import { loadEdits } from "./load.ts";
 import { diffSheet, type Line } from "./sheet.ts";
-import { useLoaded } from "./useLoaded.ts";
 
 const OPEN_AT_FIRST = 12;
 

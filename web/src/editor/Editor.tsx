@@ -1,4 +1,5 @@
 import { PaneBar } from "../layout/Pane.tsx";
+import { catalog } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -14,6 +15,8 @@ export function Editor({ feed, covered }: { feed: Feed; covered?: boolean }) {
   const id = feed.id.value;
   const view = focus.asked.value;
   const file = focus.shown.value;
+  // The list keeps the edits that it has, which may have been masked by other privacy rules.
+  const loads = catalog.loads.value;
   const pause = () => focus.pause();
   return (
     <>
@@ -30,7 +33,7 @@ export function Editor({ feed, covered }: { feed: Feed; covered?: boolean }) {
           <div class="editor-waiting" />
         ) : view?.kind === "edit" ? (
           <Changes
-            key={`edit ${view.seq}`}
+            key={`edit ${view.seq} ${loads}`}
             feed={feed}
             id={id}
             span={{ since: view.seq, before: view.seq + 1 }}
@@ -38,7 +41,7 @@ export function Editor({ feed, covered }: { feed: Feed; covered?: boolean }) {
           />
         ) : view?.kind === "changes" ? (
           <Changes
-            key={`since ${view.turn?.since}`}
+            key={`since ${view.turn?.since} ${loads}`}
             feed={feed}
             id={id}
             span={view.turn}

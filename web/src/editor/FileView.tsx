@@ -2,6 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { LineCounts } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { editorWords } from "../words/editor.ts";
@@ -10,7 +11,6 @@ import { moment } from "../words/phrases.ts";
 import { Code } from "./Code.tsx";
 import { FilePath } from "./FilePath.tsx";
 import { loadFile, type Shown } from "./load.ts";
-import { useLoaded } from "./useLoaded.ts";
 
 /** An edit that is drawn later than this after it arrived is no longer typed. */
 const FRESH_MS = 3000;
@@ -50,7 +50,7 @@ export function FileView({ feed, id, file, onDisk, covered, children }: Props) {
   );
   const reasons = useRef<unknown[] | null>(null);
   if (!covered || !reasons.current)
-    reasons.current = [id, file, touched?.seq, from, commands, onDisk && focus.requests.value];
+    reasons.current = [id, file, touched?.seq, touched?.path, from, commands, onDisk && focus.requests.value];
   const { value, problem } = useLoaded(
     async () =>
       file

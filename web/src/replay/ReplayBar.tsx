@@ -1,5 +1,5 @@
 import { useEffect, useMemo } from "preact/hooks";
-import { isLive } from "../state/catalog.ts";
+import { catalog, isLive } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { REPLAY_SPEEDS, replaySpeed } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
@@ -18,6 +18,7 @@ export function ReplayBar({ feed }: { feed: Feed }) {
   const t = editorWords();
   const player = playerOf(feed);
   useEffect(() => () => player.stop(), [player]);
+  useEffect(() => catalog.onReload(() => player.reload()), [player]);
   if (player.problem.value)
     return (
       <p class="replay-bar row" role="alert" data-tone="danger">

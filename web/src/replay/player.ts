@@ -38,7 +38,7 @@ export class Player {
     this.feed = feed;
   }
 
-  async start(): Promise<void> {
+  async start({ position = 1, playing = true } = {}): Promise<void> {
     const id = this.feed.id.peek();
     if (!id) return;
     const start = ++this.starts;
@@ -53,17 +53,27 @@ export class Player {
       if (start !== this.starts) return;
       this.events.value = page.events;
       this.partial.value = page.more;
-      this.seek(1);
-      this.play();
+      this.seek(Math.min(position, page.events.length));
+      if (playing) this.play();
     } catch (error) {
       this.problem.value = messageOf(error);
     } finally {
-      this.loading.value = false;
+      if (start === this.starts) this.loading.value = false;
     }
+  }
+
+  /** Fetches the events again, and goes on from the same place. */
+  reload(): void {
+    if (this.feed.replaying.peek()) {
+      const place = { position: this.position.peek(), playing: this.playing.peek() };
+      this.stop();
+      void this.start(place);
+    } else if (this.loading.peek()) void this.start();
   }
 
   stop(): void {
     this.starts += 1;
+    this.loading.value = false;
     this.pause();
     this.tally = undefined;
     if (!this.feed.replaying.peek()) return;

@@ -1,7 +1,7 @@
 import { api } from "../api/client.ts";
 import type { Attention, Call, Question, Session } from "../api/types.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { catalog } from "../state/catalog.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { requestWords } from "../words/requests.ts";
 import { Details } from "./Details.tsx";
 import { ReadOnly } from "./Questions.tsx";
@@ -19,10 +19,7 @@ async function waitingCall(session: string, id: string | null): Promise<Call | u
 /** What a wait asks for according to the log, where the agent has put no request to tailtower. */
 export function Logged({ session, attention }: { session: Session; attention: Attention }) {
   const { kind, tool, detail } = attention;
-  const { value: call } = useLoaded(
-    () => waitingCall(attention.session ?? session.id, attention.call),
-    [catalog.loads.value],
-  );
+  const { value: call } = useLoaded(() => waitingCall(attention.session ?? session.id, attention.call));
   const text = call?.target ?? detail;
   const changes = call?.changes ?? [];
   const questions = kind === "question" ? questionsIn(call) : [];

@@ -1,12 +1,12 @@
 import { effect } from "@preact/signals";
-import { api, failedWith } from "../api/client.ts";
+import { api, failedWith, outOfReach } from "../api/client.ts";
 import type { Request } from "../api/types.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { catalog } from "../state/catalog.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 
 /** A request that is gone is no failure: the stream is about to say so. */
-const fetchRequest = (id: string) =>
-  api.request(id).catch((error) => (failedWith(error, 409) ? null : Promise.reject(error)));
+const isGone = (error: unknown) => failedWith(error, 409) && !outOfReach(error);
+const fetchRequest = (id: string) => api.request(id).catch((error) => (isGone(error) ? null : Promise.reject(error)));
 
 type Early = { coming: Promise<Request | null>; request?: Request | null };
 let early = new Map<string, Early>();
@@ -31,6 +31,6 @@ effect(() => {
 });
 
 export function useRequest(id: string): { request?: Request | null; problem?: string } {
-  const { value, problem } = useLoaded(() => early.get(id)?.coming ?? fetchRequest(id), [catalog.loads.value]);
+  const { value, problem } = useLoaded(() => early.get(id)?.coming ?? fetchRequest(id));
   return { request: early.get(id)?.request ?? value, problem };
 }

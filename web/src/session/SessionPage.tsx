@@ -18,11 +18,8 @@ import { Header } from "./Header.tsx";
 export function SessionPage({ sessionRef }: { sessionRef: string }) {
   const [round, setRound] = useState(0);
   const feed = useMemo(() => new Feed(sessionRef), [sessionRef, round]);
-  useLayoutEffect(() => {
-    // The privacy rules may have changed, and what a machine out of reach once sent cannot be masked anew.
-    const loads = catalog.loads.peek();
-    return catalog.loads.subscribe((count) => count > loads && feed.away.peek() && setRound(round + 1));
-  }, [feed]);
+  // The privacy rules may have changed, and what a machine out of reach once sent cannot be masked anew.
+  useLayoutEffect(() => catalog.onReload(() => feed.away.peek() && setRound(round + 1)), [feed]);
   return <Opened key={round} feed={feed} />;
 }
 

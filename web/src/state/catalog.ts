@@ -53,6 +53,12 @@ class Catalog implements Follower {
     setInterval(checkConfig, CONFIG_CHECK_MS);
   }
 
+  /** Calls the listener whenever `loads` rises, since what it holds may no longer be fit to show. */
+  onReload(listener: () => void): () => void {
+    const before = this.loads.peek();
+    return this.loads.subscribe((count) => count > before && listener());
+  }
+
   checkInfo(): void {
     void this.about.load();
   }

@@ -1,6 +1,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { PaneBar } from "../layout/Pane.tsx";
+import { catalog } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { showHidden } from "../state/settings.ts";
@@ -22,6 +23,7 @@ export function Tree({ feed }: { feed: Feed }) {
   const rows = listing.rows.value;
   useEffect(listing.loadNew, [rows]);
   useEffect(listing.loadTouched, [files]);
+  useEffect(() => catalog.onReload(listing.reload), [listing]);
   const away = feed.away.value;
   // On the return of its machine.
   useEffect(() => (away ? () => feed.stopped || listing.refresh() : undefined), [away]);

@@ -129,6 +129,12 @@ export function listingOf(feed: Feed) {
     refresh(): void {
       for (const ref of openRefs()) if ((folders.peek().get(ref)?.length ?? 0) <= LARGEST_REFRESHED) void load(ref);
     },
+    /** Lists every open folder again, whatever its size, and forgets the others. */
+    reload(): void {
+      const open = new Set(openRefs());
+      folders.value = new Map([...folders.peek()].filter(([ref]) => open.has(ref)));
+      for (const ref of open) void load(ref);
+    },
     /** Opens the way to a file again, if a person had closed it. */
     reveal(ref: string): void {
       const way = marks.peek().files.get(ref)?.folders ?? [];

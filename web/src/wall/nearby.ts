@@ -1,9 +1,9 @@
 import { useMemo } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { useLoaded } from "../editor/useLoaded.ts";
 import { isUnreachable } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
+import { useLoaded } from "../state/useLoaded.ts";
 import { words } from "../words/index.ts";
 import { inPlay } from "./active.ts";
 import { steady } from "./steady.ts";
