@@ -1,5 +1,5 @@
 import type { Signal } from "@preact/signals";
-import { rememberedNumber } from "../state/settings.ts";
+import { rememberedNumber } from "../state/remembered.ts";
 
 const kept = new Map<string, Signal<number>>();
 

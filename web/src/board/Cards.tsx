@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../api/types.ts";
 import { withHost } from "../fleet/members.ts";
-import { usePointing } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
+import { usePointing } from "../ui/usePointing.ts";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { shellWords } from "../words/shell.ts";

@@ -1,5 +1,5 @@
 import { useRef } from "preact/hooks";
-import { usePointing } from "../picker/Picker.tsx";
+import { usePointing } from "../ui/usePointing.ts";
 
 /**
  * Under a pointer or a finger, items keep their order and their room. One that goes leaves a gap, and a new one joins

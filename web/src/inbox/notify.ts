@@ -2,8 +2,9 @@ import { effect } from "@preact/signals";
 import type { Attention, Session } from "../api/types.ts";
 import { hostName } from "../fleet/members.ts";
 import { catalog } from "../state/catalog.ts";
+import { rememberedSwitch } from "../state/remembered.ts";
 import { navigate } from "../state/route.ts";
-import { rememberedSwitch, tabHidden } from "../state/settings.ts";
+import { tabHidden } from "../state/settings.ts";
 import { serviceWorker } from "../webapp/install.ts";
 import { words } from "../words/index.ts";
 

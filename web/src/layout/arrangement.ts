@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import { remembered, rememberedNumber } from "../state/settings.ts";
+import { remembered, rememberedNumber } from "../state/remembered.ts";
 import type { PaneName } from "./Pane.tsx";
 
 const windowWidth = signal(innerWidth);

@@ -9,7 +9,10 @@ import { CommandButton } from "../shell/commands.tsx";
 import { catalog } from "../state/catalog.ts";
 import { showEmpty } from "../state/settings.ts";
 import { Icon } from "../ui/Icon.tsx";
+import { IndexingProgress } from "../ui/IndexingProgress.tsx";
+import { moveFocus } from "../ui/keys.ts";
 import { Switch } from "../ui/Switch.tsx";
+import { usePointing } from "../ui/usePointing.ts";
 import { words } from "../words/index.ts";
 import { type Line, matching, toLines } from "./lines.ts";
 import { SessionRow, SubagentRow } from "./rows.tsx";
@@ -18,8 +21,6 @@ import "./rail.css";
 
 const FIRST_ROWS = 50;
 const NEAR_END_PX = 600;
-/** A pointer that has been left lying on the list must not hide a session that needs you. */
-const POINTER_AT_REST_MS = 10_000;
 
 export function Picker({ open }: { open: string | null }) {
   const t = words();
@@ -134,36 +135,4 @@ function useOpenRowInView(open: string | null) {
     list.current.scrollTop += above < 0 ? above : Math.max(below, 0);
   }, [open, loaded]);
   return list;
-}
-
-export function usePointing() {
-  const [pointing, setPointing] = useState(false);
-  const timer = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
-  const point = () => {
-    setPointing(true);
-    clearTimeout(timer.current);
-    timer.current = setTimeout(() => setPointing(false), POINTER_AT_REST_MS);
-  };
-  // A finger leaves each time that it lifts, and is about to come down again.
-  const leave = ({ pointerType }: PointerEvent) => pointerType === "mouse" && setPointing(false);
-  return [pointing, { onPointerMove: point, onPointerDown: point, onPointerLeave: leave }] as const;
-}
-
-export function moveFocus(event: KeyboardEvent) {
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step || event.isComposing) return;
-  const stops = [...(event.currentTarget as HTMLElement).querySelectorAll<HTMLElement>("input, a")];
-  stops[stops.indexOf(event.target as HTMLElement) + step]?.focus();
-  event.preventDefault();
-}
-
-export function IndexingProgress() {
-  const indexing = catalog.indexing.value;
-  if (!indexing) return null;
-  return (
-    <label class="indexing aside" title={words().partialTotals}>
-      <span>{words().indexing(indexing.logs_done, indexing.logs_total)}</span>
-      <progress value={indexing.bytes_done} max={indexing.bytes_total || 1} />
-    </label>
-  );
 }

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
-import { rememberedText } from "../state/settings.ts";
+import { rememberedText } from "../state/remembered.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { requestWords } from "../words/requests.ts";
 import { Body } from "./Body.tsx";

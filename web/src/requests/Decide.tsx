@@ -5,7 +5,7 @@ import { OnHost } from "../fleet/parts.tsx";
 import { lock, obstacleWords } from "../steering/act.ts";
 import { Locked } from "../steering/Locked.tsx";
 import { Icon } from "../ui/Icon.tsx";
-import { choosingCandidate } from "../ui/OneLineForm.tsx";
+import { choosingCandidate } from "../ui/keys.ts";
 import { useBriefly } from "../ui/useBriefly.ts";
 import { requestWords } from "../words/requests.ts";
 import type { Draft } from "./decisions.ts";

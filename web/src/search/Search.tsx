@@ -4,13 +4,14 @@ import type { SearchKind } from "../api/types.ts";
 import { chooseMachine, machine } from "../fleet/machine.ts";
 import { reach } from "../fleet/members.ts";
 import { Missing } from "../fleet/parts.tsx";
-import { IndexingProgress } from "../picker/Picker.tsx";
 import { catalog } from "../state/catalog.ts";
 import { faultOf, periodOf } from "../state/period.ts";
 import { amended, navigate, routedQuery } from "../state/route.ts";
 import { useAnswer } from "../state/useAnswer.ts";
 import { AgentAndProject, type Amend, Days, Filter } from "../ui/Filters.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { IndexingProgress } from "../ui/IndexingProgress.tsx";
+import { choosingCandidate } from "../ui/keys.ts";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { searchWords } from "../words/search.ts";
@@ -172,7 +173,7 @@ function QueryField({ text, enter }: { text: string; enter: (deep: boolean) => v
         onCompositionEnd={commit}
         onKeyDown={(event) => {
           // Safari ends a composition before the Enter that ends it, which then has this code.
-          if (event.key === "Enter" && !event.isComposing && event.keyCode !== 229) enter(event.shiftKey);
+          if (event.key === "Enter" && !choosingCandidate(event)) enter(event.shiftKey);
         }}
       />
     </label>

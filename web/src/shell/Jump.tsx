@@ -15,6 +15,7 @@ import { useAnswer } from "../state/useAnswer.ts";
 import { StateMark, TierChip } from "../ui/badges.tsx";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Icon } from "../ui/Icon.tsx";
+import { choosingCandidate } from "../ui/keys.ts";
 import { words } from "../words/index.ts";
 import { relativeTo } from "../words/phrases.ts";
 import { shellWords } from "../words/shell.ts";
@@ -170,8 +171,7 @@ export function Jump({ close }: { close: () => void }) {
   const onKeyDown = (event: KeyboardEvent) => {
     // Keys can come faster than the list is drawn.
     const { targets, current } = list();
-    // Safari ends a composition before the Enter that ends it, which then has this code.
-    if (event.isComposing || event.keyCode === 229 || !current) return;
+    if (choosingCandidate(event) || !current) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) pick(targets.at((targets.indexOf(current) + step) % targets.length)?.id ?? null);
     else if (event.key === "Enter") go((event.shiftKey && targets.find(({ id }) => id === EVERYTHING)) || current);

@@ -1,7 +1,7 @@
 import type { ComponentChildren, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../ui/Icon.tsx";
-import { choosingCandidate } from "../ui/OneLineForm.tsx";
+import { choosingCandidate } from "../ui/keys.ts";
 import { steeringWords } from "../words/steering.ts";
 import { obstacleWords } from "./act.ts";
 import type { Draft } from "./draft.ts";

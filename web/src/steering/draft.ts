@@ -1,6 +1,6 @@
 import { type Signal, signal } from "@preact/signals";
 import { messageOf } from "../api/client.ts";
-import { rememberedText } from "../state/settings.ts";
+import { rememberedText } from "../state/remembered.ts";
 import { obstacleWords, whyFailed } from "./act.ts";
 import { type Attachment, readImages } from "./images.ts";
 

@@ -1,7 +1,7 @@
 import { effect, type Signal, signal } from "@preact/signals";
 import type { Receipt } from "../api/types.ts";
+import { rememberedText } from "../state/remembered.ts";
 import { navigate, sessionPath } from "../state/route.ts";
-import { rememberedText } from "../state/settings.ts";
 import { act } from "./act.ts";
 import { attempt } from "./attempt.ts";
 import { Draft, perSession } from "./draft.ts";

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { choosingCandidate } from "./keys.ts";
 
 interface Props {
   label: string;
@@ -11,9 +12,6 @@ interface Props {
   onCancel?: () => void;
   children?: ComponentChildren;
 }
-
-/** Safari ends a composition before the key event, and leaves only key code 229 to tell. */
-export const choosingCandidate = (event: KeyboardEvent) => event.isComposing || event.keyCode === 229;
 
 /** A focused field with a button. Keys that belong to an input method neither submit nor cancel it. */
 export function OneLineForm({ label, action, initial, secret, maxLength, onSubmit, onCancel, children }: Props) {

@@ -1,4 +1,4 @@
-import { remembered, rememberedSwitch } from "../state/settings.ts";
+import { remembered, rememberedSwitch } from "../state/remembered.ts";
 
 export const LAYOUTS = ["focus", "split"] as const;
 export const PLACEMENTS = ["captions", "side", "console"] as const;
