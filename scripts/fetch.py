@@ -6,12 +6,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 WEB = ROOT / "web"
+AT_ONCE = 3
 
 
 class Release(NamedTuple):
@@ -135,6 +137,6 @@ def fetch_page_tools() -> None:
 
 
 def fetch_all() -> None:
-    for release in RELEASES:
-        fetch_release(release)
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        list(pool.map(fetch_release, RELEASES))
     fetch_page_tools()
