@@ -122,13 +122,20 @@ class Approvals:
             except TimeoutError:
                 raise NoAnswerError from None
 
+        async def decline() -> None:
+            await (reply(answers={}) if request.kind == "question" else reply(decision="decline"))
+
         async def reject(reason: str) -> None:
             # A decision has no room for a reason. Sent after it, the reason would miss the model's next step.
             if reason:
                 said = threads.input_of(f"I rejected that request. My reason: {reason}")
                 place = {"threadId": given["threadId"], "expectedTurnId": given.get("turnId")}
-                await self._rpc.call("turn/steer", object, input=said, **place)
-            await (reply(answers={}) if request.kind == "question" else reply(decision="decline"))
+                try:
+                    await self._rpc.call("turn/steer", object, input=said, **place)
+                except TailtowerError as error:
+                    await decline()
+                    raise TailtowerError(f"it was rejected, but the reason was not sent: {error}") from None
+            await decline()
 
         async def answer(words: list[list[str]]) -> None:
             pairs = zip(objects_at(given, "questions"), words, strict=True)
