@@ -9,10 +9,12 @@ import pytest
 
 from tailtower.config.schema import Agent, AgentPreset, Config
 from tailtower.config.secrets import secret_values
+from tailtower.control.driver import Ground
 from tailtower.control.owned import details, forms
 from tailtower.control.owned.agents import agents_of
 from tailtower.control.owned.memory import Past
 from tailtower.control.owned.resuming import resumption
+from tailtower.control.tmux.run import startable
 from tailtower.model.actions import Answer, Picked
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.events import Tier
@@ -112,3 +114,18 @@ def test_a_form_of_several_fields():
     assert content("2") == {"store_note": "Cards", "extras": ["logs", "tests"], "copies": 2, "sure": False}
     with pytest.raises(BadRequestError, match="integer"):
         content("two")
+
+
+@pytest.mark.parametrize("typed", ["nan", "inf", "1e999", "many"])
+def test_a_number_that_json_cannot_hold_is_refused(typed):
+    fields = forms.fields_of({"requestedSchema": {"properties": {"size": {"type": "number"}}}})
+    with pytest.raises(BadRequestError, match="type number"):
+        forms.content_of(fields, Answer(session="s", request="r", answers=(Picked(text=typed),)))
+
+
+@pytest.mark.parametrize("wanted", ["edits", "acceptEdits", "ACCEPTEDITS"])
+def test_the_preset_that_is_offered_for_tmux_is_the_one_that_a_run_takes(wanted):
+    sources = {"claude": source_type("claude")(Surroundings.real())}
+    tower = SimpleNamespace(catalog=SimpleNamespace(sources=sources))
+    config = Config(agents={"claude": Agent(preset=wanted)})
+    assert [one.preset for one in startable(Ground(tower, None, lambda: config, True))] == ["acceptEdits"]

@@ -3,17 +3,18 @@
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
-from tailtower.model.actions import Answer, Approve, Decision
+from tailtower.model.actions import Answer, Approve, Decision, Reject
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.requests import Question, Request
 from tailtower.model.session import Attention, Via
 from tailtower.model.steering import Channel
 from tailtower.tower.tower import Tower
 
+T = TypeVar("T")
 Decide = Callable[[Decision], Awaitable[None]]
 """Hands a checked decision to the agent. The request is off the desk by then, even if this raises."""
 
@@ -77,6 +78,19 @@ class Desk:
     def _show(self, session: str) -> None:
         first = next(iter(self.of(session)), None)
         self._tower.set_wait(session, _attention(first) if first else None)
+
+
+def reply_to(
+    decision: Decision,
+    request: Request,
+    approve: Callable[[], T],
+    reject: Callable[[str], T],
+    answer: Callable[[list[list[str]]], T],
+) -> T:
+    """Calls the one of an agent's three ways to reply that the decision names."""
+    if isinstance(decision, Answer):
+        return answer(words_of(decision, request))
+    return reject(decision.reason.strip()) if isinstance(decision, Reject) else approve()
 
 
 def words_of(answer: Answer, request: Request) -> list[list[str]]:

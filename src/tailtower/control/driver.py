@@ -41,9 +41,13 @@ class Driver(ABC):
     def describe(self, session: Session, steering: Steering) -> None:  # noqa: B027
         """Adds what it knows. After a change of that, a driver calls `tower.announce`."""
 
+    def holds(self, session: Session) -> bool:
+        """Whether it keeps unsent messages for the session."""
+        return False
+
     @abstractmethod
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
-        """An action that it has just offered. `discard` goes to the driver that offers `send`."""
+        """An action that it has just offered. `discard` goes to each that `holds`, else where `send` would."""
 
     async def run(self) -> None:  # noqa: B027
         """Listens for requests while a server allows control, until cancelled."""

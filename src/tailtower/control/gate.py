@@ -154,8 +154,10 @@ class Gate:
             raise BadRequestError("the question is empty")
         self._tower.review([action.session])
         session = await self._tower.get(action.session)
-        if isinstance(action, Discard) and self.owned.holds(session):
-            return await self.owned.perform(action, session)
+        if isinstance(action, Discard) and (holders := [one for one in self._drivers if one.holds(session)]):
+            for holder in holders:
+                await holder.perform(action, session)
+            return Receipt(session=session.id)
         verb = "send" if isinstance(action, Discard) else cast(Verb, action.type)
         driver = self._driver(session, verb)
         if verb in _REVIVING and session.pid is None and session.cwd:

@@ -1,9 +1,10 @@
-"""What an agent's log has gained since a key was pressed."""
+"""What an agent's log has gained since a message was sent or a key was pressed."""
 
+import re
 import time
+import unicodedata
 from typing import Literal
 
-from tailtower.control.tmux.text import letters
 from tailtower.model.errors import TailtowerError
 from tailtower.model.events import Call, Event, Notice, Prompt
 from tailtower.sources.processes import CLOCK_SLACK_SECONDS
@@ -44,3 +45,9 @@ class Trail:
         queued = entry.summary.facts.queued if entry else []
         now, before = (sum(wanted in letters(one) for one in queue) for queue in (queued, self._queued))
         return "queued" if now > before else None
+
+
+def letters(text: str) -> str:
+    """What neither a screen nor a log changes of a text."""
+    text = unicodedata.normalize("NFKC", text)
+    return re.sub(r"[\W_]", "", text) or re.sub(r"[\s\ufe0f\u200d]", "", text)

@@ -4,19 +4,20 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from functools import partial
 
-from tailtower.control.desk import words_of
+from tailtower.control.desk import reply_to
 from tailtower.control.driver import Driver, Offers
-from tailtower.model.actions import Answer, Decision, Receipt, Reject, Send, SessionAction, Stop
+from tailtower.control.trail import Trail
+from tailtower.model.actions import Decision, Delivery, Receipt, Send, SessionAction, Stop
 from tailtower.model.errors import ObstacleError, TailtowerError
-from tailtower.model.events import Prompt
 from tailtower.model.session import Session
 from tailtower.model.steering import Steering
-from tailtower.sources.recipes.remote import Pending, RemoteRecipe
+from tailtower.sources.recipes.remote import Pending, Remote, RemoteRecipe
 
 LOOK_SECONDS, RETRY_SECONDS = 0.5, 2
-LOGGED_SECONDS = 8
+LOGGED_SECONDS, LOG_LOOK_SECONDS = 8, 0.05
 # A log may clip a long message.
 COMPARED_TEXT = 200
 logger = logging.getLogger(__name__)
@@ -37,22 +38,12 @@ class DaemonDriver(Driver):
             steering.takes_images = True
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
-        if not isinstance(action, Send | Stop):
-            return Receipt(session=session.id)  # Nothing is held here, so nothing is to discard.
-        recipe, address = self._recipe(session.id), self._address(session.id)
-        if not address:
-            raise ObstacleError("not_running")
-        if isinstance(action, Send) and action.as_command and action.text.lstrip().startswith(recipe.commands):
-            raise ObstacleError("unsupported", "this agent runs commands only from its own terminal")
-        first = self.ground.tower.index.entries[session.id].summary.next_seq
-        async with recipe.connect(address) as remote:
-            if isinstance(action, Stop):
+        if isinstance(action, Send):
+            return Receipt(session=session.id, outcome=await self._send(action, session))
+        if isinstance(action, Stop):
+            async with self._connect(session.id) as remote:
                 await remote.stop(session.native_id)
-                return Receipt(session=session.id)
-            if await remote.send(session.native_id, action.text, action.images):
-                return Receipt(session=session.id, outcome="queued")
-        logged = await self._is_logged(session.id, action.text, first)
-        return Receipt(session=session.id, outcome="delivered" if logged else "unconfirmed")
+        return Receipt(session=session.id)
 
     async def run(self) -> None:
         """It holds one connection to each daemon that runs a live session."""
@@ -66,34 +57,42 @@ class DaemonDriver(Driver):
                     watches.pop(address).cancel()
                 await asyncio.sleep(LOOK_SECONDS)
 
+    async def _send(self, action: Send, session: Session) -> Delivery:
+        if action.as_command and action.text.lstrip().startswith(self._recipe(session.id).commands):
+            raise ObstacleError("unsupported", "this agent runs commands only from its own terminal")
+        trail = Trail(self.ground.tower, session.id)
+        async with self._connect(session.id) as remote:
+            if await remote.send(session.native_id, action.text, action.images):
+                return "queued"
+        deadline = time.monotonic() + LOGGED_SECONDS
+        while time.monotonic() < deadline:
+            if fate := await trail.fate(action.text.strip()[:COMPARED_TEXT]):
+                return fate
+            await asyncio.sleep(LOG_LOOK_SECONDS)
+        return "unconfirmed"
+
     async def _watch(self, recipe: RemoteRecipe, address: str) -> None:
-        told = None
+        last_warning = None
         while True:
             try:
                 async with recipe.connect(address) as remote:
                     await remote.watch(self._show)
             except TailtowerError as error:
-                if told != (told := str(error)):
+                if str(error) != last_warning:
                     logger.warning("%s", error)
+                last_warning = str(error)
             await asyncio.sleep(RETRY_SECONDS)
 
     def _show(self, pending: Pending) -> Callable[[], None]:
         async def decide(decision: Decision) -> None:
-            if isinstance(decision, Answer):
-                await pending.answer(words_of(decision, pending.request))
-            else:
-                await (pending.reject(decision.reason.strip()) if isinstance(decision, Reject) else pending.approve())
+            await reply_to(decision, pending.request, pending.approve, pending.reject, pending.answer)
 
         return partial(self.ground.desk.withdraw, self.ground.desk.open(pending.request, decide))
 
-    async def _is_logged(self, session: str, text: str, first: int) -> bool:
-        deadline, wanted = time.monotonic() + LOGGED_SECONDS, text.strip()[:COMPARED_TEXT]
-        while time.monotonic() < deadline:
-            events = (await self.ground.tower.events(session, 100)).events
-            if any(isinstance(one, Prompt) and one.seq >= first and wanted in one.text for one in events):
-                return True
-            await asyncio.sleep(0.05)
-        return False
+    def _connect(self, session: str) -> AbstractAsyncContextManager[Remote]:
+        if not (address := self._address(session)):
+            raise ObstacleError("not_running")
+        return self._recipe(session).connect(address)
 
     def _address(self, session: str) -> str | None:
         signal = self.ground.tower.signals.by_id.get(session)

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 import msgspec
 
-from tailtower.control.desk import words_of
+from tailtower.control.desk import reply_to
 from tailtower.control.driver import Ground
-from tailtower.model.actions import Answer, Decision, Reject
+from tailtower.model.actions import Decision
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.evidence import Signal
 from tailtower.sources.parsing import parse
@@ -111,10 +111,7 @@ class Visit:
         self._tower.review([self._session])
         if self._last_word.done() or not self._stands():
             raise ObstacleError("request_gone")
-        if isinstance(decision, Answer):
-            output = asking.answer(words_of(decision, asking.request))
-        else:
-            output = asking.reject(decision.reason.strip()) if isinstance(decision, Reject) else asking.approve()
+        output = reply_to(decision, asking.request, asking.approve, asking.reject, asking.answer)
         self._decided = True
         self._writer.write(msgspec.json.encode(output) + b"\n")
         if not await self._hook_left(TAKEN_SECONDS):

@@ -1,5 +1,6 @@
 """An ACP form as questions, and their answers as the form's content."""
 
+import math
 from typing import Any, NamedTuple
 
 from tailtower.control.owned.connection import Json
@@ -51,11 +52,19 @@ def content_of(fields: list[Field], answer: Answer) -> Json:
             values = [field.values[place] for place in picked.options]
             content[field.key] = values if field.question.many else values[0]
         if field.own_words and (text := picked.text.strip()):
-            try:
-                content[field.own_words] = text if field.values else _NUMBERS.get(field.type, str)(text)
-            except ValueError:
-                raise BadRequestError(f"that question takes a value of the type {field.type}") from None
+            content[field.own_words] = text if field.values else _typed(text, field.type)
     return content
+
+
+def _typed(text: str, kind: str) -> object:
+    try:
+        value = _NUMBERS.get(kind, str)(text)
+    except ValueError:
+        value = math.nan
+    # JSON has no such numbers, so the agent could not read the answer.
+    if isinstance(value, float) and not math.isfinite(value):
+        raise BadRequestError(f"that question takes a value of the type {kind}")
+    return value
 
 
 def _choices(field: Json) -> list[tuple[Any, Option]]:

@@ -13,8 +13,8 @@ from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.noticeboard import Noticeboard
 from tailtower.control.tmux.outbox import Outbox
 from tailtower.control.tmux.seat import Seat
-from tailtower.control.tmux.trail import Trail
 from tailtower.control.tmux.view import Asking, View
+from tailtower.control.trail import Trail
 from tailtower.model.actions import Approve, Decision, Reject, Send
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.events import PermissionChange, Result

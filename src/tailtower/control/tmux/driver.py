@@ -65,11 +65,13 @@ class TmuxDriver(Driver):
     def describe(self, session: Session, steering: Steering) -> None:
         if held := self._notices.held.get(session.id):
             steering.held, steering.held_by = steering.held + held.texts, held.by
-        steering.held_by = self._notices.held_by.get(session.id, steering.held_by)
         if alert := self._notices.alerts.get(session.id):
             steering.alert, steering.alerted = alert
         if session.pid and session.pane and (pane := pane_of(session.pid)):
             steering.attach = client.attach_command(pane)
+
+    def holds(self, session: Session) -> bool:
+        return session.id in self._notices.held
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:
         if isinstance(action, Send | Discard):

@@ -24,7 +24,6 @@ class Alert(NamedTuple):
 class Noticeboard:
     def __init__(self, tower: Tower) -> None:
         self.held: dict[str, Held] = {}
-        self.held_by: dict[str, Obstacle] = {}
         self.alerts: dict[str, Alert] = {}
         self._tower = tower
         self._tasks: set[asyncio.Task[Any]] = set()

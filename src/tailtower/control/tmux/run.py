@@ -1,5 +1,6 @@
 """Starts a new session in tmux."""
 
+import contextlib
 import shlex
 import uuid
 from pathlib import Path
@@ -8,11 +9,12 @@ from tailtower.control.driver import Ground
 from tailtower.control.narrowing import environment_in
 from tailtower.control.tmux.opening import Program, filled, open_session
 from tailtower.control.tmux.text import typable
-from tailtower.control.tmux.trail import Trail
 from tailtower.control.tmux.view import View
+from tailtower.control.trail import Trail
 from tailtower.model.actions import Receipt, Run
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.model.steering import Choice, Startable
+from tailtower.sources.recipes.acp import Preset
 
 # Linux allows one argument 128 KiB.
 LONGEST_PROMPT_BYTES = 100_000
@@ -39,9 +41,16 @@ def _startable(program: Program) -> Startable:
         command=shlex.join(command) if command else None,
         install=None if command or program.settings.terminal else program.recipe.install,
         presets=[Choice(one.id, one.label, one.tier) for one in presets],
-        preset=next((one.id for one in presets if one.id == program.settings.preset), presets[0].id),
+        preset=_usual(program, presets).id,
         model=program.settings.model,
     )
+
+
+def _usual(program: Program, presets: list[Preset]) -> Preset:
+    with contextlib.suppress(BadRequestError):  # A run says what is wrong with the setting.
+        if (configured := program.agent.preset(None)) in presets:
+            return configured
+    return presets[0]
 
 
 async def run(ground: Ground, program: Program, action: Run, folder: Path) -> Receipt:

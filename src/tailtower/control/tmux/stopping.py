@@ -7,7 +7,7 @@ from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.seat import Seat
 from tailtower.control.tmux.standing import in_turn
 from tailtower.control.tmux.text import is_shown
-from tailtower.control.tmux.trail import Trail
+from tailtower.control.trail import Trail
 from tailtower.model.actions import Delivery
 from tailtower.model.errors import ObstacleError
 from tailtower.model.events import Prompt, TurnEnd

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from tailtower.control.trail import letters
 from tailtower.model.errors import BadRequestError, ObstacleError
 from tailtower.sources.recipes.terminal import Terminal
 
@@ -32,12 +33,6 @@ def pastes(text: str, longest: int | None) -> list[str]:
         return [text]
     pieces = re.findall(rf".{{1,{longest}}}\n?|\n", text)
     return pieces if len(pieces) <= MOST_PASTES else [text]
-
-
-def letters(text: str) -> str:
-    """What neither a screen nor a log changes of a text."""
-    text = unicodedata.normalize("NFKC", text)
-    return re.sub(r"[\W_]", "", text) or re.sub(r"[\s\ufe0f\u200d]", "", text)
 
 
 def is_shown(text: str, box: str) -> bool:

@@ -8,9 +8,9 @@ from tailtower.control.tmux import client
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.seat import Seat
 from tailtower.control.tmux.standing import in_turn
-from tailtower.control.tmux.text import is_shown, letters, pastes, typable
-from tailtower.control.tmux.trail import Trail
+from tailtower.control.tmux.text import is_shown, pastes, typable
 from tailtower.control.tmux.view import View
+from tailtower.control.trail import Trail, letters
 from tailtower.model.actions import Delivery
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.steering import Obstacle
