@@ -1,21 +1,19 @@
 """Keeps each configured platform connected, and knows how its link stands."""
 
 import asyncio
-import contextlib
 import hashlib
 import logging
 import random
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from pkgutil import resolve_name
 from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from filelock import FileLock, Timeout
 from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgainError
-from tailtower.config.locks import run_lock
+from tailtower.config.locks import holding, run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
 from tailtower.model.errors import OwnWords, Quoting
@@ -111,7 +109,7 @@ class Links:
         self, name: str, work: Callable[[bool], Coroutine[None, None, None]], waiting: Callable[[str], None]
     ) -> None:
         """Runs `work` while no other tailtower does, of this user or of the fleet. See `Sharing.share`."""
-        async with sole_use(name, lambda: waiting("another tailtower holds this bot")):
+        async with holding(run_lock(name), TAKE_OVER_SECONDS, lambda: waiting("another tailtower holds this bot")):
             await (self._sharing.share(name, work, waiting) if self._sharing else work(False))
 
     async def _hold(self, platform: ChatPlatform, settings: Chat) -> None:
@@ -168,24 +166,3 @@ class Links:
                 platform, state, old.since if old and old.state == state else time.time(), problem
             )
             self._changed()
-
-
-@contextlib.asynccontextmanager
-async def sole_use(name: str, waiting: Callable[[], None] = lambda: None) -> AsyncIterator[None]:
-    """Waits until no other tailtower of this user has it."""
-    lock = run_lock(name)
-    while not _take(lock):
-        waiting()
-        await asyncio.sleep(TAKE_OVER_SECONDS)
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _take(lock: FileLock) -> bool:
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return False
-    return True
