@@ -1,7 +1,6 @@
 """Answering what an agent asks. Only a server holds requests, and only its control token decides them."""
 
 import sys
-from collections.abc import Iterator
 
 import msgspec
 
@@ -14,7 +13,21 @@ from tailtower.config.file import load_config
 from tailtower.model.actions import Answer, Approve, Decision, Picked, Receipt, Reject
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
 from tailtower.model.plain import MASK, exact, plain_line
-from tailtower.model.requests import Question, Request
+from tailtower.model.request_parts import PartKind, parts_of
+from tailtower.model.requests import Request
+
+HEADINGS: dict[PartKind, str] = {
+    "command": "Command",
+    "cwd": "In",
+    "paths": "Path",
+    "edit": "Edit",
+    "create": "Create",
+    "delete": "Delete",
+    "input": "Input",
+    "plan": "Plan",
+    "one_answer": "Question",
+    "many_answers": "Question",
+}
 
 
 async def approve(ref: SessionRef, /, *, request: str | None = None) -> None:
@@ -103,26 +116,8 @@ def _decide(server: Client, decision: Decision, done: str) -> None:
 
 
 def _show(request: Request) -> None:
-    for heading, text in _parts(request):
+    parts = [(HEADINGS[part.kind], part.text) for part in parts_of(request)]
+    for heading, text in [*parts, ("Tool", request.tool), ("In the agent's words", request.title)]:
         if text:
             # The bar keeps an agent's text from passing for these headings.
             print(heading, *(f"  │ {line}" for line in exact(text).split("\n")), sep="\n", file=sys.stderr)
-
-
-def _parts(request: Request) -> Iterator[tuple[str, str | None]]:
-    yield "Command", request.command
-    yield "In", request.cwd
-    yield from (("Path", path) for path in request.paths)
-    yield from (
-        (change.op.capitalize(), f"{change.path}\n{change.diff or ''}".rstrip("\n")) for change in request.changes
-    )
-    yield "Input", msgspec.json.format(msgspec.json.encode(request.input)).decode() if request.input else None
-    yield "Plan", request.plan
-    yield from (("Question", _asked(question)) for question in request.questions)
-    yield "Tool", request.tool
-    yield "In the agent's words", request.title
-
-
-def _asked(question: Question) -> str:
-    options = (" — ".join(filter(None, (option.label, option.description))) for option in question.options)
-    return "\n".join([question.text, *(f"{number}. {option}" for number, option in enumerate(options, 1))])
