@@ -164,6 +164,11 @@ class Session(Struct, kw_only=True):
         return short_id(self.native_id)
 
     @property
+    def in_turn(self) -> bool:
+        """A wait for credit or a sign-in comes after its turn has ended."""
+        return self.state in ("working", "needs_you") and self.reason != "provider_fault"
+
+    @property
     def short_ref(self) -> str:
         """With its machine, if that is another."""
         return hosted(self.short_id, self.host) if self.host else self.short_id

@@ -17,7 +17,7 @@ from tailtower.chat.notify.letters import Letters
 from tailtower.chat.notify.recipients import Recipient
 from tailtower.chat.office import Office
 from tailtower.history.notices.docket import FRESH_SECONDS, Docket
-from tailtower.history.notices.news import News, is_at_work
+from tailtower.history.notices.news import News
 from tailtower.history.notices.rules import Rules
 from tailtower.model.errors import BadRequestError, NotFoundError, TailtowerError
 from tailtower.model.session import Session, SessionQuery
@@ -73,7 +73,7 @@ class Courier:
         async with contextlib.aclosing(await self._office.sessions.subscribe([])) as updates:
             async for _, update in updates:
                 match update:
-                    case SessionChanged(session) if is_at_work(session) and not self._docket.follows(session.id):
+                    case SessionChanged(session) if session.in_turn and not self._docket.follows(session.id):
                         await self._look_again(session.id)  # It may be shown as cached, until its log is read.
                     case SessionChanged(session):
                         self._observe(session)

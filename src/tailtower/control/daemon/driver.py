@@ -29,9 +29,8 @@ class DaemonDriver(Driver):
     def offers(self, session: Session) -> Offers:
         if not self._address(session.id):
             return {}
-        at_work = session.state == "working" or session.reason in ("waiting", "subagent_waiting")
         # The daemon would go on holding a session whose terminal a takeover had ended.
-        return {"send": None, "stop": None if at_work else "no_turn", "takeover": "in_terminal"}
+        return {"send": None, "stop": None if session.in_turn else "no_turn", "takeover": "in_terminal"}
 
     def describe(self, session: Session, steering: Steering) -> None:
         if steering.channel == self.channel:

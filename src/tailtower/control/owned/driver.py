@@ -154,8 +154,7 @@ class OwnedDriver(Driver):
         signal = self.ground.tower.signals.by_id.get(session.id)
         if session.pid or (signal and signal.alive) or (self._sessions and self._find(session.id)):
             return "still_running"
-        unseen = session.state in ("working", "needs_you") and session.reason != "provider_fault"
-        return "unsure_process" if unseen or (signal and signal.alive is None) else None
+        return "unsure_process" if session.in_turn or (signal and signal.alive is None) else None
 
 
 def _offers(owned: "OwnedSession") -> Offers:

@@ -15,7 +15,7 @@ from tailtower.control.driver import Driver, Ground, Offers
 from tailtower.control.owned.driver import OwnedDriver
 from tailtower.control.tmux import client
 from tailtower.control.tmux.noticeboard import Noticeboard
-from tailtower.control.tmux.standing import in_turn, is_headless, is_unseen
+from tailtower.control.tmux.standing import is_headless, is_unseen
 from tailtower.model.actions import Discard, End, Receipt, Run, Send, SessionAction, Start, Stop, Takeover
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
@@ -56,7 +56,7 @@ class TmuxDriver(Driver):
             return {"takeover": "unsure_process" if is_unseen(self.ground.tower, session) else None} if movable else {}
         offers: dict[Verb, Obstacle | None] = {"end": None}
         if self._recipe(session):
-            stop: Obstacle | None = None if in_turn(session) else "no_turn"
+            stop: Obstacle | None = None if session.in_turn else "no_turn"
             return offers | {"send": None, "screen": None, "stop": stop, "takeover": "in_terminal"}
         if movable:
             offers |= {"takeover": None, "send": "no_terminal", "stop": "no_terminal", "screen": "no_terminal"}

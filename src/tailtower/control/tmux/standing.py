@@ -7,13 +7,8 @@ from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 
 
-def in_turn(session: Session) -> bool:
-    """A wait for credit or a sign-in comes after its turn has ended."""
-    return session.state in ("working", "needs_you") and session.reason != "provider_fault"
-
-
 def is_busy(session: Session) -> bool:
-    return in_turn(session) or session.reason == "background_job"
+    return session.in_turn or session.reason == "background_job"
 
 
 def is_unseen(tower: Tower, session: Session) -> bool:
@@ -22,7 +17,7 @@ def is_unseen(tower: Tower, session: Session) -> bool:
         return False
     signal = tower.signals.by_id.get(session.id)
     if signal is None or signal.alive is None:
-        return in_turn(session) or bool(signal and signal.pid)
+        return session.in_turn or bool(signal and signal.pid)
     return signal.alive
 
 

@@ -5,7 +5,6 @@ import time
 
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.seat import Seat
-from tailtower.control.tmux.standing import in_turn
 from tailtower.control.tmux.text import is_shown
 from tailtower.control.trail import Trail
 from tailtower.model.actions import Delivery
@@ -23,7 +22,7 @@ async def stop(seat: Seat) -> Delivery:
         before = await seat.look()
         if before.capture.diverted:
             raise ObstacleError("copy_mode")
-        if not in_turn(seat.session):
+        if not seat.session.in_turn:
             raise ObstacleError("no_turn")
         if before.input is None and seat.session.state == "working" and not before.asking:
             raise ObstacleError("dialog_open")  # Escape would only close the person's menu.
@@ -43,7 +42,7 @@ async def _has_stopped(seat: Seat, trail: Trail) -> bool:
     while time.monotonic() < deadline:
         await seat.check()
         # A queued message may start the next turn at once.
-        if not in_turn(seat.session) or any(isinstance(event, TurnEnd) for event in await trail.events()):
+        if not seat.session.in_turn or any(isinstance(event, TurnEnd) for event in await trail.events()):
             return True
         await asyncio.sleep(0.1)
     return False

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from tailtower.control.tmux import client
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.seat import Seat
-from tailtower.control.tmux.standing import in_turn
 from tailtower.control.tmux.text import is_shown, pastes, typable
 from tailtower.control.tmux.view import View
 from tailtower.control.trail import Trail, letters
@@ -127,7 +126,7 @@ class Typist:
     async def _confirm(self, trail: Trail) -> Delivery:
         seat, pressed = self._seat, time.monotonic()
         deadline = pressed + CONFIRM_SECONDS
-        queue = self._recipe.box.queue if in_turn(seat.session) else None
+        queue = self._recipe.box.queue if seat.session.in_turn else None
         while time.monotonic() < deadline:
             await asyncio.sleep(LOOK_SECONDS)
             if fate := await trail.fate(self._text, self._as_command):

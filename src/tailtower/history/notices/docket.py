@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tailtower.history.notices.news import News, is_at_work, is_away, news_of
+from tailtower.history.notices.news import News, is_away, news_of
 from tailtower.history.notices.rules import Rules
 from tailtower.model.session import Session
 
@@ -71,7 +71,7 @@ class Docket(Struct):
         entry, news = replace(before, away=None), news_of(session, answers)
         if news and entry.news and news.continues(entry.news, entry.stands or not _went_on(entry, news)):
             entry.news, entry.stands = replace(news, call=news.call or entry.news.call), True
-        elif news and ((new := self._is_new(news, entry, session, now)) or is_at_work(session)):
+        elif news and ((new := self._is_new(news, entry, session, now)) or session.in_turn):
             _take(entry, news, now)
             entry.settled = not new or (news.kind != "needs_you" and rules.silent_until(session.id, now) > now)
         else:
@@ -152,8 +152,8 @@ class Docket(Struct):
     def _is_new(self, news: News, entry: Entry, session: Session, now: float) -> bool:
         """Whether it happened under watch, and was not just read from a log."""
         if entry.spell is not None:
-            return is_at_work(session) or entry.watched >= self.resumed or now - news.since < KEPT_SECONDS
-        if news.request or (is_at_work(session) and session.certainty == "sure" and news.since >= self.began):
+            return session.in_turn or entry.watched >= self.resumed or now - news.since < KEPT_SECONDS
+        if news.request or (session.in_turn and session.certainty == "sure" and news.since >= self.began):
             return True
         return max(self.resumed, now - FRESH_SECONDS) <= news.since <= now + ROUNDING_SECONDS
 
@@ -175,9 +175,9 @@ def _take(entry: Entry, news: News, now: float) -> None:
 
 
 def _follow_work(entry: Entry, session: Session, now: float) -> None:
-    entry.seen = entry.stands and not session.unseen and not is_at_work(session)
+    entry.seen = entry.stands and not session.unseen and not session.in_turn
     status = session.status
-    if is_at_work(session) or session.reason == "background_job":
+    if session.in_turn or session.reason == "background_job":
         # A process can be busy with no turn, as when it compacts.
         if entry.spell is None and session.reason != "process_busy":
             entry.spell, entry.watched = status.turn_started or now, now

@@ -49,7 +49,3 @@ def is_away(session: Session) -> bool:
     """Its machine cannot be reached, so how it looks is no news."""
     cannot = session.steering.cannot.values() if session.steering else ()
     return session.reason == "unreachable" or "unreachable" in cannot
-
-
-def is_at_work(session: Session) -> bool:
-    return session.state in ("working", "needs_you") and session.reason != "provider_fault"
