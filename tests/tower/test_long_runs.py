@@ -1,21 +1,27 @@
 """What only shows in a server that runs for days: a disk that fills, and sessions that come and go."""
 
 import contextlib
+import errno
 import gc
 import random
 import shutil
 import sqlite3
 import types
 
+import msgspec
 import pytest
 
+from stress.soak.agents import SOURCES, Session
+from stress.soak.scripts import new_script
+from stress.soak.subscribers import totals_of
+from tailtower.app import running
 from tailtower.config.folders import data_dir
 from tailtower.model.errors import TailtowerError
 from tailtower.model.evidence import Signal
 from tailtower.store import durable
 from tailtower.store.ledger import LedgerChanges, without_superseded, write_ledger
 from tailtower.tower import records
-from tests.support.tower import Opened, append, claude_path, claude_reply, install, ledger
+from tests.support.tower import Opened, append, claude_path, claude_reply, install, ledger, session_of
 
 
 @contextlib.contextmanager
@@ -50,6 +56,20 @@ def test_a_full_disk_is_named_and_heals_with_nothing_lost_or_piled_up(home, monk
 def test_a_start_on_a_full_disk_says_so(monkeypatch):
     with full_disk(monkeypatch), pytest.raises(TailtowerError, match=r"the disk that holds .* is full"):
         Opened()
+
+    def no_space(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(running, "write_private", no_space)
+    with pytest.raises(TailtowerError, match=r"cannot write in .*tailtower: No space left"):
+        running.announced(running.Running(pid=1, port=1, options={})).__enter__()
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_the_soak_knows_the_truth_of_its_logs(home, source):
+    session = Session(new_script(source, home, random.Random(1)), "word")
+    session.path.write_bytes(session.next_turn(1_798_000_000, "ok") + session.next_turn(1_798_000_009, "ok"))
+    assert totals_of(msgspec.to_builtins(session_of(session.id))) == session.totals()
 
 
 def test_dropping_what_is_superseded_leaves_the_same_ledger():

@@ -38,7 +38,10 @@ class Running(msgspec.Struct, kw_only=True):
 @contextlib.contextmanager
 def announced(running: Running) -> Iterator[None]:
     path = _folder() / f"{running.port}-{running.pid}.json"
-    write_private(path, msgspec.json.encode(msgspec.structs.replace(running, born=birth(running.pid) or 0)))
+    try:
+        write_private(path, msgspec.json.encode(msgspec.structs.replace(running, born=birth(running.pid) or 0)))
+    except OSError as error:
+        raise TailtowerError(f"cannot write in {data_dir()}: {error.strerror}") from None
     try:
         yield
     finally:
