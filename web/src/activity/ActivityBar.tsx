@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Activity, Reason, Session } from "../api/types.ts";
 import { isUnreachable } from "../fleet/members.ts";
+import { isLive } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { STATE_LOOKS } from "../ui/badges.tsx";
 import { Icon, type IconName } from "../ui/Icon.tsx";
@@ -42,7 +43,7 @@ function ActivityLabel({ session: { activity, state, reason } }: { session: Sess
   const wasBusy = useRef(false);
   useEffect(() => {
     if (completed && wasBusy.current) tick();
-    wasBusy.current = state === "working" || state === "needs_you";
+    wasBusy.current = isLive({ state });
   }, [state, completed, tick]);
   const shows = ticked && completed;
   return (

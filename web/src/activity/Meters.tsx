@@ -1,7 +1,8 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { api } from "../api/client.ts";
 import type { Meters as Sample } from "../api/types.ts";
 import { NOTHING } from "../session/spend.ts";
+import { usePolled } from "../state/usePolled.ts";
 import { Pairs, Popover } from "../ui/Popover.tsx";
 import { useOnScreen } from "../ui/useOnScreen.ts";
 import { paneWords } from "../words/panes.ts";
@@ -13,32 +14,11 @@ const percent = (share: number) => `${Math.round(share * 100)}%`;
 const memory = ({ memory_used, memory_total }: Pick<Sample, "memory_used" | "memory_total">) =>
   `${(memory_used / 2 ** 30).toFixed(1)} / ${(memory_total / 2 ** 30).toFixed(1)} GiB`;
 
-/** The server samples only when asked, so nothing is sampled while nobody looks. */
-function useSample(wanted: boolean): Sample | null {
-  const [sample, setSample] = useState<Sample | null>(null);
-  useEffect(() => {
-    if (!wanted) return;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let stopped = false;
-    const ask = async () => {
-      const answer = await api.meters().catch(() => null);
-      if (stopped) return;
-      setSample(answer);
-      timer = setTimeout(ask, EVERY_MS);
-    };
-    void ask();
-    return () => {
-      stopped = true;
-      clearTimeout(timer);
-    };
-  }, [wanted]);
-  return sample;
-}
-
 export function Meters() {
   const p = paneWords();
   const element = useRef<HTMLDivElement>(null);
-  const sample = useSample(useOnScreen(element));
+  // The server samples only when asked, so nothing is sampled while nobody looks.
+  const sample = usePolled(() => api.meters().catch(() => null), EVERY_MS, useOnScreen(element));
   const loads = sample?.gpus.flatMap(({ load }) => load ?? []) ?? [];
   const gpus = sample?.gpus.map(({ name, load, ...used }, place): [string, string] => [
     `${p.gpu} ${place}`,

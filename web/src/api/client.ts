@@ -17,6 +17,7 @@ import type {
   Paired,
   PairedBrowsers,
   Request,
+  Screen,
   SearchAnswer,
   Session,
   SessionFiles,
@@ -171,6 +172,8 @@ export const api = {
   export: async (id: string) =>
     (await respond(`${session(id)}/export`, undefined, undefined, EXPORT_TIMEOUT_MS)).blob(),
   request: (id: string) => request<Request>(`requests/${encodeURIComponent(id)}`),
+  reveal: (id: string) => controlled<Request>(`requests/${encodeURIComponent(id)}/reveal`, {}),
+  screen: (id: string) => controlled<Screen>(`${session(id)}/screen`),
   search: (query: string, stop: AbortSignal) => request<SearchAnswer>(`search?${query}`, undefined, undefined, stop),
   scan: (query: string, stop: AbortSignal) => respond(`search/scan?${query}`, undefined, undefined, stop),
   usage: (query: string, stop: AbortSignal) => request<UsageReport>(`usage?${query}`, undefined, undefined, stop),

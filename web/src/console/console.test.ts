@@ -1,14 +1,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seededBelow } from "../../tests/random.ts";
 import { dropStart, plainText, toRuns } from "../ui/ansi.ts";
 import { cutCommand, cutOutput, progressOf } from "./folding.ts";
 
 test("folded text is short, is a true part of the whole, and counts what it hides", () => {
-  let seed = 7;
-  const random = (below: number) => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed % below;
-  };
+  const random = seededBelow(7);
   const pieces = ["\n", "\n", "word ", "😀", "\x1b[31m", "\x1b[0m", "x".repeat(300)];
   const lines = (text: string) => text.split("\n").length;
   for (let round = 0; round < 300; round++) {

@@ -1,11 +1,11 @@
 import type { Signal } from "@preact/signals";
 import { useMemo } from "preact/hooks";
 import { catalog } from "../state/catalog.ts";
-import type { Entry } from "../state/events.ts";
+import { type Entry, timeOf } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { Scroller } from "../ui/Scroller.tsx";
 import { paneWords } from "../words/panes.ts";
-import { moment } from "../words/phrases.ts";
+import { moment, timeOfDay } from "../words/phrases.ts";
 import { drawEntry } from "./drawEntry.tsx";
 import { InheritedMarker } from "./Marker.tsx";
 import { Ending } from "./messages.tsx";
@@ -28,7 +28,7 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
   const loads = catalog.loads.value;
   const draw = (entry: Entry) => (
     <div key={entry.id} class={entry.seq < ownFrom ? "entry logged inherited" : "entry logged"} data-kind={entry.kind}>
-      {entry.kind !== "turn_end" && <Stamp time={entry.kind === "step" ? entry.head.time : entry.time} />}
+      {entry.kind !== "turn_end" && <Stamp time={timeOf(entry)} />}
       <div>
         {entry.kind === "turn_end" ? (
           <TurnCard key={loads} feed={feed} seq={entry.seq} version={version(entry)} reason={entry.reason} />
@@ -52,6 +52,6 @@ export function Log({ feed, pinned }: { feed: Feed; pinned: Signal<boolean> }) {
 }
 
 function Stamp({ time }: { time: number }) {
-  const stamp = () => <time title={moment(time)}>{new Date(time * 1000).toTimeString().slice(0, 8)}</time>;
+  const stamp = () => <time title={moment(time)}>{timeOfDay(time)}</time>;
   return useMemo(() => (time > 0 ? stamp() : <span />), [time]);
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api } from "../api/client.ts";
-import { type Entry, toEntries } from "../state/events.ts";
+import { type Entry, timeOf, toEntries } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { showSystem } from "../state/settings.ts";
 import { useLoaded } from "../state/useLoaded.ts";
@@ -42,7 +42,7 @@ export function Passage({ feed, event, leave }: { feed: Feed; event: string; lea
   const cutOff = (entry: Entry) => goesOn && entry.kind === "step" && entry.open && !entry.result;
   const entries = all.filter((entry) => entry === marked || (inChat(entry, showSystem.value) && !cutOff(entry)));
   const { pane, rows, scrolled, arrived } = usePlace();
-  const time = marked && (marked.kind === "step" ? marked.head.time : marked.time);
+  const time = marked && timeOf(marked);
   return (
     <div class="scroller passage">
       <section

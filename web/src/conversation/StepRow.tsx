@@ -1,5 +1,5 @@
 import type { Job } from "../api/types.ts";
-import { changesOf, type Step } from "../state/events.ts";
+import { argumentText, changesOf, type Step } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { linkTo, sessionPath } from "../state/route.ts";
@@ -84,7 +84,7 @@ function StepDetails({ feed, step }: { feed: Feed; step: Step }) {
       {Object.entries(call?.input ?? {}).map(([name, value]) => (
         <pre key={name} class="terminal">
           <span class="aside">{name}: </span>
-          {typeof value === "string" ? value : JSON.stringify(value, null, 2)}
+          {argumentText(value)}
         </pre>
       ))}
       {changes.map((change) => (

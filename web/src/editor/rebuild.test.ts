@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seededBelow } from "../../tests/random.ts";
 import type { Change } from "../api/types.ts";
 import { rebuild } from "./rebuild.ts";
 import { marked, wholeFile } from "./sheet.ts";
@@ -15,11 +16,8 @@ const change = (diff: string, op: Change["op"] = "edit"): Change => ({
 
 for (const numbers of ["always", "never", "sometimes"]) {
   test(`all that is rebuilt is in the file, with line numbers logged ${numbers}`, () => {
-    let [seed, made] = [11, 0];
-    const random = (below: number) => {
-      seed = (seed * 48_271) % 2_147_483_647;
-      return seed % below;
-    };
+    let made = 0;
+    const random = seededBelow(11);
     const lines = (count: number) => Array.from({ length: count }, () => `line ${made++};`);
     for (let round = 0; round < 300; round++) {
       const file = lines(40);

@@ -1,4 +1,5 @@
 import type { Change } from "../api/types.ts";
+import { sharedEnds } from "../ui/sharedEnds.ts";
 import { after, type Hunk, hunksOf, linesOf, locate } from "./hunks.ts";
 import type { Piece } from "./rebuild.ts";
 
@@ -88,10 +89,7 @@ function mark(sheet: Sheet, hunk: Hunk, first: number): void {
 function stretch(lines: Line[], line: number, old: string, fresh: string): Stretch {
   const text = lines.map(({ text }) => text).join("\n");
   const offset = text.indexOf(fresh);
-  const shortest = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && old[head] === fresh[head]) head += 1;
-  while (head + tail < shortest && old.at(-1 - tail) === fresh.at(-1 - tail)) tail += 1;
+  const { head, tail } = sharedEnds(old, fresh);
   const place = (at: number) => text.slice(0, at).split("\n");
   const [from, to] =
     offset < 0 ? [[""], place(text.length)] : [place(offset + head), place(offset + fresh.length - tail)];

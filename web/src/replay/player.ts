@@ -4,6 +4,7 @@ import type { Event, Session } from "../api/types.ts";
 import { FARTHEST_BACK } from "../state/events.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
+import { perFeed } from "../state/perFeed.ts";
 import { replaySpeed } from "../state/settings.ts";
 import { jobAt, Tally } from "./tally.ts";
 
@@ -144,10 +145,4 @@ export class Player {
   }
 }
 
-const players = new WeakMap<Feed, Player>();
-
-export function playerOf(feed: Feed): Player {
-  const player = players.get(feed) ?? new Player(feed);
-  players.set(feed, player);
-  return player;
-}
+export const playerOf = perFeed((feed) => new Player(feed));

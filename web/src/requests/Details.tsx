@@ -1,10 +1,11 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Request } from "../api/types.ts";
+import { argumentText } from "../state/events.ts";
 import { Diff } from "../ui/Diff.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { Markdown } from "../ui/Markdown.tsx";
 import { requestWords } from "../words/requests.ts";
-import { argumentText, differencesOf } from "./difference.ts";
+import { differencesOf } from "./difference.ts";
 import { spelledOut } from "./pieces.ts";
 import { Visible } from "./Visible.tsx";
 

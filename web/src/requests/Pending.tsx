@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { controlled } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import type { Request, Session } from "../api/types.ts";
 import { inFleet, refusalOf } from "../fleet/members.ts";
 import { Host } from "../fleet/parts.tsx";
@@ -85,7 +85,7 @@ function Cautions({ host, request, revealed, onReveal }: CautionsProps) {
   const flip = () => {
     setProblem(null);
     if (revealed) return onReveal(null);
-    controlled<Request>(`requests/${request.id}/reveal`, {}).then(onReveal, (error) => setProblem(whyFailed(error)));
+    api.reveal(request.id).then(onReveal, (error) => setProblem(whyFailed(error)));
   };
   return (
     <>

@@ -1,12 +1,12 @@
 import type { Request } from "../api/types.ts";
+import { argumentText } from "../state/events.ts";
+import { sharedEnds } from "../ui/sharedEnds.ts";
 
 export type Field = "tool" | "command" | "cwd" | "paths" | "changes" | "input" | "plan" | "questions" | "title";
 /** `was` and `now` stand between a `start` and an `end` that both texts share. */
 export type Difference = { start: string; was: string; now: string; end: string };
 
 const KEPT = 80;
-
-export const argumentText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
 export function textsOf(request: Request): Record<Field, string> {
   const { tool, command, cwd, paths, changes, input, plan, questions, title } = request;
@@ -29,10 +29,7 @@ export function textsOf(request: Request): Record<Field, string> {
 /** From the first word that differs to the last. */
 export function differenceOf(before: string, after: string): Difference {
   const [old, fresh] = [before.split(/(\s+)/), after.split(/(\s+)/)];
-  const most = Math.min(old.length, fresh.length);
-  let [head, tail] = [0, 0];
-  while (head < most && old[head] === fresh[head]) head++;
-  while (head + tail < most && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  const { head, tail } = sharedEnds(old, fresh);
   const middle = (words: string[]) => words.slice(head, words.length - tail).join("");
   const [start, end] = [old.slice(0, head).join(""), old.slice(old.length - tail).join("")];
   return { start, was: middle(old), now: middle(fresh), end };

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seededBelow } from "../../tests/random.ts";
 import { differenceOf } from "./difference.ts";
 import { codePoints, piecesOf, spelledOut } from "./pieces.ts";
 
@@ -10,11 +11,7 @@ UNSEEN.push("\ufe0f", "\ufeff", "\ud83d", "\u{e0041}", "\u{e0100}", "\ue000");
 const PARTS = ["rm", " ", "\n", "\t", "▓", "价", "😀", " ".repeat(20), "\n \n", "\t\t\t\t\t", ...UNSEEN.slice(0, 3)];
 
 function* texts() {
-  let seed = 11;
-  const random = (below: number) => {
-    seed = (seed * 48271) % 2147483647;
-    return seed % below;
-  };
+  const random = seededBelow(11);
   for (let round = 0; round < 2000; round++) {
     yield Array.from({ length: random(30) }, () => PARTS[random(PARTS.length)]).join("");
   }

@@ -11,6 +11,7 @@ import { lastHeard, link } from "../stream/link.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { words } from "../words/index.ts";
+import { timeOfDay } from "../words/phrases.ts";
 import { shellWords } from "../words/shell.ts";
 import { Dialogs } from "./Dialogs.tsx";
 import { NoSessions, SignIn, Withheld } from "./screens.tsx";
@@ -76,7 +77,7 @@ function Notices() {
   const problem = catalog.info.value?.config_problem;
   const unsaved = catalog.info.value?.storage_problem;
   const notices = [
-    link.value === "stale" && t.stale(new Date(lastHeard).toTimeString().slice(0, 8)),
+    link.value === "stale" && t.stale(timeOfDay(lastHeard / 1000)),
     problem && `${t.configProblem} ${problem}`,
     unsaved && t.storageProblem(unsaved),
   ];

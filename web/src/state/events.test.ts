@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { seededBelow } from "../../tests/random.ts";
 import type { Call, Change, Event, EventPage, Reply, Result } from "../api/types.ts";
 import { changesOf, toEntries, withEvent } from "./events.ts";
 
@@ -30,11 +31,7 @@ const result = (seq: number, of: number, changes: Change[] = []): Result => ({
 });
 
 test("events in any order, and heard twice, end up once each, in order, in their last version", () => {
-  let seed = 7;
-  const random = (below: number) => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed % below;
-  };
+  const random = seededBelow(7);
   for (let round = 0; round < 100; round++) {
     const heard = Array.from({ length: 60 }, (_, version) => reply(random(30), `v${version}`));
     const page = [...heard, ...heard.slice(random(60))].reduce<EventPage>(withEvent, { events: [], more: false });

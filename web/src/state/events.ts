@@ -29,6 +29,8 @@ export interface Step {
 
 export type Entry = Step | Exclude<Event, Call | Result>;
 
+export const timeOf = (entry: Entry) => (entry.kind === "step" ? entry.head.time : entry.time);
+
 /** Events in reading order, with each result, approval and job folded into its call. */
 export function toEntries(events: readonly Event[]): Entry[] {
   const entries: Entry[] = [];
@@ -64,3 +66,6 @@ export function changesOf({ head, result }: Pick<Step, "head" | "result">) {
 /** A result that changed a file, or failed to. */
 export const touchesFiles = (event: Event): event is Result =>
   event.kind === "result" && (event.changes.length > 0 || event.action === "edit");
+
+/** A tool's argument, as a person reads it. */
+export const argumentText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));

@@ -5,6 +5,7 @@ import { touchedBy } from "../replay/touched.ts";
 import { touchesFiles } from "./events.ts";
 import type { Feed } from "./feed.ts";
 import { Loader } from "./loader.ts";
+import { perFeed } from "./perFeed.ts";
 import { followMode } from "./settings.ts";
 
 const PAUSE_MS = 30_000;
@@ -122,10 +123,4 @@ export class Focus {
   }
 }
 
-const focuses = new WeakMap<Feed, Focus>();
-
-export function focusOf(feed: Feed): Focus {
-  const focus = focuses.get(feed) ?? untracked(() => new Focus(feed));
-  focuses.set(feed, focus);
-  return focus;
-}
+export const focusOf = perFeed((feed) => new Focus(feed));

@@ -1,7 +1,7 @@
-import { useEffect, useState } from "preact/hooks";
-import { controlled } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import type { Screen } from "../api/types.ts";
 import { tabHidden } from "../state/settings.ts";
+import { usePolled } from "../state/usePolled.ts";
 import { Terminal } from "../ui/Terminal.tsx";
 import { steeringWords } from "../words/steering.ts";
 import { whyUnloaded } from "./act.ts";
@@ -10,27 +10,16 @@ import { ToType } from "./ToType.tsx";
 
 const AGAIN_MS = 400;
 
+const look = (id: string): Promise<{ screen?: Screen; problem?: string }> =>
+  api.screen(id).then(
+    (screen) => ({ screen }),
+    (error) => ({ problem: whyUnloaded(error) }),
+  );
+
 /** The pane, read again and again for as long as someone can see it. */
 export function PaneScreen({ id, host, attach }: { id: string; host: string | null; attach: string | null }) {
   const t = steeringWords();
-  const [{ screen, problem }, setSeen] = useState<{ screen?: Screen; problem?: string }>({});
-  const hidden = tabHidden.value;
-  useEffect(() => {
-    let watching = !hidden;
-    void (async () => {
-      while (watching) {
-        const seen = await controlled<Screen>(`sessions/${encodeURIComponent(id)}/screen`).then(
-          (screen) => ({ screen }),
-          (error) => ({ problem: whyUnloaded(error) }),
-        );
-        if (watching) setSeen(seen);
-        await new Promise((resolve) => setTimeout(resolve, AGAIN_MS));
-      }
-    })();
-    return () => {
-      watching = false;
-    };
-  }, [id, hidden]);
+  const { screen, problem } = usePolled(() => look(id), AGAIN_MS, !tabHidden.value) ?? {};
   return (
     <>
       <Problem text={problem} />

@@ -1,9 +1,10 @@
-import { computed, signal, untracked } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import type { Session } from "../api/types.ts";
 import { catalog } from "../state/catalog.ts";
 import { now } from "../state/clock.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
+import { perFeed } from "../state/perFeed.ts";
 import { navigate, sessionPath } from "../state/route.ts";
 import { tabHidden } from "../state/settings.ts";
 import {
@@ -141,10 +142,4 @@ export class Companion {
   }
 }
 
-const companions = new WeakMap<Feed, Companion>();
-
-export function companionOf(feed: Feed): Companion {
-  const companion = companions.get(feed) ?? untracked(() => new Companion(feed));
-  companions.set(feed, companion);
-  return companion;
-}
+export const companionOf = perFeed((feed) => new Companion(feed));

@@ -3,7 +3,7 @@ import { now } from "../state/clock.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { words } from "../words/index.ts";
 import { clock } from "../words/numbers.ts";
-import { relativeTo } from "../words/phrases.ts";
+import { relativeTo, timeOfDay } from "../words/phrases.ts";
 import { wallWords } from "../words/wall.ts";
 import type { Agent } from "./agent.ts";
 import { SPANS, span } from "./choices.ts";
@@ -117,5 +117,5 @@ function describe({ kind, from, entry }: Deed, cwd: string | null): string {
       : entry && "text" in entry
         ? entry.text
         : "";
-  return `${new Date(from * 1000).toTimeString().slice(0, 8)} ${wallWords().deeds[kind]}\n${what.slice(0, 200)}`;
+  return `${timeOfDay(from)} ${wallWords().deeds[kind]}\n${what.slice(0, 200)}`;
 }

@@ -31,6 +31,9 @@ export function age(seconds: number): string {
   return ago(`${Math.floor(seconds / DAY)}${units.day}`);
 }
 
+/** As 14:05:09, in the browser's time zone. */
+export const timeOfDay = (seconds: number) => new Date(seconds * 1000).toTimeString().slice(0, 8);
+
 /** The time of day, with the date unless it is today. */
 export function moment(seconds: number): string {
   const date = new Date(seconds * 1000);

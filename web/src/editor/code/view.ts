@@ -1,5 +1,6 @@
 import { Compartment, EditorState, type Extension, type Range } from "@codemirror/state";
 import { Decoration, EditorView, GutterMarker, gutter, highlightSpecialChars } from "@codemirror/view";
+import { sharedEnds } from "../../ui/sharedEnds.ts";
 import type { Line, Sheet } from "../sheet.ts";
 import { bracketColours } from "./brackets.ts";
 import { languageOf } from "./languages.ts";
@@ -64,10 +65,7 @@ function lineMarks({ lines }: Sheet): Extension {
 
 /** The smallest single change from one text to another, so that the scroll position and the parse survive. */
 function difference(old: string, text: string) {
-  const shortest = Math.min(old.length, text.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && old[head] === text[head]) head += 1;
-  while (head + tail < shortest && old.at(-1 - tail) === text.at(-1 - tail)) tail += 1;
+  const { head, tail } = sharedEnds(old, text);
   return { from: head, to: old.length - tail, insert: text.slice(head, text.length - tail) };
 }
 
