@@ -37,6 +37,7 @@ class Route(NamedTuple):
     """`parameters` come from the path and the query. `answer` says how the result passes the door.
 
     A route that `grants` gives access which revoking a pairing would not take back, so no paired browser may use it.
+    One that is `costly` is given up when its asker leaves.
     """
 
     method: Literal["GET", "POST"]
@@ -49,3 +50,4 @@ class Route(NamedTuple):
     answer: Literal["clipped", "whole", "stream", "steps", "markdown", "csv", "unmasked"] = "clipped"
     largest_body: int = 1 << 20
     grants: bool = False
+    costly: bool = False

@@ -249,7 +249,7 @@ ROUTES = (
     Route("GET", "/api/sessions/{id}/file", get_file, FileText, FileParameters),
     Route("GET", "/api/meters", meters, Meters),
     Route("POST", "/api/sessions/{id}/nickname", set_nickname, Session, SessionParameters, NicknameBody),
-    Route("GET", "/api/digest", get_digest, Digest, DigestParameters),
+    Route("GET", "/api/digest", get_digest, Digest, DigestParameters, costly=True),
     Route("POST", "/api/seen", mark_seen, Done, body=SeenBody),
     Route("POST", "/api/board", set_board, Done, body=BoardBody),
     Route("GET", "/api/stream", stream, Update, StreamParameters, answer="stream"),

@@ -44,6 +44,6 @@ async def scan(asked: Asked) -> AsyncGenerator[ScanStep, None]:
 
 
 SEARCH_ROUTES = (
-    Route("GET", "/api/search", search, SearchAnswer, SearchParameters),
+    Route("GET", "/api/search", search, SearchAnswer, SearchParameters, costly=True),
     Route("GET", "/api/search/scan", scan, ScanStep, SearchParameters, answer="steps"),
 )

@@ -1,7 +1,7 @@
 """The one way in and the one way out: each request passes the guard, and each answer the privacy door."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import cache, partial
 from typing import Any
 
@@ -91,7 +91,8 @@ class WebApp:
             raise BadRequestError(f"bad request: {error}") from None
         door = partial(self._door, request)
         self._check_paired(caller)  # A body may take long to come, and an answer to be made.
-        value = await route.handler(Asked(context, parameters, body, caller, request.headers, door))
+        answering = route.handler(Asked(context, parameters, body, caller, request.headers, door))
+        value = await (_while_wanted(answering, request) if route.costly else answering)
         door().mask("")  # A shut door is reported now, while a status can still be sent.
         answer = await self._response(route, value, parameters, door)
         if caller.browser and isinstance(answer, StreamingResponse):
@@ -150,6 +151,22 @@ class WebApp:
             except DoorShutError as shut:
                 error = shut
         return _json(Failure(str(error)), 503)
+
+
+async def _while_wanted(answering: Awaitable[Any], request: Request) -> Any:
+    async def until_gone() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    work, leaving = asyncio.ensure_future(answering), asyncio.create_task(until_gone())
+    try:
+        await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not work.done():
+            raise ClientDisconnect
+        return work.result()
+    finally:
+        work.cancel()
+        leaving.cancel()
 
 
 def _is_long(value: object) -> bool:

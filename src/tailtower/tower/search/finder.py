@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 import sqlite3
+import threading
 import time
 from collections.abc import AsyncGenerator, Collection, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -85,12 +86,14 @@ class Finder:
         """None if the index cannot be read."""
         if not self._indexer.usable:
             return None
+        narrow, given_up = len(logs) * 2 < len(self._index.entries), threading.Event()
         try:
-            narrow = len(logs) * 2 < len(self._index.entries)
-            return await asyncio.to_thread(_look_up, self._indexer.path, sieve, logs, narrow) if logs else []
+            return await asyncio.to_thread(_look_up, self._indexer.path, sieve, logs, narrow, given_up) if logs else []
         except (sqlite3.Error, OSError) as error:
             self._indexer.fail(error)
             return None
+        finally:
+            given_up.set()  # A cancellation alone would leave the thread at work.
 
     def _titles(self, sieve: Sieve, logs: set[str]) -> Iterator[Found]:
         for log_id in logs if "title" in sieve.kinds else ():
@@ -143,12 +146,13 @@ class Finder:
         ]
 
 
-def _look_up(path: Path, sieve: Sieve, logs: set[str], narrow: bool) -> list[Found]:
+def _look_up(path: Path, sieve: Sieve, logs: set[str], narrow: bool, given_up: threading.Event) -> list[Found]:
     """SQLite is told of the logs only if they are few, since that takes a while."""
     with open_texts(path) as texts:
         rows = texts.candidates(sieve.terms.tokens, sieve.kinds, logs if narrow else None, sieve.since, sieve.until)
         with contextlib.closing(rows):
-            return list(islice(filter(None, (sieve.text(*row) for row in rows if row[0] in logs)), sieve.limit + 1))
+            wanted = takewhile(lambda _: not given_up.is_set(), rows)
+            return list(islice(filter(None, (sieve.text(*row) for row in wanted if row[0] in logs)), sieve.limit + 1))
 
 
 def _sift(sieve: Sieve, log_id: str, events: list[Event]) -> list[Found]:
