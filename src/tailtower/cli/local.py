@@ -16,6 +16,7 @@ from tailtower.model.protocols import Watched
 from tailtower.model.session import Session
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
+from tailtower.tower.lasting import lasting
 from tailtower.tower.tower import Tower
 
 PROGRESS_SECONDS = 0.3
@@ -27,7 +28,8 @@ async def local_tower(
 ) -> AsyncIterator[tuple[Tower, Door]]:
     """With every log read. Given a `ref`, enough of them to show that session's events and state."""
     config = config or load_config()
-    tower = Tower(config, searching=searching)
+    with lasting():
+        tower = Tower(config, searching=searching)
     try:
         await _read_with_progress(tower, ref)
         yield tower, Door(level, config.privacy, secret_values(config))

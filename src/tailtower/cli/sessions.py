@@ -2,18 +2,20 @@
 
 import sys
 import time
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from cyclopts import Parameter
 from msgspec.structs import replace
 
 from tailtower.cli.local import find_session, whole_view
-from tailtower.cli.terminal import print_json, tell_missing
+from tailtower.cli.terminal import print_json_array, tell_missing
 from tailtower.config.file import load_config
 from tailtower.model.plain import plain_line
-from tailtower.model.session import SessionQuery
+from tailtower.model.session import Session, SessionQuery
 from tailtower.model.text import PrivacyLevel
 
+PRINTED_AT_ONCE = 500
 SessionRef = Annotated[str, Parameter(name="ID")]
 Words = Annotated[str, Parameter(allow_leading_hyphen=True)]
 
@@ -49,7 +51,7 @@ async def sessions(
         older = (await known.query(replace(query, limit=0))).total - listed.total
         places = [door.show(place).path for place in await known.places()]
     if json:
-        print_json(listed.sessions)
+        await print_json_array(_in_parts(listed.sessions))
     elif listed.sessions:
         from tailtower.terminal.table import print_table
 
@@ -62,6 +64,11 @@ async def sessions(
     if older:
         print(f"{older} older: see them with --all", file=sys.stderr)
     tell_missing(listed.missing)
+
+
+async def _in_parts(listed: list[Session]) -> AsyncIterator[list[Session]]:
+    for start in range(0, len(listed), PRINTED_AT_ONCE):
+        yield listed[start : start + PRINTED_AT_ONCE]
 
 
 async def rename(ref: SessionRef, nickname: str | None = None, /, *, host: str | None = None) -> None:

@@ -5,7 +5,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 from tailtower.doctor.findings import Finding, Section, counted, ok
 from tailtower.sources.processes import is_local_device
@@ -42,7 +41,8 @@ def _folders(tower: Tower, name: str, watcher: Watcher, notifications: bool) -> 
             else:
                 yield ok(f"{root}: not there")
             continue
-        logs = counted(sum(Path(log.path).is_relative_to(root) for log in tower.index.logs.values()), "log")
+        inside = os.path.join(root, "")
+        logs = counted(sum(log.path.startswith(inside) for log in tower.index.logs.values()), "log")
         if not notifications:
             yield ok(f"{root}: {logs}, polled, as watch.notifications says")
         elif not is_local_device(root.stat().st_dev):

@@ -2,7 +2,7 @@
 
 import contextlib
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from tailtower.store.database import connect_shared, transaction
@@ -22,12 +22,11 @@ class Cache:
         except sqlite3.DatabaseError as error:
             self._start_over(error)
 
-    def entries(self) -> list[tuple[str, bytes]]:
+    def entries(self) -> Iterator[tuple[str, bytes]]:
         try:
-            return self._reader.execute("SELECT id, entry FROM logs").fetchall()
+            yield from self._reader.execute("SELECT id, entry FROM logs")
         except sqlite3.DatabaseError as error:
             self._start_over(error)
-            return []
 
     def load(self, log_id: str) -> tuple[bytes, bytes] | None:
         with contextlib.suppress(sqlite3.DatabaseError):

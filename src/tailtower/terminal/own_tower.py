@@ -13,6 +13,7 @@ from tailtower.model.session import EventPage, SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Numbered
 from tailtower.privacy.door import Door, shown_updates
+from tailtower.tower.lasting import lasting
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
 
@@ -62,7 +63,8 @@ async def own_tower(level: PrivacyLevel, find_server: Callable[[], Awaitable[obj
 
     config = LiveConfig()
     Door(level, config.current.privacy).mask("")  # With a broken rule, each new try would read every log in vain.
-    tower = Tower(config.current)
+    with lasting():
+        tower = Tower(config.current)
     tasks = [asyncio.create_task(Lookout(tower, config).run()), asyncio.create_task(make_way())]
     tasks[0].add_done_callback(lambda _: tower.hub.close())  # Nothing may look live that is not kept current.
     try:

@@ -3,6 +3,7 @@
 import textwrap
 
 from rich.console import Console
+from rich.segment import Segment, Segments
 from rich.text import Text
 
 from tailtower.model import events as e
@@ -31,7 +32,9 @@ class Transcript:
     def print(self, event: e.Event) -> None:
         text, style = self.words(event)
         if text:
-            self._console.print(Text(plain(text), style))
+            # As segments, since laying out a Text takes far longer than reading the log.
+            look, lines = self._console.get_style(style or "none"), plain(text).expandtabs().split("\n")
+            self._console.print(Segments((Segment(line, look) for line in lines), new_lines=True))
 
     def print_status(self, session: Session) -> None:
         """Only when the state has changed: the events already tell the rest."""
