@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor
 from typing import NamedTuple
 
@@ -36,6 +36,9 @@ class Backlog:
 
     def __contains__(self, log_id: str) -> bool:
         return log_id in self._waiting
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._waiting)
 
     @property
     def progress(self) -> Indexing | None:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tailtower.model.evidence import Signal
 from tailtower.model.session import Attention, SessionQuery, place_in_list
 from tailtower.sources.processes import boot_time
+from tailtower.state.summary import Summary
 from tailtower.state.verdict import Verdict, answerable, judge, lend_signal
 from tailtower.store.endings import Endings
 from tailtower.tower.index import Index
@@ -29,6 +30,9 @@ class Board:
         self._children: dict[str, set[str]] = {}
         self._doubted: dict[str, float] = {}
         self._from_cache: set[str] = set()
+        # All that a list chooses and sorts by. Reaching into thousands of summaries is several times slower.
+        self._places: dict[str, tuple[int, float, str]] = {}
+        self._empty: set[str] = set()
 
     def place(self, log_id: str) -> list[str]:
         """Puts a new or changed session into its family. Returns the subagents that it newly claims."""
@@ -45,6 +49,8 @@ class Board:
         relatives = [*filter(None, [self.parent(log_id)]), *self.children(log_id)]
         self._detach(log_id)
         self.verdicts.pop(log_id, None)
+        self._places.pop(log_id, None)
+        self._empty.discard(log_id)
         self._doubted.pop(log_id, None)
         self._from_cache.discard(log_id)
         self.unsettled.discard(log_id)
@@ -84,16 +90,23 @@ class Board:
 
     def matching(self, query: SessionQuery) -> list[tuple[int, float, str]]:
         """The place in the list, which ends in the id, of each session that the query means. They are not sorted."""
-        entries, since, places = self._index.entries, query.active_since, []
-        for log_id in self.unsettled if since == math.inf else self.verdicts:
-            summary, verdict = entries[log_id].summary, self.verdicts[log_id]
-            if since is not None and verdict.state == "finished" and (summary.updated or 0) < since:
-                continue
-            if not query.subagents and log_id in self._parents and self.parent(log_id):
-                continue
-            if query.empty or not summary.empty or verdict.active:
-                places.append(place_in_list(verdict.state, summary.updated, log_id))
-        return places
+        since, places = query.active_since, self._places
+        unfinished = {log_id for log_id in self.unsettled if self.verdicts[log_id].state != "finished"}
+        found = [places[log_id] for log_id in unfinished]
+        if since != math.inf:
+            oldest = math.inf if since is None else -since
+            found += [place for place in places.values() if place[1] <= oldest and place[2] not in unfinished]
+        if not query.subagents:
+            found = [place for place in found if place[2] not in self._parents or not self.parent(place[2])]
+        return found if query.empty else [place for place in found if place[2] not in self._empty]
+
+    def _note(self, log_id: str, verdict: Verdict, summary: Summary) -> None:
+        self.verdicts[log_id] = verdict
+        self._places[log_id] = place_in_list(verdict.state, summary.updated, log_id)
+        if summary.empty and not verdict.active:
+            self._empty.add(log_id)
+        else:
+            self._empty.discard(log_id)
 
     def _judge(self, log_id: str, signal: Signal | None, now: float, changed: set[str]) -> Verdict:
         entries = self._index.entries
@@ -121,9 +134,10 @@ class Board:
             self._from_cache.add(log_id)
         falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence and not outdated
         if previous and falls_on_absence and 0 <= now - self._doubted.setdefault(log_id, now) < SECOND_READING_SECONDS:
+            self._note(log_id, previous, summary)
             return previous
         self._doubted.pop(log_id, None)
-        self.verdicts[log_id] = verdict
+        self._note(log_id, verdict, summary)
         if verdict.state != "finished" or (signal and signal.alive and not signal.lent):
             self.unsettled.add(log_id)
         else:

@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from tailtower.config.schema import FileSettings
@@ -34,11 +35,12 @@ class Workspaces:
         nodes = [
             Node(self._refs.of(path), name, "folder", missing=not os.path.isdir(path)) for path, name in roots.items()
         ]
+        folders_to = cache(partial(_folders_to, roots=list(roots)))
         touched = [
             TouchedFile(
                 self._refs.of(path),
                 path,
-                list(map(self._refs.of, _folders_to(path, list(roots)))),
+                list(map(self._refs.of, folders_to(os.path.dirname(path)))),
                 touch.edits,
                 touch.failures,
                 touch.deleted,
@@ -96,7 +98,7 @@ class Workspaces:
         return Tree(self._reach(log_id, closed), self._refs, touched, self.settings.ignore)
 
 
-def _folders_to(path: str, roots: list[str]) -> Iterator[str]:
-    root = next(filter(Path(path).is_relative_to, roots), None)
-    if root is not None:
-        yield from (str(folder) for folder in reversed(Path(path).parents) if folder.is_relative_to(root))
+def _folders_to(folder: str, roots: list[str]) -> list[str]:
+    root = next(filter(Path(folder).is_relative_to, roots), None)
+    line = [*reversed(Path(folder).parents), Path(folder)]
+    return [str(one) for one in line if root is not None and one.is_relative_to(root)]

@@ -67,7 +67,7 @@ class Indexer:
 
     def outdated(self) -> set[str]:
         """After `catch_up`: the logs of which the index may lack more than their last moment."""
-        unread = {one for one in self._index.logs if one in self._index.backlog}
+        unread = set(self._index.backlog)
         return unread | self._behind if time.monotonic() < self._retry_at or self._long_work() else unread
 
     def advance(self) -> None:
