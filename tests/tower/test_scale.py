@@ -2,23 +2,29 @@
 
 import asyncio
 import contextlib
+import itertools
 import json
 import random
+import threading
 import time
 
 import pytest
+from starlette.requests import ClientDisconnect, Request
 
 from tailtower.cli.local import local_tower
 from tailtower.cli.terminal import print_json, print_json_array
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.model.events import Tokens, Usage
+from tailtower.model.search import SearchQuery
 from tailtower.model.session import SessionQuery
+from tailtower.server import web
 from tailtower.store.durable import scratch_durable
 from tailtower.store.ledger import LedgerChanges, row_of, write_ledger
 from tailtower.store.sums import renew_sums
 from tailtower.store.texts import Texts
 from tailtower.tower import backlog, tower
+from tailtower.tower.search.hits import Sieve
 from tests.support.search import Searching
 from tests.support.tower import Opened, append, claude_path, claude_prompt
 
@@ -93,3 +99,49 @@ def test_an_array_printed_in_parts_is_the_same_array(parts, capsysbinary):
     printed = capsysbinary.readouterr().out
     print_json(whole := [item for part in parts for item in part])
     assert (printed, json.loads(printed)) == (capsysbinary.readouterr().out, whole)
+
+
+@pytest.mark.parametrize("steps", range(7))
+def test_a_log_that_comes_or_moves_amid_a_sweep_is_kept(home, steps):
+    for project in "abc":
+        append(claude_path(home, project, project), claude_prompt("go"))
+
+    async def sweep(watched):
+        rest = watched.sweep_in_steps()
+        list(itertools.islice(rest, steps))
+        append(claude_path(home, "new", "d"), claude_prompt("go"))
+        claude_path(home, "b", "b").rename(claude_path(home, "b", "d"))
+        watched.index.refresh(watched.index.logs["claude:b"])
+        for name in ("new", "b"):
+            watched.index.notice(*watched.catalog.locate(str(claude_path(home, name, "d").resolve())))
+        list(rest)
+
+    with Opened() as opened:
+        opened.run(sweep(opened.tower))
+        assert sorted(one.native_id for one in opened.sessions()) == ["a", "b", "c", "new"]
+
+
+def test_a_search_ends_when_its_asker_leaves(home, monkeypatch):
+    append(claude_path(home), *[claude_prompt("zebra")] * 50)
+    sifting, left, sifted = threading.Event(), threading.Event(), []
+
+    def slowly(*row):
+        sifted.append(row)
+        sifting.set()
+        left.wait(10)
+
+    async def receive():
+        await asyncio.to_thread(sifting.wait, 10)
+        return {"type": "http.disconnect"}
+
+    async def ask(searching):
+        search = searching.tower.search(SearchQuery(text="zebra"), searching.door)
+        with pytest.raises(ClientDisconnect):
+            await web._while_wanted(search, Request({"type": "http"}, receive))
+        await asyncio.sleep(0.01)
+        left.set()
+
+    with Searching() as searching:
+        monkeypatch.setattr(Sieve, "text", slowly)
+        searching.run(ask(searching))
+    assert len(sifted) == 1

@@ -107,6 +107,13 @@ class Catalog:
         return dict.fromkeys(self.signal_folders, False) | roots
 
     def scan(self) -> dict[str, Log]:
+        best: dict[str, Log] = {}
+        for _ in self.scan_into(best):
+            pass
+        return best
+
+    def scan_into(self, best: dict[str, Log]) -> Iterator[None]:
+        """A step for each file."""
         found: dict[str, list[Log]] = {}
         for name, roots in self.roots.items():
             for root in roots:
@@ -114,13 +121,11 @@ class Catalog:
                     # A file that cannot be read just now keeps its sessions.
                     logs = self._logs_at(name, path, names, changed_only=False)
                     found[path] = self._last_found.get(path, []) if logs is None else logs
+                    for log in found[path]:
+                        best[log.id] = preferred(best.get(log.id), log)
+                    yield
         self._last_found = found
         self._named_by_head = {path: log for path, log in self._named_by_head.items() if path in found}
-        best: dict[str, Log] = {}
-        for logs in found.values():
-            for log in logs:
-                best[log.id] = preferred(best.get(log.id), log)
-        return best
 
     def locate(self, path: str) -> list[Log]:
         """The sessions that a change to this file bears on."""
@@ -152,10 +157,11 @@ class Catalog:
         absent = contextlib.suppress(FileNotFoundError, NotADirectoryError)
         with self.guarded(name, f"list {folder}"), absent, os.scandir(folder) as listing:
             entries = list(listing)
-        files = [pattern[0] for pattern in patterns if len(pattern) == 1]
+        files = [pattern[0].pattern for pattern in patterns if len(pattern) == 1]
+        is_file = re.compile("|".join(files)).match if files else None
         folders = [pattern for pattern in patterns if len(pattern) > 1]
         for entry in entries:
-            if any(part.match(entry.name) for part in files):
+            if is_file and is_file(entry.name):
                 yield entry.path, (*above, entry.name)
             elif deeper := [pattern[1:] for pattern in folders if pattern[0].match(entry.name)]:
                 yield from self._walk(name, entry.path, (*above, entry.name), deeper)

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -73,17 +73,24 @@ class Index:
 
     def reconcile(self, found: dict[str, Log]) -> None:
         """Takes a scan's result as the logs that there are."""
+        for _ in self.reconcile_in_steps(found):
+            pass
+
+    def reconcile_in_steps(self, found: dict[str, Log]) -> Iterator[None]:
         for log_id in (self.entries.keys() | self.logs.keys()) - found.keys():
             self._forget(log_id)
         self.logs = found
         self.missing.clear()
-        for log in list(found.values()):
-            self.refresh(log, inline=log.id in self._open)
+        for log_id in list(found):
+            if log := self.logs.get(log_id):
+                self.refresh(log, inline=log_id in self._open)
+            yield
         while self.missing:
             self._forget(self.missing.pop())
 
     def notice(self, log: Log) -> None:
         log = self.logs[log.id] = preferred(self.logs.get(log.id), log)
+        self.missing.discard(log.id)
         self.backlog.hurry(log.id)
         self.refresh(log)
 

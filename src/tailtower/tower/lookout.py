@@ -124,7 +124,7 @@ class Lookout:
             self._sweep_due.clear()
             await asyncio.to_thread(self._watch, asyncio.get_running_loop())
             started = time.thread_time()
-            self._tower.sweep()
+            await self._tower.sweep_gently()
             share = UNWATCHED_SHARE if self._watcher and self._watcher.has_gaps else SWEEP_SHARE
             pause = min(max((time.thread_time() - started) / share, SWEEP_SECONDS[0]), SWEEP_SECONDS[1])
             await asyncio.sleep(SWEEP_SECONDS[0])

@@ -5,7 +5,7 @@ import heapq
 import re
 import time
 from collections import Counter
-from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -23,13 +23,13 @@ from tailtower.model.search import Hit, Masker, ScanStep, SearchAnswer, SearchQu
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
 from tailtower.model.updates import NewEvent, Numbered, Reset, SessionGone
 from tailtower.model.usage import UsageQuery, UsageReport
-from tailtower.sources.source import Surroundings
+from tailtower.sources.source import Log, Surroundings
 from tailtower.store import texts
 from tailtower.store.endings import Endings
 from tailtower.store.marks import Marks
 from tailtower.tower.announcer import Announcer
 from tailtower.tower.board import Board
-from tailtower.tower.catalog import Catalog
+from tailtower.tower.catalog import Catalog, preferred
 from tailtower.tower.children import Children
 from tailtower.tower.collisions import Collisions
 from tailtower.tower.hub import Hub
@@ -51,6 +51,8 @@ ANNOUNCED_SCAN = 20
 LONGEST_BURST = 2000
 # A longer list lets live updates through in between.
 PORTRAITS_AT_ONCE = 300
+# A long sweep makes way for requests and live updates, each of which takes several turns of the loop.
+SWEEP_SLICE_SECONDS, SWEEP_REST_SECONDS = 0.01, 0.002
 DAY = 86400
 T = TypeVar("T")
 
@@ -137,7 +139,24 @@ class Tower:
 
     def sweep(self) -> None:
         """Looks at every log, signal and side file, for what no notification told of."""
-        self.index.reconcile(self.catalog.scan())
+        for _ in self.sweep_in_steps():
+            pass
+
+    async def sweep_gently(self) -> None:
+        rested = time.monotonic()
+        for _ in self.sweep_in_steps():
+            if time.monotonic() - rested > SWEEP_SLICE_SECONDS:
+                await asyncio.sleep(SWEEP_REST_SECONDS)
+                rested = time.monotonic()
+
+    def sweep_in_steps(self) -> Iterator[None]:
+        """Other work may run between any two."""
+        before, found = dict(self.index.logs), dict[str, Log]()
+        yield from self.catalog.scan_into(found)
+        # The scan may have passed their folders before they came.
+        noticed = [log for log_id, log in self.index.logs.items() if before.get(log_id) is not log]
+        found |= {log.id: preferred(found.get(log.id), log) for log in noticed}
+        yield from self.index.reconcile_in_steps(found)
         self.index.close_idle()
         self.signals.forget_absent()
         signalled = self.signals.read(self.index.entries, every_source=True)

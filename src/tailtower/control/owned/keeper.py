@@ -142,7 +142,7 @@ class Keeper:
                 return "unconfirmed"
             # A first run makes its folder, which nothing is watching yet.
             if owned.id not in tower.index.logs and now - began > sweep_after:
-                tower.sweep()
+                await tower.sweep_gently()
                 sweep_after = min(2 * sweep_after, now - began + 1)
             await asyncio.sleep(LOOK_SECONDS)
         return "delivered"

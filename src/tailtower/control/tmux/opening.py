@@ -128,7 +128,7 @@ async def _come_up(
             words = " ".join(" ".join(lines[-LAST_LINES:]).split())
             raise TailtowerError(f"{program.source.label} exited at once: {words}")
         if view.plain.strip():
-            ground.tower.sweep()
+            await ground.tower.sweep_gently()
         seen = session_in(ground, pane, program.source.name)
         session_id = seen or session_id
         if receipt := await arrived(seen, view):

@@ -68,7 +68,7 @@ class Seat:
             if time.monotonic() > deadline:
                 raise ObstacleError("not_running", "the agent has moved on to another session")
             await asyncio.sleep(0.2)
-            self.tower.sweep()
+            await self.tower.sweep_gently()
         raise ObstacleError("not_running", "the agent has exited")
 
     async def look(self) -> View:
