@@ -81,6 +81,13 @@ def write_private(path: Path, data: bytes, durable: bool = True) -> None:
         raise
 
 
+def rewrite(path: Path, data: bytes, new_mode: int = 0o600) -> None:
+    """For a file that is not tailtower's own: it keeps its mode."""
+    mode = path.stat().st_mode if path.exists() else new_mode
+    write_private(path, data)
+    path.chmod(mode)
+
+
 def _replace(draft: str, target: Path) -> None:
     """Windows refuses while any program has the file open, as a reader or a virus scanner has for a moment."""
     for pause in REPLACE_PAUSES if sys.platform == "win32" else ():

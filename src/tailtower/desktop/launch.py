@@ -1,16 +1,14 @@
 """The HUD's start. Whatever can go wrong before there is a window ends in one line, and starts no server."""
 
-import contextlib
 import os
 import signal
 import sys
-import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from filelock import Timeout
 
 from tailtower.app.background import ensure_server
+from tailtower.app.parent import when_input_ends
 from tailtower.app.running import find_running
 from tailtower.config.live import LiveConfig
 from tailtower.config.locks import run_lock
@@ -39,7 +37,7 @@ def launch(port: int | None, with_parent: bool) -> None:
 
         hud = Hud(app, config, port)
         if with_parent:
-            threading.Thread(target=_after_input, args=(hud.ended.emit,), daemon=True).start()
+            when_input_ends(hud.ended.emit)
         # Python's own handler would not run while Qt waits.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         feeding = hud.feed.start()
@@ -76,11 +74,3 @@ def application() -> "QApplication":
     qInstallMessageHandler(None)
     app.setQuitOnLastWindowClosed(False)
     return app
-
-
-def _after_input(then: Callable[[], object]) -> None:
-    """The system closes a pipe however the process at its other end has died."""
-    with contextlib.suppress(OSError):
-        while os.read(0, 4096):
-            pass
-    then()

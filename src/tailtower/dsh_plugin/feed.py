@@ -2,9 +2,7 @@
 
 import asyncio
 import logging
-import os
 import sys
-import threading
 import time
 from contextlib import AbstractAsyncContextManager
 
@@ -12,6 +10,7 @@ import msgspec
 
 from tailtower.app.background import ensure_server, start_hud, watching_server
 from tailtower.app.feed import Feed, Snapshot
+from tailtower.app.parent import when_input_ends
 from tailtower.app.remote import Remote, to_server
 from tailtower.config.file import load_config
 from tailtower.dsh_plugin.pills import offline, pills_of
@@ -45,7 +44,7 @@ def run_feed(start: bool) -> None:
         except TailtowerError as error:
             logger.warning("%s", error)
     feed = Feed(_connect, Teller().tell, subagents=True)
-    threading.Thread(target=_stop_at_end_of_input, args=(feed,), daemon=True).start()
+    when_input_ends(feed.stop)
     asyncio.run(feed.run())
 
 
@@ -63,9 +62,3 @@ def _connect() -> AbstractAsyncContextManager[Remote]:
     if running is None:
         raise TailtowerError("no tailtower is running")
     return to_server(running.port, {MASK_HEADER: "secrets"})
-
-
-def _stop_at_end_of_input(feed: Feed) -> None:
-    while os.read(0, 1024):
-        pass
-    feed.stop()

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from msgspec.structs import replace
-
 from tailtower.model import status_words as words
 from tailtower.model.events import Outcome
-from tailtower.model.glance import JUST_SECONDS, last_call_failed, turn_end, within_workspace
+from tailtower.model.glance import JUST_SECONDS, last_call_failed, nearby, turn_end, within_workspace
 from tailtower.model.language import speaking, t
 from tailtower.model.pill import Pill, PillLine, PillRow, Pills, PillSection, PillTone
 from tailtower.model.plain import plain_line
@@ -81,8 +79,7 @@ def _pill(session: Session, subagents: list[Session]) -> Pill:
 
 
 def _line(session: Session) -> PillLine:
-    status = session.status
-    status = replace(status, target=within_workspace(session, status.action, status.target or ""))
+    status = nearby(session)
     since = status.turn_started if status.ticking else None
     clock = "" if since else words.turn_clock(status, 0)
     line = PillLine(

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from tailtower.config.folders import write_private
+from tailtower.config.folders import rewrite
 from tailtower.config.programs import program_path, startable
 from tailtower.control.hook.json_text import with_member, without_member
 from tailtower.model.errors import TailtowerError
@@ -40,16 +40,16 @@ class Profile:
         around = Surroundings.real()
         self.name = name
         self.folder = around.folder("DSH_HOME", around.home / ".dsh") / "profiles" / name
-        self._manifest = self.folder / "package.json"
+        self._manifest, self._modules = self.folder / "package.json", self.folder / "node_modules"
         # pnpm rebuilds the second from the first. dsh would not start with a bundle that it had pruned.
-        self._copies = self.folder / NAME, self.folder / "node_modules" / NAME
+        self._copies = self.folder / NAME, self._modules / NAME
 
     def install(self) -> None:
         if not self._manifest.exists():
             self._have_dsh_make_it()
         text = self._read()
         table = _parse(text)
-        note = self._note() or Note([], "dependencies" in table, self._copies[1].parent.exists())
+        note = self._note() or Note([], "dependencies" in table, self._modules.exists())
         note.command = own_command()
         self._remove_copies()
         for copy in self._copies:
@@ -80,7 +80,7 @@ class Profile:
         self._remove_copies()
         if note and not note.had_modules:
             with contextlib.suppress(OSError):
-                self._copies[1].parent.rmdir()
+                self._modules.rmdir()
         return text != before or note is not None
 
     def _have_dsh_make_it(self) -> None:
@@ -102,7 +102,7 @@ class Profile:
 
     def _note(self) -> Note | None:
         try:
-            return msgspec.json.decode((self._copies[0] / NOTE).read_bytes(), type=Note)
+            return msgspec.json.decode((self.folder / NAME / NOTE).read_bytes(), type=Note)
         except (FileNotFoundError, ValueError):
             return None
 
@@ -130,9 +130,7 @@ class Profile:
 
     def _write(self, text: str) -> None:
         if text.encode() != self._manifest.read_bytes():
-            mode = self._manifest.stat().st_mode
-            write_private(self._manifest, text.encode())
-            self._manifest.chmod(mode)
+            rewrite(self._manifest, text.encode())
 
 
 def _parse(text: str) -> Any:

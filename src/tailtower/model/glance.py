@@ -2,6 +2,8 @@
 
 import math
 
+from msgspec.structs import replace
+
 from tailtower.model.events import CallAction
 from tailtower.model.session import Session
 from tailtower.model.status import Status
@@ -28,3 +30,9 @@ def within_workspace(session: Session, action: CallAction | None, target: str) -
     if action in FILE_ACTIONS and session.cwd:
         return target.removeprefix(session.cwd + "/").removeprefix(session.cwd + "\\")
     return target
+
+
+def nearby(session: Session) -> Status:
+    """Its status, with a file named from the working folder."""
+    status = session.status
+    return replace(status, target=within_workspace(session, status.action, status.target or ""))

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from tailtower.model import status_words as words
-from tailtower.model.glance import last_call_failed, within_workspace
+from tailtower.model.glance import last_call_failed, nearby, within_workspace
 from tailtower.model.language import t
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.terminal.rows import Row, cell, restyled, spread
-from tailtower.terminal.status_line import nearby, project_of, todo_of
+from tailtower.terminal.status_line import project_of, todo_of
 from tailtower.terminal.table import STATE_STYLES, age, cost_words
 
 DETAIL_ROWS = 6

@@ -3,16 +3,17 @@
 import asyncio
 import contextlib
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
+from functools import partial
 
 from tailtower.app.running import Running
 from tailtower.config.live import LiveConfig
-from tailtower.config.secrets import secret_values
-from tailtower.model.fleet import NO_NAMES, MachineNames
+from tailtower.model.fleet import MachineNames
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage, SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.model.updates import Numbered
 from tailtower.privacy.door import Door, shown_updates
+from tailtower.server.doors import Doors
 from tailtower.tower.lasting import lasting
 from tailtower.tower.lookout import Lookout
 from tailtower.tower.tower import Tower
@@ -30,8 +31,10 @@ class OwnLine:
         level: PrivacyLevel,
         others: Callable[[], MachineNames] = MachineNames,
     ) -> None:
-        self._sessions, self._config, self._level, self._others = sessions, config, level, others
-        self._doors: tuple[object, Door] | None = None
+        self._sessions = sessions
+        doors = Doors(config, flags={}, tokens=())
+        doors.other_machines = others
+        self._door = partial(doors, level)
 
     async def query(self, query: SessionQuery) -> SessionList:
         return self._door().show(await self._sessions.query(query))
@@ -41,15 +44,6 @@ class OwnLine:
 
     async def subscribe(self, refs: Sequence[str], after: str | None) -> AsyncGenerator[Numbered, None]:
         return shown_updates(await self._sessions.subscribe(refs, after), self._door)
-
-    def _door(self) -> Door:
-        others = self._others() if self._level == "stream" else NO_NAMES
-        config, problem, _ = reading = self._config.current, self._config.privacy_problem, others
-        if self._doors is None or self._doors[0] != reading:
-            door = Door(self._level, config.privacy, secret_values(config), others)
-            door.problem = problem or door.problem
-            self._doors = reading, door
-        return self._doors[1]
 
 
 @contextlib.asynccontextmanager

@@ -4,28 +4,20 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from msgspec.structs import replace
-
 from tailtower.model import status_words as words
 from tailtower.model.asks import Overview
 from tailtower.model.errors import TailtowerError
-from tailtower.model.glance import within_workspace
+from tailtower.model.glance import nearby
 from tailtower.model.language import t
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
-from tailtower.model.status import State, Status, one_line
+from tailtower.model.status import State, one_line
 
 Escape = Literal["tmux", "zsh", "none"]
 COUNTED: tuple[State, ...] = ("needs_you", "working", "crashed", "failed", "interrupted", "ready")
 NAME_LENGTH = 24
 _SIGNS: dict[Escape, str] = {"tmux": "#", "zsh": "%", "none": ""}
 _PART = re.compile(r"\{\{|\}\}|\{(?P<name>[^{}:]*)(?::(?P<width>[1-9][0-9]{0,3}))?\}|\{[^{}]*\}?|\}")
-
-
-def nearby(session: Session) -> Status:
-    """Its status, with a file named from the working folder."""
-    status = session.status
-    return replace(status, target=within_workspace(session, status.action, status.target or ""))
 
 
 def line_of(session: Session, now: float) -> str:

@@ -12,6 +12,7 @@ from rich.style import Style
 from tailtower.model.plain import plain_line
 from tailtower.model.session import Session
 from tailtower.model.status import State
+from tailtower.model.status_words import doubt_words
 from tailtower.terminal.cells import fit
 
 HEADINGS = ("ID", "SOURCE", "STATE", "TIER", "PROJECT", "AGE", "EST. COST", "TITLE")
@@ -43,14 +44,10 @@ def print_table(sessions: Sequence[Session]) -> None:
 
 
 def _row(session: Session) -> list[tuple[str, str]]:
-    state = (
-        f"needs you: {session.attention.kind}"
-        if session.attention
-        else session.reason
-        if session.reason in ("rebooted", "unreachable")
-        else session.state
-    )
-    doubt = "?" if session.certainty != "sure" and session.state in ("working", "needs_you", "crashed") else ""
+    state: str = session.reason if session.reason in ("rebooted", "unreachable") else session.state
+    if session.attention:
+        state = f"needs you: {session.attention.kind}"
+    doubt = "?" if doubt_words(session) else ""
     tier = session.permission_tier or (session.permission.mode if session.permission else "")
     return [
         (plain_line(session.short_ref), "dim"),

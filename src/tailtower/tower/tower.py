@@ -124,6 +124,12 @@ class Tower:
         asked = [log_id for log_id in log_ids if log_id in self.index.entries]
         self._announcer.announce(self._judge_anew(asked, every_source=True) | self._collisions.update(time.time()))
 
+    def reread(self, log_id: str) -> None:
+        """Its log and its signals, as they are this instant."""
+        if log := self.index.logs.get(log_id):
+            self.index.refresh(log)
+        self.review([log_id])
+
     def announce(self, log_id: str) -> None:
         """Tells subscribers of a change in how a session can be steered."""
         self._announcer.announce([log_id] if log_id in self.board.verdicts else [])
@@ -131,11 +137,11 @@ class Tower:
     def set_signal(self, log_id: str, signal: Signal | None) -> None:
         """A driver's first-hand word on a process, until it takes that back with None."""
         _set(self.signals.pushed, log_id, signal)
-        self._read_and_review(log_id)
+        self.reread(log_id)
 
     def set_wait(self, log_id: str, wait: Attention | None) -> None:
         _set(self.board.waits, log_id, wait)
-        self._read_and_review(log_id)
+        self.reread(log_id)
 
     def sweep(self) -> None:
         """Looks at every log, signal and side file, for what no notification told of."""
@@ -334,11 +340,6 @@ class Tower:
 
     def _resolve(self, ref: str) -> str:
         return resolve(ref, self.index.logs, self._marks.nicknames)
-
-    def _read_and_review(self, log_id: str) -> None:
-        if log := self.index.logs.get(log_id):
-            self.index.refresh(log)
-        self.review([log_id])
 
     def _judge_anew(self, log_ids: list[str], every_source: bool) -> set[str]:
         signalled = self.signals.read(log_ids, every_source)

@@ -20,11 +20,11 @@ class HookDriver(Driver):
 
     def describe(self, session: Session, steering: Steering) -> None:
         if session.attention and not session.attention.request:
-            from tailtower.control.hook.place import PROGRAM, hook_dir
+            from tailtower.control.hook.place import is_installed
             from tailtower.sources.recipes.hook import HookRecipe
 
             source = self.ground.tower.catalog.sources.get(session.source)
-            if source and source.recipe(HookRecipe) and not (hook_dir() / PROGRAM).exists():
+            if source and source.recipe(HookRecipe) and not is_installed():
                 steering.to_answer = "tailtower hook install"
 
     async def perform(self, action: SessionAction, session: Session) -> Receipt:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from tailtower.config.folders import write_private
+from tailtower.config.folders import rewrite, write_private
 from tailtower.control.hook.json_text import Place, with_member, without_member
 from tailtower.control.hook.place import PROGRAM, hook_dir, write_program
 from tailtower.model.errors import TailtowerError
@@ -64,7 +64,7 @@ class Settings:
         self._check_writable()
         write_program()
         _write_notes(notes)
-        self._write(with_member(text, self._place[: depth - 1], keys[depth - 1], value))
+        rewrite(self.path, with_member(text, self._place[: depth - 1], keys[depth - 1], value).encode())
         return True
 
     def remove(self) -> bool:
@@ -75,7 +75,7 @@ class Settings:
         if text != before:
             self._check_writable()
             if text or found.file:
-                self._write(text)
+                rewrite(self.path, text.encode())
             else:
                 self.path.resolve().unlink()
             if not found.folder:
@@ -137,11 +137,6 @@ class Settings:
     def _check_writable(self) -> None:
         if self.path.exists() and not (os.access(self.path, os.W_OK) and self.path.stat().st_mode & 0o200):
             raise self._refusal("is read-only")
-
-    def _write(self, text: str) -> None:
-        mode = self.path.stat().st_mode if self.path.exists() else 0o600
-        write_private(self.path, text.encode())
-        self.path.chmod(mode)
 
     def _refusal(self, cause: str) -> TailtowerError:
         return TailtowerError(f"{self.path} {cause}, and is left as it is")

@@ -106,9 +106,7 @@ class Visit:
 
     async def _decide(self, decision: Decision) -> None:
         asking = self._asking
-        if log := self._tower.index.logs.get(self._session):
-            self._tower.index.refresh(log)
-        self._tower.review([self._session])
+        self._tower.reread(self._session)
         if self._last_word.done() or not self._stands():
             raise ObstacleError("request_gone")
         output = reply_to(decision, asking.request, asking.approve, asking.reject, asking.answer)

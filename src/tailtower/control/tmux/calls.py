@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from tailtower.control.tmux.view import Asking, squeezed
 from tailtower.model.events import Call, seq_of
+from tailtower.model.glance import FILE_ACTIONS
 from tailtower.model.requests import Request
 from tailtower.sources.requests import request_for
 from tailtower.tower.tower import Tower
 
 SHOWN_END = 40
-_FILE_ACTIONS = ("read", "edit", "delete")
 # What a plan's options mean varies, and one of them widens the agent's rights.
 _NEVER = ("plan", "question", "subagent")
 
@@ -65,7 +65,7 @@ def request_of(asked: Open, cwd: str | None) -> Request:
 def _fits(call: Call, asking: Asking) -> bool:
     if call.action == "command" or asking.command is not None:
         return call.action == "command" and squeezed(call.target) == asking.command
-    if call.action in _FILE_ACTIONS:
+    if call.action in FILE_ACTIONS:
         marks = [os.path.basename(path) for path in [change.path for change in call.changes] or [call.target]]
     elif call.target == call.tool:
         marks = [call.tool.rpartition("__")[2], *(one for one in (call.input or {}).values() if isinstance(one, str))]

@@ -21,10 +21,7 @@ MOST_ROWS = 1000
 
 
 async def afresh(tower: Tower, session_id: str) -> Session:
-    """The session by its log and signals as they are this instant."""
-    if log := tower.index.logs.get(session_id):
-        tower.index.refresh(log)
-    tower.review([session_id])
+    tower.reread(session_id)
     return await tower.get(session_id)
 
 
