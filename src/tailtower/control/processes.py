@@ -4,13 +4,17 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from tailtower.sources.processes import birth, lives
 
 GRACE_SECONDS = 3
 KILL_SECONDS = 2
-Known = tuple[int, float]
-"""A pid, and its `birth`."""
+
+
+class Known(NamedTuple):
+    pid: int
+    birth: float
 
 
 def family_of(roots: Iterable[Known]) -> list[Known]:
@@ -24,12 +28,12 @@ def family_of(roots: Iterable[Known]) -> list[Known]:
             with contextlib.suppress(psutil.Error):
                 below = {child.pid: birth(child.pid) for child in psutil.Process(pid).children(recursive=True)}
                 family |= {child: since for child, since in below.items() if since is not None}
-    return list(family.items())
+    return [Known(*member) for member in family.items()]
 
 
 async def end_tree(pid: int, started: float, grace: float = GRACE_SECONDS) -> bool:
     """Asks a process and all below it to end, and kills what is left after `grace`. Returns whether all are gone."""
-    return await end_all([(pid, started)], grace)
+    return await end_all([Known(pid, started)], grace)
 
 
 async def end_all(roots: Iterable[Known], grace: float = GRACE_SECONDS, descend: bool = True) -> bool:

@@ -1,7 +1,7 @@
 """The window. It repaints only the pieces that have changed."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QRegion
@@ -15,6 +15,12 @@ from tailtower.desktop.place import Box, Place, box_at, place_of, remember, reme
 RADIUS = 12
 OPACITY = 0.96
 FRAME_MS, FRAMES = 150, 14
+
+
+class _Press(NamedTuple):
+    pointer: QPoint
+    corner: QPoint
+    session: str | None
 
 
 class Card(QWidget):
@@ -36,7 +42,7 @@ class Card(QWidget):
         self._layout = Layout(self._glance)
         self._place = remembered()
         self._hovered: Box | None = None
-        self._pressed: tuple[QPoint, QPoint, str | None] | None = None
+        self._pressed: _Press | None = None
         self._dragging = False
         self._frame = 0
         self._pulse = QTimer(self, interval=FRAME_MS)
@@ -105,7 +111,7 @@ class Card(QWidget):
             # Decided now, since the lines can change before the button is let go.
             link = self._link_at(event)
             session = self._layout.links[link] if link else self._glance.lead.session
-            self._pressed = event.globalPosition().toPoint(), self.pos(), session
+            self._pressed = _Press(event.globalPosition().toPoint(), self.pos(), session)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """Its first click has opened the session."""
@@ -114,8 +120,7 @@ class Card(QWidget):
         if not self._pressed:
             self._hover(self._link_at(event))
             return
-        pointer, origin, _ = self._pressed
-        moved = event.globalPosition().toPoint() - pointer
+        moved = event.globalPosition().toPoint() - self._pressed.pointer
         if not self._dragging and moved.manhattanLength() < QApplication.startDragDistance():
             return
         if QGuiApplication.platformName() == "wayland":  # Only the compositor may move a window there.
@@ -123,18 +128,18 @@ class Card(QWidget):
             self.windowHandle().startSystemMove()
         else:
             self._dragging = True
-            self.move(origin + moved)
+            self.move(self._pressed.corner + moved)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton or not self._pressed:
             return
-        (pointer, origin, session), dragged = self._pressed, self._dragging
+        press, dragged = self._pressed, self._dragging
         self._pressed, self._dragging = None, False
         if dragged:
-            corner = origin + event.globalPosition().toPoint() - pointer
+            corner = press.corner + event.globalPosition().toPoint() - press.pointer
             self.go_to(place_of(Box(corner.x(), corner.y(), WIDTH, self._layout.height), _screens()))
         else:
-            self.clicked.emit(session)
+            self.clicked.emit(press.session)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)

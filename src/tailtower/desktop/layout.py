@@ -15,9 +15,16 @@ from tailtower.model.language import t
 WIDTH, GUTTER, INDENT, GAP = 360, 14, 38, 7
 RIGHT = WIDTH - GUTTER
 DOT = Box(9, 10, 24, 24)
-Style = tuple[int, bool, bool]
-HEADLINE, TARGET = (14, True, False), (13, False, True)
-SMALL, CODE = (12, False, False), (11, False, True)
+
+
+class Style(NamedTuple):
+    size: int
+    bold: bool = False
+    mono: bool = False
+
+
+HEADLINE, TARGET = Style(14, bold=True), Style(13, mono=True)
+SMALL, CODE = Style(12), Style(11, mono=True)
 
 
 class Text(NamedTuple):
@@ -33,7 +40,7 @@ class Text(NamedTuple):
         painter.setFont(theme.font(*self.style))
         painter.setPen(QColor(self.colour))
         # One baseline for every font in a row.
-        painter.drawText(x, y + height // 2 + 4 + (self.style[0] > 12), self.text)
+        painter.drawText(x, y + height // 2 + 4 + (self.style.size > 12), self.text)
         painter.restore()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Awaitable, Iterator
+from typing import NamedTuple
 
 from tailtower.app.client import Client
 from tailtower.app.running import Running, all_running
@@ -20,6 +21,11 @@ from tailtower.store.durable import open_durable
 CHECK_SECONDS = 15
 
 
+class _Held(NamedTuple):
+    server: Running
+    link: Link
+
+
 async def check_chat(config: Config) -> Section:
     servers = [one for one in all_running() if one.options.get("demo") != "on"]
     links, pairings = await asyncio.to_thread(_health, servers), _pairings()
@@ -31,7 +37,7 @@ async def check_chat(config: Config) -> Section:
     checks += [_model(config.messenger)] if config.messenger.model else []
     findings = [finding for found in await asyncio.gather(*checks) for finding in found]
     findings += [ok(f"{name}: switched off") for name in config.chat if name not in platforms]
-    holders = [holder for holder, _ in links.values()] or servers
+    holders = [held.server for held in links.values()] or servers
     may_act = all(one.options.get("control") == "on" for one in holders) if holders else config.server.allow_control
     if (platforms or config.messenger.model) and not may_act:
         remedy = "Run `tailtower config set server.allow_control true`, and restart tailtower."
@@ -39,13 +45,13 @@ async def check_chat(config: Config) -> Section:
     return Section("Chat", findings)
 
 
-def _health(servers: list[Running]) -> dict[str, tuple[Running, Link]]:
+def _health(servers: list[Running]) -> dict[str, _Held]:
     """Each link as the server that holds it tells."""
-    links: dict[str, tuple[Running, Link]] = {}
+    links: dict[str, _Held] = {}
     for server in servers:
         with contextlib.suppress(TailtowerError):
             told = Client(server).get("/api/chat", ChatStatus).links
-            links |= {link.platform: (server, link) for link in told if link.state != "elsewhere"}
+            links |= {link.platform: _Held(server, link) for link in told if link.state != "elsewhere"}
     return links
 
 
@@ -58,7 +64,7 @@ def _pairings() -> list[Pairing]:
 
 
 async def _platform(
-    name: ChatPlatform, settings: Chat, held: tuple[Running, Link] | None, is_served: bool, pairings: list[Pairing]
+    name: ChatPlatform, settings: Chat, held: _Held | None, is_served: bool, pairings: list[Pairing]
 ) -> list[Finding]:
     findings = [_told(*held) if held else await _tried(name, settings)]
     if is_served and not held:
@@ -102,7 +108,7 @@ def _remedy(name: str) -> str:
     return f"Check the credentials in [chat.{name}], the network, and any proxy variables."
 
 
-async def _push(url: str, number: int, failing: tuple[Running, Link] | None) -> list[Finding]:
+async def _push(url: str, number: int, failing: _Held | None) -> list[Finding]:
     """It sends nothing: a service has no way to be tried but a real push."""
     remedy = "Check it against apprise's page for the service, and check the network."
     try:
@@ -110,7 +116,7 @@ async def _push(url: str, number: int, failing: tuple[Running, Link] | None) -> 
     except TailtowerError as error:
         return [Finding("problem", str(error), remedy)]
     if failing:
-        return [Finding("problem", f"{failing[1].problem}, in the tailtower on port {failing[0].port}", remedy)]
+        return [Finding("problem", f"{failing.link.problem}, in the tailtower on port {failing.server.port}", remedy)]
     return [ok(f"notify.push number {number} is a URL that apprise knows. Nothing was sent to it")]
 
 

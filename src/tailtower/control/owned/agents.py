@@ -57,11 +57,12 @@ class AcpAgent(NamedTuple):
         if self.settings.home and not self.recipe.home:
             raise BadRequestError(f"{self.label} has no setting home: remove agents.{self.name}.home")
         for setting, value in (("profile", self.settings.profile), ("patch", self.settings.patch)):
-            if value and not (flag := self.recipe.options.get(setting)):
+            if not value:
+                continue
+            if not (flag := self.recipe.options.get(setting)):
                 raise BadRequestError(f"{self.label} has no setting {setting}: remove agents.{self.name}.{setting}")
-            if value and flag:
-                place = words.index(flag) if flag in words else len(words)
-                words[place : place + 2] = [flag, os.path.expanduser(value)]
+            place = words.index(flag) if flag in words else len(words)
+            words[place : place + 2] = [flag, os.path.expanduser(value)]
         return [program, *words[1:]]
 
     def environment(self, preset: Preset) -> dict[str, str]:

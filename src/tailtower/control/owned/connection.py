@@ -76,7 +76,7 @@ class Connection:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None
         self.pid, self.spawned = self._transport.get_pid(), time.time()
         self.started = birth(self.pid) or 0.0
-        self.family = [(self.pid, self.started)]
+        self.family = [processes.Known(self.pid, self.started)]
         self._pipe = Pipe(self._streams, self._too_large)
 
     async def initialize(self) -> None:

@@ -54,8 +54,7 @@ class Keeper:
 
     async def resume(self, action: Resume, session: Session, agents: Mapping[str, AcpAgent]) -> Receipt:
         way = resumption(session, self._memory.past(session.id), agents, action.confirm)
-        async with self._opening(way.agent, way.preset, way.folder) as owned:
-            owned.id = session.id
+        async with self._opening(way.agent, way.preset, way.folder, session.id) as owned:
             self._memory.reload(session.id)
             await owned.open(way.model, resumes=way.native_id)
         self._troubles.pop(session.id, None)
@@ -82,10 +81,12 @@ class Keeper:
         return Receipt(session=owned.id, outcome=outcome)
 
     @contextlib.asynccontextmanager
-    async def _opening(self, agent: AcpAgent, preset: Preset, folder: Path) -> AsyncIterator[OwnedSession]:
+    async def _opening(
+        self, agent: AcpAgent, preset: Preset, folder: Path, session_id: str = ""
+    ) -> AsyncIterator[OwnedSession]:
         if len(self._sessions) >= self._ground.config().control.max_sessions:
             raise ObstacleError("too_many")
-        owned = OwnedSession(self._ground, self._memory, agent, preset, folder, self._ended)
+        owned = OwnedSession(self._ground, self._memory, agent, preset, folder, self._ended, session_id)
         self._sessions.append(owned)
         try:
             yield owned

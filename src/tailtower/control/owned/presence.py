@@ -45,7 +45,7 @@ class Presence:
         # Here the desk tells of a wait.
         filed = replace(signal, status="waiting", waiting_for=asked.kind, tool=asked.tool) if asked else signal
         try:
-            self._tower.children.write(self._file, Child(self._server, child.family, session or None, filed))
+            self._tower.children.write(self._file, Child(self._server, list(child.family), session or None, filed))
         except OSError as error:
             logger.warning("other tailtower processes cannot be told of a child: %s", OwnWords(error.strerror))
         if session:

@@ -46,8 +46,10 @@ class OwnedSession:
         preset: Preset,
         folder: Path,
         on_end: Callable[["OwnedSession"], None],
+        session_id: str,
     ) -> None:
-        self.id, self.agent = "", agent
+        """A new session has no id until it is open."""
+        self.id, self.agent = session_id, agent
         self.trouble: str | None = None
         self.turn: Turn | None = None
         self.has_answered = False
@@ -89,7 +91,7 @@ class OwnedSession:
         return bool(self._watching and not self._ending)
 
     async def open(self, model: str | None, resumes: str | None = None) -> None:
-        """To resume, set `id`, and give the agent's own id as `resumes`."""
+        """To resume, give the agent's own id as `resumes`."""
         connection, agent = self.connection, self.agent
         command = agent.command()
         await connection.spawn(command, self._folder, await environment_in(self._folder, agent, self._preset, command))
@@ -105,7 +107,8 @@ class OwnedSession:
         if agent.source is None or self.id.startswith(f"{SOURCE}:"):
             self._keep_journal(self.id or None)
         else:
-            self.id = self.asking.session = f"{agent.source}:{connection.native_id}"
+            self.id = f"{agent.source}:{connection.native_id}"
+            self.asking.move_to(self.id)
         self._watching = asyncio.create_task(self._watch())
         self.publish()
 

@@ -1,6 +1,6 @@
 """Children that outlived a server which was killed."""
 
-from tailtower.control.processes import end_all
+from tailtower.control.processes import Known, end_all
 from tailtower.sources.processes import lives
 from tailtower.tower.tower import Tower
 
@@ -10,7 +10,7 @@ async def end_survivors(tower: Tower) -> None:
     orphans = {name: child for name, child in tower.children.all().items() if not lives(*child.server)}
     if not orphans:
         return
-    await end_all(known for child in orphans.values() for known in child.family)
+    await end_all(Known(*known) for child in orphans.values() for known in child.family)
     tower.review(child.session for child in orphans.values() if child.session)
     for name, child in orphans.items():
         if not any(lives(*known) for known in child.family):

@@ -42,8 +42,8 @@ class ToolProcesses:
         await connection.count_family()
         # Start times are on a clock of their own, which the child's start ties to this one.
         since = min(began) - CALL_LEAD_SECONDS - connection.spawned + connection.started
-        new = (known for known in connection.family if known[1] >= since and known not in self._before_turn)
-        return [known for known in new if not self._is_helper(known[0])]
+        new = (known for known in connection.family if known.birth >= since and known not in self._before_turn)
+        return [known for known in new if not self._is_helper(known.pid)]
 
     def _is_helper(self, pid: int) -> bool:
         import psutil

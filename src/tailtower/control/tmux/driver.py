@@ -40,14 +40,14 @@ class TmuxDriver(Driver):
     def __init__(self, ground: Ground, owned: OwnedDriver) -> None:
         super().__init__(ground)
         self._owned, self._notices = owned, Noticeboard(ground.tower)
-        self._searched = float("-inf"), False
+        self._searched, self._found = float("-inf"), False
         self._watched: set[str] = set()
 
     @property
     def available(self) -> bool:
-        if time.monotonic() - self._searched[0] > SEARCH_SECONDS:
-            self._searched = time.monotonic(), shutil.which("tmux") is not None
-        return self._searched[1]
+        if time.monotonic() - self._searched > SEARCH_SECONDS:
+            self._searched, self._found = time.monotonic(), shutil.which("tmux") is not None
+        return self._found
 
     def offers(self, session: Session) -> Offers:
         source = self.ground.tower.catalog.sources[session.source]

@@ -51,8 +51,8 @@ def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bo
         above = []
         while first.ppid() in launchers:
             first = psutil.Process(first.ppid())
-            above.append((first.pid, birth(first.pid) or 0))
-        return Holder((process.pid, birth(process.pid) or 0), process.cmdline(), first.environ(), above)
+            above.append(_known(first))
+        return Holder(_known(process), process.cmdline(), first.environ(), above)
     except psutil.NoSuchProcess:
         raise ObstacleError("not_running") from None
     except psutil.Error:
@@ -62,17 +62,21 @@ def holder_of(tower: Tower, session: Session, recipe: Terminal | None, force: bo
 async def end(holder: Holder, recipe: Terminal | None) -> None:
     family = await asyncio.to_thread(_own_family, holder.process, recipe.shared if recipe else ())
     if not await end_all([holder.process], GRACE_SECONDS, descend=False):
-        raise TailtowerError(f"process {holder.process[0]} could not be ended")
+        raise TailtowerError(f"process {holder.process.pid} could not be ended")
     await end_all(family, descend=False)
     # A launcher follows by itself. Until then it names the session, and would pass for one that resumes it.
     await outlasting(holder.launchers, LAUNCHER_SECONDS)
+
+
+def _known(process: psutil.Process) -> Known:
+    return Known(process.pid, birth(process.pid) or 0)
 
 
 def _own_family(process: Known, shared: tuple[str, ...]) -> list[Known]:
     family, servers = family_of([process]), []
     for member in family[1:]:
         with contextlib.suppress(psutil.Error):
-            if not set(shared).isdisjoint(psutil.Process(member[0]).cmdline()):
+            if not set(shared).isdisjoint(psutil.Process(member.pid).cmdline()):
                 servers.append(member)
     spared = {pid for pid, _ in family_of(servers)}
-    return [member for member in family if member[0] not in spared]
+    return [member for member in family if member.pid not in spared]

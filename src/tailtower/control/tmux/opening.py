@@ -29,6 +29,16 @@ SIZE = ("-x", "160", "-y", "50")
 START_SECONDS = 40
 LOOK_SECONDS = 0.25
 LAST_LINES = 4
+Arrived = Callable[[str | None, View], Awaitable[Receipt | None]]
+"""Gets the session that the pane is seen to run, and its screen. Gives a receipt once the agent is up."""
+
+
+class Orders(NamedTuple):
+    """For the launcher, which reads them in this order."""
+
+    command: Sequence[str]
+    folder: str
+    variables: Mapping[str, str]
 
 
 class Program(NamedTuple):
@@ -42,7 +52,7 @@ class Program(NamedTuple):
     def of(cls, ground: Ground, name: str) -> "Program | None":
         sources, settings = ground.tower.catalog.sources, ground.config().agents
         agent = agents_of(sources, settings).get(name)
-        source = sources.get(agent.source or "" if agent else name)
+        source = sources.get((agent.source or "") if agent else name)
         if source is None or (recipe := source.recipe(Terminal)) is None:
             return None
         if agent is None or not agent.recipe.presets:
@@ -56,7 +66,8 @@ class Program(NamedTuple):
         return self.agent.settings
 
     def find(self, path: str | None = None) -> list[str] | None:
-        for program, *arguments in [self.settings.terminal] if self.settings.terminal else zip(self.recipe.programs):
+        commands = [self.settings.terminal] if self.settings.terminal else [(one,) for one in self.recipe.programs]
+        for program, *arguments in commands:
             if found := shutil.which(os.path.expanduser(program), path=path):
                 return [os.path.abspath(found), *arguments]
         return None
@@ -83,16 +94,15 @@ def session_in(ground: Ground, pane: Pane, agent: str) -> str | None:
 async def open_session(
     ground: Ground,
     program: Program,
-    launch: tuple[Sequence[str], str, Mapping[str, str]],
+    orders: Orders,
     session_id: str | None,
-    arrived: Callable[[str | None, View], Awaitable[Receipt | None]],
+    arrived: Arrived,
 ) -> Receipt:
-    """`launch` is the command, folder and environment. `arrived` gets the session that the pane is seen to run."""
     name = f"{program.source.name}-{secrets.token_hex(3)}"
-    orders = private_dir(private_dir(cache_dir()) / "launches") / name
-    write_private(orders, json.dumps(launch).encode())
+    orders_file = private_dir(private_dir(cache_dir()) / "launches") / name
+    write_private(orders_file, json.dumps(orders).encode())
     try:
-        starter = script_command(str(Path(__file__).with_name("launcher.py")), str(orders))
+        starter = script_command(str(Path(__file__).with_name("launcher.py")), str(orders_file))
         new = ("new-session", "-dP", "-F", "#{pane_id} #{socket_path}", "-s", name, *SIZE, *starter)
         # It stays after an early exit, so that its last words can be read.
         printed = await client.tmux(None, *new, ";", "set", "-w", "-t", f"={name}:", "remain-on-exit", "on")
@@ -104,7 +114,7 @@ async def open_session(
             with contextlib.suppress(TailtowerError):
                 await client.tmux(socket, "set", "-wu", "-t", pane_id, "remain-on-exit")
     finally:
-        orders.unlink(missing_ok=True)
+        orders_file.unlink(missing_ok=True)
     receipt.attach = client.attach_command(pane)
     return receipt
 
@@ -114,7 +124,7 @@ async def _come_up(
     program: Program,
     pane: Pane,
     session_id: str | None,
-    arrived: Callable[[str | None, View], Awaitable[Receipt | None]],
+    arrived: Arrived,
 ) -> Receipt:
     deadline, choice_since = time.monotonic() + START_SECONDS, None
     while time.monotonic() < deadline:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tailtower.control.driver import Ground
 from tailtower.control.narrowing import environment_in
-from tailtower.control.tmux.opening import Program, filled, open_session
+from tailtower.control.tmux.opening import Orders, Program, filled, open_session
 from tailtower.control.tmux.text import typable
 from tailtower.control.tmux.view import View
 from tailtower.control.trail import Trail
@@ -82,5 +82,5 @@ async def run(ground: Ground, program: Program, action: Run, folder: Path) -> Re
         return None
 
     named = f"{program.source.name}:{native_id}" if recipe.new_id else None
-    launch = command, str(folder), await environment_in(folder, program.agent, preset, program.command())
-    return await open_session(ground, program, launch, named, arrived)
+    variables = await environment_in(folder, program.agent, preset, program.command())
+    return await open_session(ground, program, Orders(command, str(folder), variables), named, arrived)

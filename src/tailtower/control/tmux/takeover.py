@@ -13,7 +13,7 @@ from tailtower.control.owned.driver import OwnedDriver
 from tailtower.control.tmux import client
 from tailtower.control.tmux.ending import Holder, end, holder_of, require_alone
 from tailtower.control.tmux.locks import alone
-from tailtower.control.tmux.opening import Program, filled, open_session
+from tailtower.control.tmux.opening import Orders, Program, filled, open_session
 from tailtower.control.tmux.seat import afresh
 from tailtower.control.tmux.standing import is_busy, is_headless, is_unseen
 from tailtower.control.tmux.view import View
@@ -28,6 +28,7 @@ RELEASE_SECONDS = 6
 STEADY_LOOKS = 3
 # They tell of the old terminal or the old parent, not of the agent.
 _LEFT_BEHIND = ("TAILTOWER_", "TMUX", "TERM_PROGRAM", "COLUMNS", "LINES", "NODE_CHANNEL_")
+_VALUES_TAKEN: dict[Values, int | None] = {"none": 0, "one": 1, "many": None}
 
 
 class Move:
@@ -94,7 +95,8 @@ class Move:
             steady = steady + 1 if view.input and seen == session.id else 0
             return Receipt(session=None) if steady >= STEADY_LOOKS else None
 
-        return await open_session(self._ground, program, (command, session.cwd or "", variables), session.id, arrived)
+        orders = Orders(command, session.cwd or "", variables)
+        return await open_session(self._ground, program, orders, session.id, arrived)
 
     async def _vacate(self, holder: Holder | None) -> Session:
         """Time has passed since the checks, and the agent may have begun a turn."""
@@ -133,5 +135,6 @@ def _limits(command: Sequence[str], limits: Mapping[str, Values]) -> list[str]:
         name, equals, _ = word.partition("=")
         if name in limits:
             values = list(itertools.takewhile(lambda one: not one.startswith("-"), words[place + 1 :]))
-            found += [word, *values[: 0 if equals else {"none": 0, "one": 1, "many": None}[limits[name]]]]
+            taken = 0 if equals else _VALUES_TAKEN[limits[name]]
+            found += [word, *values[:taken]]
     return found
