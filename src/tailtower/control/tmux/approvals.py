@@ -8,6 +8,7 @@ from functools import partial
 
 from tailtower.control.desk import Desk
 from tailtower.control.hook.place import is_installed
+from tailtower.control.tmux.aftermath import logged_until_result, surprises
 from tailtower.control.tmux.calls import Open, asked_about, open_ids, request_of
 from tailtower.control.tmux.locks import alone
 from tailtower.control.tmux.noticeboard import Noticeboard
@@ -17,7 +18,6 @@ from tailtower.control.tmux.view import Asking, View
 from tailtower.control.trail import Trail
 from tailtower.model.actions import Approve, Decision, Reject, Send
 from tailtower.model.errors import ObstacleError, TailtowerError
-from tailtower.model.events import PermissionChange, Result
 from tailtower.sources.recipes.hook import HookRecipe
 
 HOOK_SECONDS = 0.05
@@ -25,10 +25,9 @@ HOOK_SECONDS = 0.05
 HEAD_START_SECONDS = 1.5
 # The agent still says that it waits for a moment after another way has answered.
 AFTER_OTHERS_SECONDS = 1
-POLL_SECONDS = (0.03, 0.2)
+QUICK_POLL_SECONDS, SLOW_POLL_SECONDS = 0.03, 0.2
 SLOWEST_LOOK_SECONDS = 5
 CLOSE_SECONDS = 4
-LOG_LAG_SECONDS = 2
 
 
 @dataclass
@@ -59,13 +58,13 @@ class KeyWatch:
                     changed, due, known = now, min(due, now + self._pause()), latest
                 if self._others_ask():
                     self._withdraw()
-                    await asyncio.sleep(POLL_SECONDS[1])
+                    await asyncio.sleep(SLOW_POLL_SECONDS)
                     due, known = time.monotonic() + AFTER_OTHERS_SECONDS, self._circumstances()
                     continue
                 if now >= due and not self._deciding:
                     await self._follow_screen()
                     due = now + min((now - changed) / 2, SLOWEST_LOOK_SECONDS)
-                await asyncio.sleep(POLL_SECONDS[now - changed > 1])
+                await asyncio.sleep(SLOW_POLL_SECONDS if now - changed > 1 else QUICK_POLL_SECONDS)
         finally:
             self._withdraw()
 
@@ -135,7 +134,7 @@ class KeyWatch:
                 if key := view.asking.key if isinstance(decision, Approve) else "Escape":
                     return key
                 break
-            await asyncio.sleep(POLL_SECONDS[0])
+            await asyncio.sleep(QUICK_POLL_SECONDS)
         raise ObstacleError("request_changed", "someone is using the dialog in the terminal: nothing was pressed")
 
     async def _see_it_close(self, shown: Shown, key: str) -> None:
@@ -146,34 +145,15 @@ class KeyWatch:
                 self._notices.alert(self._id, f"The dialog had closed, and the key {key} went into the input box.")
             if view.asking is None or view.asking.body != shown.asking.body or asked not in (None, shown.asked):
                 return
-            await asyncio.sleep(POLL_SECONDS[0])
+            await asyncio.sleep(QUICK_POLL_SECONDS)
         self._notices.alert(self._id, "A key was pressed, but the dialog is still open: look at the terminal.")
         raise TailtowerError("the agent did not take the key: its dialog is still open")
 
     async def _confirm(self, asked: Open, trail: Trail, approved: bool) -> None:
-        """An approved command may run for hours, and only its result is logged."""
         with contextlib.suppress(TailtowerError, KeyError):
-            async with contextlib.aclosing(await self._tower.subscribe(())) as updates:
-                async for _ in updates:
-                    if not self._tower.board.verdicts[self._id].active:
-                        break
-                    if asked.name not in open_ids(self._tower, self._id):
-                        break
-            for pause in (0, LOG_LAG_SECONDS):
-                await asyncio.sleep(pause)
-                events = await trail.events()
-                if results := [one for one in events if isinstance(one, Result) and one.call == asked.call.id]:
-                    break
-            outcome = results[-1].outcome if results else None
-            ran = outcome == "ok" or (outcome == "failed" and results[-1].exit_code is not None)
-            if (approved and outcome == "rejected") or (ran and not approved):
-                meant, logged = ("approved", "was rejected") if approved else ("rejected", "ran")
-                self._notices.alert(
-                    self._id, f"{asked.call.tool} was {meant} by key, but the log says that it {logged}."
-                )
-            before = results[-1].seq if results else 0
-            if any(isinstance(one, PermissionChange) and one.seq < before for one in events):
-                self._notices.alert(self._id, "The permission mode changed after a key was pressed: check it.")
+            events = await logged_until_result(self._tower, self._id, asked, trail)
+            for surprise in surprises(events, asked.call, approved):
+                self._notices.alert(self._id, surprise)
 
     async def _give_reason(self, reason: str) -> None:
         """Escape takes no reason, so it follows as a message."""
