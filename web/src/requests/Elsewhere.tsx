@@ -24,7 +24,7 @@ export function Elsewhere({ session, attention: { kind }, fresh }: Props) {
   if (kind === "quota" || kind === "sign_in") return <p class="elsewhere">{boardWords().remedy[kind]}</p>;
   if (unlocked.value && !waited) return null;
   const { pane, steering, source_label, owned } = session;
-  const [remedy, command, shell = session] = remedyFor(session);
+  const { text: remedy, command, shell = session } = remedyFor(session);
   const host = hostName(session);
   return (
     <p class="elsewhere">
@@ -44,13 +44,19 @@ function Typed({ command, shell }: { command: string; shell: Hosted }) {
   );
 }
 
-/** With a command, and the machine to run it on if that is not the session's. */
-function remedyFor({ watch_only, steering, pane, host }: Session): [string, string?, Hosted?] {
+interface Remedy {
+  text: string;
+  command?: string;
+  /** The machine to run the command on, if that is not the session's. */
+  shell?: Hosted;
+}
+
+function remedyFor({ watch_only, steering, pane, host }: Session): Remedy {
   const r = requestWords();
   const refusal = refusalOf({ host });
-  if (watch_only) return [r.neverHere];
-  if (refusal) return [obstacleWords(refusal)];
-  if (lock.value) return [r.needsControl, lock.value.command, { host: null }];
-  if (steering?.to_answer) return [r.needsSetUp, steering.to_answer];
-  return [!pane && steering?.can.includes("takeover") ? r.needsTakeover : r.needsOwning];
+  if (watch_only) return { text: r.neverHere };
+  if (refusal) return { text: obstacleWords(refusal) };
+  if (lock.value) return { text: r.needsControl, command: lock.value.command, shell: { host: null } };
+  if (steering?.to_answer) return { text: r.needsSetUp, command: steering.to_answer };
+  return { text: !pane && steering?.can.includes("takeover") ? r.needsTakeover : r.needsOwning };
 }

@@ -1,11 +1,9 @@
 import { api } from "../api/client.ts";
 import type { Attention, Call, Question, Session } from "../api/types.ts";
-import { catalog } from "../state/catalog.ts";
 import { useLoaded } from "../state/useLoaded.ts";
-import { requestWords } from "../words/requests.ts";
 import { Details } from "./Details.tsx";
 import { ReadOnly } from "./Questions.tsx";
-import { Visible } from "./Visible.tsx";
+import { Withheld, Wording } from "./remarks.tsx";
 
 const LATEST_EVENTS = 200;
 
@@ -40,28 +38,6 @@ export function Logged({ session, attention }: { session: Session; attention: At
       {!text && <Withheld />}
       <Wording tool={tool} title={call?.description ?? null} />
     </>
-  );
-}
-
-export function Withheld() {
-  if (catalog.info.value?.privacy !== "stream") return null;
-  const [lead, typed] = catalog.info.value.background
-    ? [requestWords().withheldInBackground, "tailtower config set server.redact secrets"]
-    : [requestWords().withheld, "--no-stream-mode"];
-  return (
-    <p class="aside">
-      {lead} <code>{typed}</code>
-    </p>
-  );
-}
-
-/** The agent's own account of the call. It proves nothing, so it comes last. */
-export function Wording({ tool, title }: { tool: string | null; title: string | null }) {
-  if (!tool && !title) return null;
-  return (
-    <p class="wording aside">
-      <Visible text={[tool, title && requestWords().agentSays(title)].filter(Boolean).join(" · ")} prose />
-    </p>
   );
 }
 

@@ -13,11 +13,14 @@ import "./requests.css";
 export function RequestCard({ session, brief = false }: { session: Session; brief?: boolean }) {
   const { attention, id } = session;
   const key = attention && (attention.request ?? `${attention.session ?? id} ${attention.call}`);
-  const [first] = useState(attention && attention.since < now.peek() - REQUEST_MAY_COME_MS / 1000 ? key : null);
+  const isOld = attention && attention.since < now.peek() - REQUEST_MAY_COME_MS / 1000;
+  const [foundWaiting] = useState(isOld ? key : null);
   return (
     <>
       <Alerts session={session} />
-      {attention && <Wait key={key} session={session} attention={attention} brief={brief} fresh={key !== first} />}
+      {attention && (
+        <Wait key={key} session={session} attention={attention} brief={brief} fresh={key !== foundWaiting} />
+      )}
     </>
   );
 }

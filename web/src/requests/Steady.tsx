@@ -5,23 +5,36 @@ import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 const SETTLE_MS = 600;
 const LOOK_EVERY_MS = 100;
 
-/** Where an element is on the screen, and where it is in the page, which a person's own scrolling does not change. */
-function placeOf(element: Element) {
+interface Place {
+  x: number;
+  y: number;
+  /** How far down the page it is, which a person's own scrolling does not change. */
+  depth: number;
+  /** How far the lists around it can scroll. */
+  room: number;
+}
+
+function placeOf(element: Element): Place {
   const { x, y } = element.getBoundingClientRect();
   let [depth, room] = [y, 0];
   for (let around = element.parentElement; around; around = around.parentElement) {
     depth += around.scrollTop;
-    // A list that gets shorter scrolls by itself.
     if (getComputedStyle(around).overflowY === "auto") room += around.scrollHeight - around.clientHeight;
   }
   return { x: Math.round(x), y: Math.round(y), depth, room };
+}
+
+/** Other than by a person's own scrolling. A list that gets shorter scrolls by itself. */
+function hasMoved(was: Place, is: Place): boolean {
+  const scrolledByHand = Math.abs(was.depth - is.depth) <= 1 && is.room >= was.room;
+  return was.x !== is.x || (was.y !== is.y && !scrolledByHand);
 }
 
 /** Knows for how long an element has been in view, and for how long in one place. */
 class Watch {
   private shownAt = performance.now();
   private movedAt = this.shownAt;
-  private place: ReturnType<typeof placeOf> | undefined;
+  private place: Place | undefined;
 
   /** A window that comes to the front shows what it holds for the first time. */
   showAnew(): void {
@@ -32,9 +45,7 @@ class Watch {
     const [was, is] = [this.place, placeOf(element)];
     this.place = is;
     if (!was || document.hidden) this.showAnew();
-    else if (was.x !== is.x || (was.y !== is.y && (Math.abs(was.depth - is.depth) > 1 || is.room < was.room))) {
-      this.movedAt = performance.now();
-    }
+    else if (hasMoved(was, is)) this.movedAt = performance.now();
     return performance.now() - this.movedAt >= SETTLE_MS;
   }
 

@@ -52,14 +52,18 @@ export function TreeRow({ id, row, index, file, below, hottest, others = [], col
     .filter(Boolean)
     .join(" · ");
   const warmth = heat.value && file?.edits ? Math.log2(1 + file.edits) / Math.log2(1 + hottest) : 0;
-  const classes = { touched: file || below, deleted: file?.deleted, quiet: node.hidden || node.closed, current };
+  const classes = [
+    "tree-row",
+    (file || below) && "touched",
+    file?.deleted && "deleted",
+    (node.hidden || node.closed) && "quiet",
+    current && "current",
+  ];
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: The tree holds the focus, and names its active row.
     <div
       id={id}
-      class={`tree-row ${Object.entries(classes)
-        .flatMap(([name, on]) => (on ? [name] : []))
-        .join(" ")}`}
+      class={classes.filter(Boolean).join(" ")}
       role="treeitem"
       aria-level={depth + 1}
       aria-posinset={row.place}
