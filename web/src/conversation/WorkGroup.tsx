@@ -12,11 +12,8 @@ import { changesMade } from "./StepRow.tsx";
 const FEWEST_TO_FOLD = 3;
 
 function toneOf(work: Work, feed: Feed) {
-  return work.kind === "step"
-    ? stepStanding(work, feed).tone
-    : work.kind === "job"
-      ? jobStanding(work, feed).tone
-      : "plain";
+  if (work.kind === "step") return stepStanding(work, feed).tone;
+  return work.kind === "job" ? jobStanding(work, feed).tone : "plain";
 }
 
 /** The newest group is open. A folded one still shows what failed, what is under way, and its subagents. */

@@ -48,18 +48,12 @@ export function diffSheet({ path, diff }: Change): Sheet {
 /** The sheet with a change marked in it, or null if the text does not hold that change. */
 export function marked(sheet: Sheet, change: Change): Sheet | null {
   const texts = sheet.lines.map(({ text }) => text);
+  const numbers = sheet.lines.map(({ number }) => number);
+  const indexOf = (start: number) => Math.max(0, numbers.indexOf(start + 1));
   const result: Sheet = { ...sheet, lines: sheet.lines.map((line) => ({ ...line })), typed: [] };
   for (const hunk of hunksOf(change.diff)) {
     if (!after(hunk).length) continue;
-    const { start } = hunk;
-    const expected =
-      start === null
-        ? null
-        : Math.max(
-            0,
-            sheet.lines.findIndex(({ number }) => number === start + 1),
-          );
-    const at = locate(texts, after(hunk), expected);
+    const at = locate(texts, after(hunk), hunk.start === null ? null : indexOf(hunk.start));
     if (at < 0) return null;
     mark(result, hunk, at);
   }

@@ -52,21 +52,22 @@ export function Layout({ feed }: { feed: Feed }) {
   );
 }
 
+/** Whether a collapsed pane is a strip beside its neighbour, and not below it. */
+function standsUpright(name: PaneName): boolean {
+  if (name === "tree") return true;
+  if (chatDock.value === "right") return name === "chat";
+  return bottomOpen.value && isOpen(name === "chat" ? "console" : "chat");
+}
+
 function Slot({ name, feed, stage }: { name: PaneName; feed: Feed; stage: Stage }) {
   const open = isOpen(name);
   const active = stage.active.value === name;
   const View = VIEWS[name];
   const view = useMemo(() => <View feed={feed} />, [View, feed]);
   const element = useFocusKept(open);
-  const sharesBottom = chatDock.value === "below" && bottomOpen.value;
-  const upright =
-    name === "tree" ||
-    (name === "chat"
-      ? chatDock.value === "right" || (sharesBottom && isOpen("console"))
-      : sharesBottom && isOpen("chat"));
   return (
     <div ref={element} class={`pane pane-${name}`} data-active={active || undefined}>
-      {open ? view : <Strip name={name} feed={feed} stage={stage} upright={upright} />}
+      {open ? view : <Strip name={name} feed={feed} stage={stage} upright={standsUpright(name)} />}
       {open && name === "editor" && <Corner feed={feed} />}
       {open && <Skeleton feed={feed} />}
       {open && active && roomForPanes.value && (

@@ -47,10 +47,10 @@ export const roomForPanes = computed(() => room.value >= 760);
 const EITHER = [true, false];
 export const DOCKS = ["right", "below"] as const;
 export const pickerOpen = byWidth("pickerOpen", EITHER, () => room.value >= 1600);
-export const treeOpen = byWidth("treeOpen", EITHER, () => room.value >= 1000);
+const treeOpen = byWidth("treeOpen", EITHER, () => room.value >= 1000);
 /** The session had run no command when it was opened, so that a narrow page would be blank without its chat. */
 export const openedAsTalk = signal(false);
-export const chatOpen = byWidth("chatOpen", EITHER, () => room.value >= 1000 || openedAsTalk.value);
+const chatOpen = byWidth("chatOpen", EITHER, () => room.value >= 1000 || openedAsTalk.value);
 export const bottomOpen = byWidth("bottomOpen", EITHER, () => true);
 export const chatDock = byWidth("chatDock", DOCKS, () => (room.value >= 1200 ? "right" : "below"));
 export const tab = signal<PaneName>("chat");

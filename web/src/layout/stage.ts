@@ -38,8 +38,8 @@ export class Stage {
   start(): () => void {
     const { feed } = this;
     const focus = focusOf(feed);
-    const empty = computed(() => consoleOnStage.value && loaded.value && !hasCommands(feed));
     const loaded = computed(() => feed.page.value !== null);
+    const empty = computed(() => consoleOnStage.value && loaded.value && !hasCommands(feed));
     let requests = focus.requests.peek();
     const stops = [
       effect(() => {

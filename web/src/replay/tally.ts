@@ -1,4 +1,18 @@
-import type { Activity, Call, Event, Job, Result, Session, Status, Usage } from "../api/types.ts";
+import type {
+  Activity,
+  Call,
+  Event,
+  Job,
+  PermissionChange,
+  Prompt,
+  Result,
+  Session,
+  Status,
+  Todos,
+  TurnEnd,
+  TurnStart,
+  Usage,
+} from "../api/types.ts";
 import { changesOf, touchesFiles } from "../state/events.ts";
 import { failed } from "./touched.ts";
 
@@ -13,6 +27,43 @@ const AT_REST = {
 /** A job is logged once, with its end. Before that it was running. */
 export const jobAt = (job: Job, time: number): Job =>
   job.ended !== null && job.ended > time ? { ...job, status: "running", exit_code: null, ended: null } : job;
+
+/** The session before its first event. */
+function atItsStart(final: Session): Session {
+  const blank = { action: null, attention: null, fault: null, http_status: null, target: null, step: null };
+  const times = { turn_started: null, seconds: null, ticking: false };
+  const status: Status = {
+    ...blank,
+    ...times,
+    mark: "●",
+    doing: "thinking",
+    todo: null,
+    current_todo: null,
+    recent: [],
+    line: "",
+  };
+  const counts = { turns: 0, tool_calls: 0, tool_failures: 0, unpriced_tokens: 0, unpriced_with_subagents_tokens: 0 };
+  const usage = {
+    tokens: null,
+    tokens_per_second: null,
+    context: null,
+    cost_usd: null,
+    cost_with_subagents_usd: null,
+  };
+  const present = { pid: null, pane: null, attention: null, queued: [], permission: null, permission_tier: null };
+  return {
+    ...final,
+    ...counts,
+    ...usage,
+    ...present,
+    status,
+    todo: null,
+    state: "working",
+    reason: "turn_open",
+    certainty: "sure",
+    waits_visible: true,
+  };
+}
 
 /** A session as far as some of its events tell. What only the present knows, such as its process, is left out. */
 export class Tally {
@@ -29,39 +80,7 @@ export class Tally {
 
   constructor(final: Session) {
     this.final = final;
-    const blank = { action: null, attention: null, fault: null, http_status: null, target: null, step: null };
-    const times = { turn_started: null, seconds: null, ticking: false };
-    const status: Status = {
-      ...blank,
-      ...times,
-      mark: "●",
-      doing: "thinking",
-      todo: null,
-      current_todo: null,
-      recent: [],
-      line: "",
-    };
-    const counts = { turns: 0, tool_calls: 0, tool_failures: 0, unpriced_tokens: 0, unpriced_with_subagents_tokens: 0 };
-    const usage = {
-      tokens: null,
-      tokens_per_second: null,
-      context: null,
-      cost_usd: null,
-      cost_with_subagents_usd: null,
-    };
-    const present = { pid: null, pane: null, attention: null, queued: [], permission: null, permission_tier: null };
-    this.session = {
-      ...final,
-      ...counts,
-      ...usage,
-      ...present,
-      status,
-      todo: null,
-      state: "working",
-      reason: "turn_open",
-      certainty: "sure",
-      waits_visible: true,
-    };
+    this.session = atItsStart(final);
   }
 
   /** The same list for as long as it has not grown, so that nothing is drawn again for nothing. */
@@ -73,50 +92,19 @@ export class Tally {
   add(event: Event): void {
     this.count += 1;
     const { session } = this;
-    const { status } = session;
     if (event.seq < session.inherited_before) return;
     session.updated = event.time;
-    if (event.kind === "turn_start") {
-      Object.assign(session, { state: "working", reason: "turn_open" });
-      Object.assign(status, {
-        mark: "●",
-        step: null,
-        turn_started: event.time,
-        ticking: true,
-        fault: null,
-        http_status: null,
-      });
-      this.prompted = this.replying = false;
-    } else if (event.kind === "turn_end") {
-      const { state, reason, mark, activity } = AT_REST[event.reason];
-      Object.assign(session, { state, reason, activity });
-      Object.assign(status, {
-        mark,
-        doing: state,
-        ticking: false,
-        seconds: event.time - (status.turn_started ?? event.time),
-      });
-      this.calls.clear();
-    } else if (event.kind === "prompt" && event.author !== "system") {
-      session.turns += Number(!this.prompted);
-      session.last_prompt = event.text;
-      this.prompted = true;
-    } else if (event.kind === "reply" || event.kind === "thinking") {
-      this.replying = event.kind === "reply";
-      status.fault = status.http_status = null;
-    } else if (event.kind === "call") this.call(event);
+    if (event.kind === "turn_start") this.turnStart(event);
+    else if (event.kind === "turn_end") this.turnEnd(event);
+    else if (event.kind === "prompt") this.prompt(event);
+    else if (event.kind === "reply" || event.kind === "thinking") this.modelAnswered(event.kind === "reply");
+    else if (event.kind === "call") this.call(event);
     else if (event.kind === "result") this.result(event);
     else if (event.kind === "usage") this.usage(event);
     else if (event.kind === "job") this.jobs.push(event);
-    else if (event.kind === "problem") Object.assign(status, { fault: event.fault, http_status: event.status });
-    else if (event.kind === "permission") {
-      session.permission = { mode: event.mode, tier: event.tier, as_of: event.time, basis: "log" };
-      session.permission_tier = event.tier;
-    } else if (event.kind === "todo") {
-      const done = event.items.filter((item) => item.status === "completed").length;
-      session.todo = status.todo = event.items.length ? { done, total: event.items.length } : null;
-      status.current_todo = event.items.find((item) => item.status === "in_progress")?.text ?? null;
-    }
+    else if (event.kind === "problem") Object.assign(session.status, { fault: event.fault, http_status: event.status });
+    else if (event.kind === "permission") this.permission(event);
+    else if (event.kind === "todo") this.todos(event);
   }
 
   portrait(): Session {
@@ -134,13 +122,53 @@ export class Tally {
     return { ...session, status, activity, jobs, files_edited: [...this.edited].sort() };
   }
 
+  private turnStart({ time }: TurnStart): void {
+    const { status } = this.session;
+    Object.assign(this.session, { state: "working", reason: "turn_open" });
+    Object.assign(status, { mark: "●", step: null, turn_started: time, ticking: true, fault: null, http_status: null });
+    this.prompted = this.replying = false;
+  }
+
+  private turnEnd(end: TurnEnd): void {
+    const { status } = this.session;
+    const { state, reason, mark, activity } = AT_REST[end.reason];
+    const seconds = end.time - (status.turn_started ?? end.time);
+    Object.assign(this.session, { state, reason, activity });
+    Object.assign(status, { mark, doing: state, ticking: false, seconds });
+    this.calls.clear();
+  }
+
+  private prompt({ author, text }: Prompt): void {
+    if (author === "system") return;
+    this.session.turns += Number(!this.prompted);
+    this.session.last_prompt = text;
+    this.prompted = true;
+  }
+
+  /** Anything from the model ends a fault of its provider. */
+  private modelAnswered(replying: boolean): void {
+    this.replying = replying;
+    this.session.status.fault = this.session.status.http_status = null;
+  }
+
+  private permission({ mode, tier, time }: PermissionChange): void {
+    this.session.permission = { mode, tier, as_of: time, basis: "log" };
+    this.session.permission_tier = tier;
+  }
+
+  private todos({ items }: Todos): void {
+    const { status } = this.session;
+    const done = items.filter((item) => item.status === "completed").length;
+    this.session.todo = status.todo = items.length ? { done, total: items.length } : null;
+    status.current_todo = items.find((item) => item.status === "in_progress")?.text ?? null;
+  }
+
   private call(call: Call): void {
     const { status } = this.session;
     const { id, tool, action, target, time } = call;
     this.calls.set(id, call);
     this.session.tool_calls += 1;
-    this.replying = false;
-    status.fault = status.http_status = null;
+    this.modelAnswered(false);
     status.recent = [
       ...status.recent.slice(1 - RECENT_ACTIONS),
       { id, tool, action, target, started: time, outcome: null, seconds: null },

@@ -46,11 +46,11 @@ export function TopBar() {
             </span>
             <kbd class="wide push">{keysOf("jump")}</kbd>
           </CommandButton>
-          <ViewLink view="board" command="agents" icon="agents" count={0} />
+          <ViewLink view="board" command="agents" icon="agents" />
           <ViewLink view="wall" command="working" icon="pulse" count={working.value} />
           <ViewLink view="inbox" command="inbox" icon="inbox" count={catalog.waiting.value} />
-          <ViewLink view="messenger" command="messenger" icon="chat" count={0} />
-          <ViewLink view="usage" command="usage" icon="chart" count={0} />
+          <ViewLink view="messenger" command="messenger" icon="chat" />
+          <ViewLink view="usage" command="usage" icon="chart" />
           {unlocked.value && (
             <CommandButton name="newSession" icon="plus" class="to-new">
               <span class="roomy" aria-hidden="true">
@@ -89,10 +89,10 @@ interface ViewLinkProps {
   view: Exclude<ViewName, "search">;
   command: CommandName;
   icon: IconName;
-  count: number;
+  count?: number;
 }
 
-function ViewLink({ view, command, icon, count }: ViewLinkProps) {
+function ViewLink({ view, command, icon, count = 0 }: ViewLinkProps) {
   return (
     <a
       class={`button to-${command}`}

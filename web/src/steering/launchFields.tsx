@@ -15,6 +15,7 @@ import { ToType } from "./ToType.tsx";
 
 /** Asking for models can start the agent, so one that the arrow keys only pass is not asked. */
 const SETTLE_MS = 300;
+const MODELS_LIMIT_MS = 120_000;
 const ALLOW_WORKSPACE = `tailtower config set control.workspaces '["~/work"]'`;
 /** How another machine's server was started is not known here, and this restarts any. */
 const RESTART = "tailtower init";
@@ -208,7 +209,11 @@ export function ModelField({ host, agent, model }: { host: string | null; agent:
   const [{ offered, problem }, setAnswer] = useState<{ offered?: Models; problem?: string }>({});
   useEffect(() => {
     const ask = () =>
-      controlled<Models>(routeOn(host, `agents/${encodeURIComponent(agent.name)}/models`), undefined, 120_000).then(
+      controlled<Models>(
+        routeOn(host, `agents/${encodeURIComponent(agent.name)}/models`),
+        undefined,
+        MODELS_LIMIT_MS,
+      ).then(
         (offered) => setAnswer({ offered }),
         (error) => setAnswer({ problem: whyUnloaded(error) }),
       );

@@ -32,7 +32,6 @@ const OUTLINES = {
   pin: "M5.5 2h5M6.5 2v4L4 9.5h8L9.5 6V2M8 9.5V14",
   download: "M8 2.5v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
   shield: "M8 1.5 2.5 3.5V8c0 3 2.5 5.3 5.5 6.5 3-1.2 5.5-3.5 5.5-6.5V3.5L8 1.5Z",
-  theme: "M8 2a6 6 0 1 0 6 7 4.5 4.5 0 0 1-6-7Z",
   sidebar: "M2 3h12v10H2V3Zm4 0v10",
   dockBelow: "M2 3h12v10H2V3Zm0 6.5h12",
   dockRight: "M2 3h12v10H2V3Zm8 0v10",

@@ -47,12 +47,8 @@ function lineMarks({ lines }: Sheet): Extension {
   const marks: Range<Decoration>[] = [];
   let [at, highest] = [0, 0];
   for (const { text, kind, number, caption } of lines) {
-    if (kind)
-      marks.push(
-        Decoration.line({ class: `line-${kind}`, attributes: caption ? { "data-caption": caption } : undefined }).range(
-          at,
-        ),
-      );
+    const attributes = caption ? { "data-caption": caption } : undefined;
+    if (kind) marks.push(Decoration.line({ class: `line-${kind}`, attributes }).range(at));
     at += text.length + 1;
     highest = Math.max(highest, number ?? 0);
   }
