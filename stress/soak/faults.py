@@ -1,10 +1,9 @@
-"""A full disk, a used-up watch limit and a jumping clock. Each has an `obstacle` if it cannot be set up."""
+"""A full disk, a used-up watch limit and a jumping clock. An `obstacle` says why one cannot be set up."""
 
 import asyncio
 import contextlib
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -75,23 +74,11 @@ class WatchLimit:
 
 
 class Clock:
-    """The wall clock of the server, through libfaketime, and of the agents' records. With an obstacle, only theirs."""
+    """The wall clock of the agents' records, and through `shifted` that of the server."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._offset = file, 0
-        library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-        self.variables = {
-            "LD_PRELOAD": str(library or ""),
-            "FAKETIME_TIMESTAMP_FILE": str(file),
-            "FAKETIME_CACHE_DURATION": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-            "FAKETIME_DISABLE_SHM": "1",
-            "NO_FAKE_STAT": "1",
-        }
-        self.obstacle = self._try() if library else "libfaketime is missing (Debian: apt-get install libfaketime)"
-        if self.obstacle:
-            self.variables = {}
+        self.variables = {"SOAK_CLOCK": str(file)}
         self.set(0)
 
     def now(self) -> float:
@@ -101,11 +88,3 @@ class Clock:
         self._offset, draft = offset, self._file.with_suffix(".new")
         draft.write_text(f"{offset:+}\n")
         draft.replace(self._file)
-
-    def _try(self) -> str | None:
-        self.set(3600)
-        probe = [sys.executable, "-S", "-c", "import time; time.sleep(0.01); print(time.time())"]
-        tried = subprocess.run(probe, env=self.variables, capture_output=True, text=True, check=False)
-        if tried.returncode:
-            return f"this libfaketime breaks Python's time.sleep ({tried.stderr.strip().splitlines()[-1]})"
-        return None if abs(float(tried.stdout) - self.now()) < 60 else "libfaketime did not move it"

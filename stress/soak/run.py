@@ -34,7 +34,7 @@ class Soak:
         self._subscribers = [
             Subscriber(habit, f"{seed} {number}", stall, self._agents, report) for number, habit in enumerate(HABITS)
         ]
-        faults = {"the full disk": self._disk, "the watch limit": self._limit, "the server's clock": self._clock}
+        faults = {"the full disk": self._disk, "the watch limit": self._limit}
         report.skipped = {name: fault.obstacle for name, fault in faults.items() if fault.obstacle}
         self._may_be_killed = True
 
@@ -166,7 +166,7 @@ class Soak:
 
     def _jump(self, direction: int) -> None:
         self._clock.set(direction * self._rng.choice(JUMPS))
-        self.report.counts[f"Jumps of the {'agents' if self._clock.obstacle else 'server and agents'}' clock"] += 1
+        self.report.counts["Jumps of the clock"] += 1
 
     async def _restart(self) -> None:
         await self._server.kill()

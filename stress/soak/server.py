@@ -17,6 +17,7 @@ import psutil
 from stress.soak.report import Report
 
 UNREACHABLE = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, TimeoutError)
+PROGRAM = Path(__file__).with_name("shifted.py")
 OUTLIVING_SECONDS = 10
 TOKEN = "tt_" + "soak".ljust(43, "0")
 
@@ -47,7 +48,7 @@ class Server:
 
     def start(self, may_end: bool = False) -> None:
         self.may_end = may_end
-        command = [sys.executable, "-m", "tailtower", "serve", "--no-open", "--port", str(self._port)]
+        command = [sys.executable, "-P", str(PROGRAM), "serve", "--no-open", "--port", str(self._port)]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 command, env=self.variables, cwd=self.home, stdout=subprocess.DEVNULL, stderr=log, process_group=0
