@@ -121,9 +121,11 @@ async def _first_unprinted(sessions: Sessions, session_id: str, last: Event | No
 
 
 async def _since_last_prompt(sessions: Sessions, session_id: str) -> AsyncIterator[EventPage]:
-    events = []
+    """It reads the turn twice, since one turn can be most of a huge log."""
+    start = 0
     async for event in backwards(sessions, session_id):
-        events.append(event)
         if isinstance(event, Prompt) and event.author != "system":
+            start = event.seq
             break
-    yield EventPage(events[::-1], more=False)
+    async for page in forwards(sessions, session_id, start):
+        yield page
