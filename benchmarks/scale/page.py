@@ -35,6 +35,8 @@ def measure(bench: Bench, server: Server, live: ClaudeLog) -> None:
                 _note_paint(page, row, selector)
         with bench.row("Page", "The next 3 s on it"):
             page.wait_for_timeout(3000)
+        with bench.row("Page", "Its changes") as row:
+            _note_paint(page, row, ".changes", page.get_by_role("button", name="Changes", exact=True).evaluate(CLICK))
         with bench.row("Page", "Its replay") as row:
             _note_paint(page, row, ".replay-track", page.locator(".replay-button").evaluate(CLICK))
     live.approve(call)

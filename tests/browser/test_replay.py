@@ -1,3 +1,5 @@
+import json
+import re
 import time
 
 import pytest
@@ -61,3 +63,23 @@ def test_a_finished_session_is_replayed(home, page, server):
     agent.log.prompt("One more thing")
     expect(main).to_contain_text("One more thing")
     expect(page.get_by_role("button", name="Replay", exact=True)).to_have_count(0)
+
+
+def test_a_replay_of_an_endless_session_takes_its_newest_part(home, page, server):
+    log = ClaudeLog(home, home / "shop", at=time.time() - 86_400)
+    log.prompt("Go on")
+    log.end()
+    watch(page, server, log.id)
+    starts = [1_000_000]
+
+    def older(route):
+        starts.append(start := starts[-1] - 10_000)
+        events = [
+            {"kind": "turn_start", "id": f"e{seq}", "seq": seq, "time": 1} for seq in range(start, start + 10_000)
+        ]
+        route.fulfill(body=json.dumps({"events": events, "more": True}))
+
+    page.route(re.compile(r"/events\?limit=10000"), older)
+    page.get_by_role("button", name="Replay", exact=True).click()
+    expect(page.locator(".replay-bar")).to_contain_text("Newest 50,000 events")
+    assert starts[-1] == 950_000
