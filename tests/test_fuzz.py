@@ -10,6 +10,7 @@ from stress.fuzz.case import BrokenRuleError
 from stress.fuzz.frames import LAST_WORDS, feishu_frame, hear
 from stress.fuzz.samples import SAMPLES, message
 from tailtower.chat.channel import Incoming, Room
+from tailtower.chat.channels.slack import _as_typed
 from tests.support.tower import Opened, append, claude_line, claude_path, claude_prompt, claude_reply
 
 
@@ -33,8 +34,14 @@ def test_a_bad_frame_costs_only_itself(platform):
     shapeless = [b"[]", b"{", b"\xff", b"{}", b'{"op": 0}', b'{"update_id": 1, "message": 5, "payload": 5}']
     frames = [*shapeless, *(json.dumps(message(platform, text)).encode() for text in (5, "half \ud83d"))]
     if platform == "feishu":
-        frames = [feishu_frame(frame).encode() for frame in frames]
+        pong = feishu_frame(b'{"PingInterval": 1%s}' % (b"0" * 400))._replace(headers={"type": "pong"})
+        frames = [pong.encode(), *(feishu_frame(frame).encode() for frame in frames)]
     assert [one.text for one in asyncio.run(hear(platform, frames))] == ["half \ufffd", LAST_WORDS]
+
+
+def test_the_search_for_a_slack_address_ends_at_the_next_one():
+    """Or each unclosed one would be followed to the end of the text."""
+    assert _as_typed("<a:b <c:d>") == "<a:b c:d"
 
 
 @pytest.mark.parametrize("part", [{"time": float("nan")}, {"sender": ["42"]}, {"key": 5}, {"replied_to": {}}])
