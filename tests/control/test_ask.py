@@ -9,7 +9,7 @@ import pytest
 from tailtower.config.folders import config_path
 from tailtower.config.rights import without_new_rights
 from tailtower.config.schema import AskSettings, Config
-from tailtower.sources.processes import start_time
+from tailtower.processes.births import start_time
 from tests.support.server import run
 from tests.support.tower import append, claude_line, claude_path, claude_prompt, claude_reply, install
 

@@ -1,5 +1,6 @@
 """Setting the clock moves the time of boot on Linux, and with it the start time of every process."""
 
+import asyncio
 import os
 import socket
 import sys
@@ -9,8 +10,11 @@ import psutil
 import pytest
 
 from tailtower.app.running import Running, announced, find_running
+from tailtower.chat.channel import TryAgainError
+from tailtower.chat.channels.bridge import program
 from tailtower.model.evidence import Signal
-from tailtower.sources.processes import birth, living_since, start_time
+from tailtower.processes.births import birth, start_time
+from tailtower.sources.processes import living_since
 from tailtower.tower.children import Child, Children
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems note a start once")
@@ -48,3 +52,24 @@ def test_an_agent_that_logged_its_pid_still_lives(set_clock):
     started = living_since(os.getpid(), logged)
     set_clock()
     assert living_since(os.getpid(), logged) == started is not None
+
+
+def test_a_leftover_cc_connect_is_still_ended(set_clock, monkeypatch):
+    monkeypatch.setattr(program, "find_program", lambda: "cc-connect")
+    monkeypatch.setattr(program, "startable", lambda _: ("sleep", "20"))
+    monkeypatch.setattr(program, "START_SECONDS", 0)
+
+    async def scenario():
+        up = asyncio.Event()
+        leftover = asyncio.create_task(program.run_gateway("", {}, [], up.set))
+        await up.wait()
+        set_clock()
+        successor = asyncio.create_task(program.run_gateway("", {}, [], lambda: None))
+        try:
+            with pytest.raises(TryAgainError, match="exited with -15"):
+                await leftover
+        finally:
+            successor.cancel()
+            await asyncio.wait([successor])
+
+    asyncio.run(scenario())

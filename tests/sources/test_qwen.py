@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tailtower.model import events as e
-from tailtower.sources.processes import start_ticks
+from tailtower.processes.births import start_ticks
 from tests.rig.processes import Family
 from tests.support.tower import RECORDINGS, Opened, append, events_of, session_of
 from tests.tower.test_pieces import check

@@ -9,7 +9,7 @@ from concurrent.futures import BrokenExecutor
 import psutil
 import pytest
 
-from tailtower.sources.processes import start_time
+from tailtower.processes.births import start_time
 from tailtower.tower.pool import Pool
 from tests.support.server import wait_until
 

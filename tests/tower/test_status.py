@@ -11,7 +11,7 @@ import pytest
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
-from tailtower.sources import processes
+from tailtower.processes import births
 from tailtower.tower import board
 from tests.support.server import wait_until
 from tests.support.tower import RECORDINGS, Opened, append, claude_line, session_of
@@ -39,7 +39,7 @@ def write_status(log, process, sample="busy", **changes):
     fields = json.loads((RECORDINGS / f"claude/live/status-{sample}.json").read_bytes())
     fields |= {
         "pid": process.pid,
-        "procStart": processes.start_ticks(process.pid),
+        "procStart": births.start_ticks(process.pid),
         "pidDomain": f"linux:{'0' * 32}:{os.readlink('/proc/self/ns/pid')}",
         "sessionId": log.native_id,
         "startedAt": 1000,

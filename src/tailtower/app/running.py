@@ -10,7 +10,7 @@ import msgspec
 
 from tailtower.config.folders import data_dir, write_private
 from tailtower.model.errors import TailtowerError
-from tailtower.sources.processes import birth, lives
+from tailtower.processes.births import birth, lives
 
 STOP_SECONDS = 10
 

@@ -10,7 +10,7 @@ import psutil
 
 from tailtower.config.folders import data_dir, write_private
 from tailtower.model.errors import TailtowerError
-from tailtower.sources.processes import birth
+from tailtower.processes.births import birth
 
 AGAIN = "run `tailtower service install` again"
 Phase = Literal["starting", "running", "standing_by", "failing"]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tailtower.model.errors import TailtowerError
 from tailtower.model.events import Call, Event, Notice, Prompt
-from tailtower.sources.processes import CLOCK_SLACK_SECONDS
+from tailtower.processes.births import CLOCK_SLACK_SECONDS
 from tailtower.tower.tower import Tower
 
 MOST_EVENTS = 500

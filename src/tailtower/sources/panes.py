@@ -7,8 +7,8 @@ import sys
 from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
+from tailtower.processes.births import start_time
 from tailtower.sources.asking import Asked
-from tailtower.sources.processes import start_time
 
 TITLE_SECONDS = 0.4
 TMUX_TIMEOUT_SECONDS = 2

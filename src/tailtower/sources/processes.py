@@ -7,14 +7,11 @@ import sys
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tailtower.model.evidence import Signal
+from tailtower.processes.births import CLOCK_SLACK_SECONDS, first_seen, start_ticks, start_time
 
-if TYPE_CHECKING:
-    import psutil
-
-CLOCK_SLACK_SECONDS = 2
 OUTLIVED_SECONDS = 600
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken or a line written on the far side of one of these does not show here.
@@ -33,56 +30,6 @@ class Process(NamedTuple):
 class HeldLock(NamedTuple):
     pid: int
     device: int
-
-
-def start_ticks(pid: int) -> str | None:
-    """Linux: when a living process started, in clock ticks since boot. None for a dead one or a zombie."""
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as file:
-            fields = file.read().rpartition(b")")[2].split()
-    except OSError:
-        return None
-    return fields[19].decode() if len(fields) > 19 and fields[0] not in (b"Z", b"X") else None
-
-
-def start_time(pid: int) -> float | None:
-    """When a living process started, by the clock as it was when first asked. None for a dead one or a zombie."""
-    import psutil
-
-    try:
-        process = psutil.Process(pid)
-        return None if process.status() == psutil.STATUS_ZOMBIE else _first_seen(process)
-    except psutil.Error:
-        return None
-
-
-def birth(pid: int) -> float | None:
-    """Like `start_time`, in seconds that are only good for telling processes apart and putting them in order.
-
-    Linux reckons start times from the time of boot, which moves whenever the clock is set. These do not move.
-    """
-    if sys.platform != "linux":
-        return start_time(pid)
-    ticks = start_ticks(pid)
-    return None if ticks is None else _boot_mark() + int(ticks) / os.sysconf("SC_CLK_TCK")
-
-
-def lives(pid: int, born: float) -> bool:
-    """Whether the process with that `birth` does, and no other with its pid."""
-    found = birth(pid)
-    return found is not None and abs(found - born) <= CLOCK_SLACK_SECONDS
-
-
-@lru_cache(1024)
-def _first_seen(process: "psutil.Process") -> float:
-    return process.create_time()
-
-
-@cache
-def _boot_mark() -> int:
-    with contextlib.suppress(OSError):
-        return int(Path("/proc/sys/kernel/random/boot_id").read_text("ascii")[:8], 16)
-    return 0
 
 
 @lru_cache(256)
@@ -200,7 +147,7 @@ class ProcessList:
             process = psutil.Process(pid)
             if self._matches(command := process.cmdline()):
                 cwd = process.as_dict(["cwd"])["cwd"]
-                return Process(pid, _first_seen(process), cwd, process.ppid(), tuple(command))
+                return Process(pid, first_seen(process), cwd, process.ppid(), tuple(command))
         return None
 
     def _matches(self, command: Sequence[str]) -> bool:

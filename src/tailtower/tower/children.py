@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from tailtower.config.folders import private_dir, write_private
 from tailtower.model.evidence import Signal
-from tailtower.sources.processes import lives
+from tailtower.processes.births import lives
 
 
 class Child(msgspec.Struct):

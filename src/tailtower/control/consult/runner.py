@@ -11,9 +11,9 @@ from tailtower.config.folders import cache_dir, private_dir
 from tailtower.config.programs import program_path, startable
 from tailtower.config.schema import Agent, Config
 from tailtower.control.environment import child_environment
-from tailtower.control.processes import end_tree
 from tailtower.model.errors import TailtowerError
-from tailtower.sources.processes import birth
+from tailtower.processes.births import birth
+from tailtower.processes.ending import end_tree
 from tailtower.sources.recipes.acp import Acp
 from tailtower.sources.recipes.consult import Consult, Extras
 from tailtower.sources.source import Source

@@ -12,7 +12,7 @@ from tailtower.config.folders import write_private
 from tailtower.control.hook.entry import ADDRESS_SUFFIX
 from tailtower.control.hook.place import hook_dir, is_installed, write_program
 from tailtower.ipc import Talk, serving
-from tailtower.sources import processes
+from tailtower.processes import births
 from tailtower.sources.recipes.hook import Exemptions
 
 
@@ -35,5 +35,5 @@ def remove_leftovers(folder: Path) -> None:
     """Removes what killed servers left."""
     for path in folder.glob("[0-9]*-*"):
         pid = path.name.partition("-")[0]
-        if pid.isdecimal() and processes.start_time(int(pid)) is None:
+        if pid.isdecimal() and births.start_time(int(pid)) is None:
             path.unlink(missing_ok=True)

@@ -12,12 +12,12 @@ from typing import Any
 
 from tailtower import __version__
 from tailtower.config.programs import startable
-from tailtower.control import processes
 from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
 from tailtower.model.errors import AgentError, ObstacleError
+from tailtower.processes.births import birth
+from tailtower.processes.ending import Known, end_all, family_of
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.parsing import text_at
-from tailtower.sources.processes import birth
 
 Json = dict[str, Any]
 PROTOCOL_VERSION = 1
@@ -49,7 +49,7 @@ class Connection:
     ) -> None:
         self.label, self.native_id = label, ""
         self.capabilities: Json = {}
-        self.family: list[processes.Known] = []
+        self.family: list[Known] = []
         """The child, and all that were below it at the last `count_family`."""
         self.pid, self.started, self.spawned = 0, 0.0, 0.0
         self._on_update, self._on_permission, self._on_form = on_update, on_permission, on_form
@@ -76,7 +76,7 @@ class Connection:
             raise ObstacleError("agent_missing", f"{self.label} cannot be started: {error}") from None
         self.pid, self.spawned = self._transport.get_pid(), time.time()
         self.started = birth(self.pid) or 0.0
-        self.family = [processes.Known(self.pid, self.started)]
+        self.family = [Known(self.pid, self.started)]
         self._pipe = Pipe(self._streams, self._too_large)
 
     async def initialize(self) -> None:
@@ -125,7 +125,7 @@ class Connection:
             raise AgentError(f"{self.label} did not answer {method} within {self.patience:g} s") from None
 
     async def count_family(self) -> None:
-        self.family = await asyncio.to_thread(processes.family_of, self.family)
+        self.family = await asyncio.to_thread(family_of, self.family)
 
     async def wait_until_gone(self) -> AgentGoneError:
         await self._rpc.main_loop()
@@ -138,7 +138,7 @@ class Connection:
         await self.count_family()
         await (self._rpc or self._pipe).close()
         await self._exit_code()
-        await processes.end_all(self.family)
+        await end_all(self.family)
         await self._exit_code()
         self._transport.close()
 

@@ -13,7 +13,7 @@ from tailtower.model.errors import OwnWords
 from tailtower.model.evidence import Signal
 from tailtower.model.requests import Request
 from tailtower.model.session import Permission
-from tailtower.sources.processes import birth, start_time
+from tailtower.processes.births import birth, start_time
 from tailtower.tower.children import Child
 from tailtower.tower.tower import Tower
 

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from tailtower.control import processes
 from tailtower.control.driver import Ground
 from tailtower.control.narrowing import environment_in
 from tailtower.control.owned.agents import AcpAgent
@@ -20,6 +19,7 @@ from tailtower.control.owned.recorder import Recorder
 from tailtower.control.owned.settings import Settings
 from tailtower.control.owned.tools import ToolProcesses
 from tailtower.model.errors import AgentError, TailtowerError
+from tailtower.processes.ending import end_all
 from tailtower.sources.journal.calls import object_at
 from tailtower.sources.journal.records import Decision
 from tailtower.sources.parsing import text_at
@@ -161,7 +161,7 @@ class OwnedSession:
                         await self.connection.cancel()
                         self.asking.cancel()
                         await asyncio.wait([turn], timeout=1)
-            await processes.end_all(tools, grace=1)
+            await end_all(tools, grace=1)
         finally:
             self._stopping -= 1
         return turn.done()

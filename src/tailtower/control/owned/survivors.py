@@ -1,7 +1,7 @@
 """Children that outlived a server which was killed."""
 
-from tailtower.control.processes import Known, end_all
-from tailtower.sources.processes import lives
+from tailtower.processes.births import lives
+from tailtower.processes.ending import Known, end_all
 from tailtower.tower.tower import Tower
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from tailtower.control.owned.connection import Connection
-from tailtower.control.processes import Known
+from tailtower.processes.ending import Known
 
 COUNT_SECONDS = 1
 # A call's update may come after its process has started.

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import psutil
 
-from tailtower.control.processes import Known, end_all, family_of, outlasting
 from tailtower.control.tmux.seat import is_sure
 from tailtower.model.errors import ObstacleError, TailtowerError
 from tailtower.model.session import Session
 from tailtower.model.steering import Obstacle
-from tailtower.sources.processes import ProcessList, birth
+from tailtower.processes.births import birth
+from tailtower.processes.ending import Known, end_all, family_of, outlasting
+from tailtower.sources.processes import ProcessList
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 

@@ -11,8 +11,9 @@ from tailtower.control.tmux import client
 from tailtower.control.tmux.view import View
 from tailtower.model.errors import NotFoundError, ObstacleError
 from tailtower.model.session import Session
+from tailtower.processes.births import birth, lives
 from tailtower.sources.panes import pane_of
-from tailtower.sources.processes import ProcessList, birth, lives
+from tailtower.sources.processes import ProcessList
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 

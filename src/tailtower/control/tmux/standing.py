@@ -1,8 +1,9 @@
 """Facts about a session's process that decide what can be done to it. They are asked often, and cost little."""
 
 from tailtower.model.session import Session
+from tailtower.processes.births import start_time
 from tailtower.sources.launch import option
-from tailtower.sources.processes import command_of, start_time
+from tailtower.sources.processes import command_of
 from tailtower.sources.recipes.terminal import Terminal
 from tailtower.tower.tower import Tower
 

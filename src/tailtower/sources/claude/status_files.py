@@ -12,7 +12,7 @@ import msgspec
 
 from tailtower.model.events import AttentionKind
 from tailtower.model.evidence import Signal
-from tailtower.sources import processes
+from tailtower.processes import births
 from tailtower.sources.parsing import Camel, Milliseconds, parse
 from tailtower.sources.side_files import Reread, listing
 
@@ -79,8 +79,8 @@ def _signal(file: StatusFile) -> Signal:
 
 def _lives(file: StatusFile) -> bool:
     if sys.platform == "linux" and file.proc_start is not None:
-        return processes.start_ticks(file.pid) == str(file.proc_start)
-    started = processes.start_time(file.pid)
+        return births.start_ticks(file.pid) == str(file.proc_start)
+    started = births.start_time(file.pid)
     return started is not None and (not file.started_at or started <= file.started_at / 1000 + START_TOLERANCE_SECONDS)
 
 

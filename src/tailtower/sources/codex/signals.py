@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from tailtower.model.events import AttentionKind
 from tailtower.model.evidence import Facts, Signal
+from tailtower.processes import births
 from tailtower.sources import processes
 from tailtower.sources.asking import Asked
 from tailtower.sources.codex import LOCKS
@@ -83,7 +84,7 @@ class Watch:
     def _start_of(self, log: Log, pid: int) -> float | None:
         """While it holds the thread, a pid is one process."""
         if self._starts.get(log.native_id, (None,))[0] != pid:
-            self._starts[log.native_id] = pid, processes.start_time(pid)
+            self._starts[log.native_id] = pid, births.start_time(pid)
         return self._starts[log.native_id][1]
 
     def _holder(self, path: str, open_files: Mapping[str, int]) -> Signal | None:
@@ -91,7 +92,7 @@ class Watch:
             self._had_writer[path] = pid
         elif path not in self._had_writer:
             return None
-        alive = pid is not None and processes.start_time(pid) is not None
+        alive = pid is not None and births.start_time(pid) is not None
         return Signal(via="process list", alive=alive, pid=pid if alive else None)
 
     def _from_daemon(self, home: Path, logs: Mapping[Log, Facts], writers: Mapping[Log, Signal]) -> dict[Log, Signal]:

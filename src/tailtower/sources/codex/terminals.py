@@ -4,9 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tailtower.processes.births import start_time
 from tailtower.sources.asking import Asked
 from tailtower.sources.panes import title_of
-from tailtower.sources.processes import Process, ProcessList, start_time
+from tailtower.sources.processes import Process, ProcessList
 
 PROGRAM = r"(?:^|[\\/])codex(?:-acp)?(?:\.exe)?$"
 LIST_SECONDS = 0.9

@@ -14,7 +14,7 @@ import msgspec
 from tailtower.model.events import Tier
 from tailtower.model.evidence import Facts, Signal
 from tailtower.model.session import Permission
-from tailtower.sources import processes
+from tailtower.processes import births
 from tailtower.sources.launch import approval_mode, serves_editor
 from tailtower.sources.parsing import Milliseconds, parse
 from tailtower.sources.side_files import Reread, listing
@@ -86,8 +86,8 @@ def _lives(entry: Entry) -> bool | None:
     """None for a process of another machine, boot or namespace."""
     if entry.proc_start or sys.platform == "linux":
         boot, _, ticks = (entry.proc_start or "").rpartition(":")
-        return processes.start_ticks(entry.pid) == ticks if (boot, entry.pid_ns) == _here() else None
-    started = processes.start_time(entry.pid)
+        return births.start_ticks(entry.pid) == ticks if (boot, entry.pid_ns) == _here() else None
+    started = births.start_time(entry.pid)
     return started is not None and started <= entry.started_at / 1000 + START_TOLERANCE_SECONDS
 
 

@@ -5,13 +5,10 @@ import contextlib
 import os
 import re
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, STDOUT
 from typing import IO
-
-import psutil
 
 from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.chat.channels.bridge.projects import ITS_DATA, bridge_dir
@@ -19,6 +16,8 @@ from tailtower.config.folders import private_dir, write_private
 from tailtower.config.programs import program_path, startable
 from tailtower.model.errors import Quoting
 from tailtower.model.plain import MASK, plain_line
+from tailtower.processes.births import birth
+from tailtower.processes.ending import end_tree
 
 START_SECONDS = 2
 END_SECONDS = 2
@@ -40,7 +39,7 @@ async def run_gateway(
     """Until it exits, or this is cancelled. Only it gets `variables`, and what it said is told without `secrets`."""
     folder = private_dir(bridge_dir())
     settings, record, its_socket = folder / "running.toml", folder / "process", folder / ITS_DATA / "run" / "api.sock"
-    await asyncio.to_thread(_end, record)  # A server that was killed has left its own.
+    await _end(record)  # A server that was killed has left its own.
     its_socket.unlink(missing_ok=True)
     # Not a pipe: once this server is gone, a write to it would end cc-connect before it could tell the chat so.
     with tempfile.TemporaryFile(dir=folder) as output:
@@ -55,8 +54,8 @@ async def run_gateway(
             start_new_session=True,
         )
         try:
-            with contextlib.suppress(psutil.Error):
-                write_private(record, f"{process.pid} {psutil.Process(process.pid).create_time()}".encode(), False)
+            if (born := birth(process.pid)) is not None:
+                write_private(record, f"{process.pid} {born}".encode(), durable=False)
             for _ in range(START_SECONDS * 20):
                 if its_socket.exists() or process.returncode is not None:
                     break
@@ -66,7 +65,7 @@ async def run_gateway(
             exited = f"cc-connect exited with {await process.wait()}"
             raise TryAgainError(Quoting(f"{exited}: {_last_words(output, secrets)}", exited))
         finally:
-            await asyncio.to_thread(_end, record)
+            await _end(record)
             await process.wait()
             settings.unlink(missing_ok=True)
 
@@ -95,32 +94,12 @@ def _environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.upper().startswith("TAILTOWER_")}
 
 
-def _end(record: Path) -> None:
+async def _end(record: Path) -> None:
     """With its descendants: npm's command is a wrapper around the program."""
-    with contextlib.suppress(OSError, ValueError, psutil.Error):
-        pid, began = record.read_bytes().split()
-        if abs((process := psutil.Process(int(pid))).create_time() - float(began)) < 1:
-            family = [process, *process.children(recursive=True)]
-            for end in (psutil.Process.terminate, psutil.Process.kill):
-                for member in filter(_lives, family):
-                    with contextlib.suppress(psutil.Error):
-                        end(member)
-                _wait_for(family)
-    record.unlink(missing_ok=True)
-
-
-def _wait_for(family: list[psutil.Process]) -> None:
-    """psutil's own wait would reap the child that asyncio waits for."""
-    deadline = time.monotonic() + END_SECONDS
-    while any(map(_lives, family)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-
-
-def _lives(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
+    with contextlib.suppress(OSError, ValueError):
+        pid, born = (await asyncio.to_thread(record.read_bytes)).split()
+        await end_tree(int(pid), float(born), END_SECONDS)
+    await asyncio.to_thread(record.unlink, missing_ok=True)
 
 
 def _last_words(output: IO[bytes], secrets: Iterable[str]) -> str:

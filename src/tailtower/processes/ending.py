@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tailtower.sources.processes import birth, lives
+from tailtower.processes.births import birth, lives
 
 GRACE_SECONDS = 3
 KILL_SECONDS = 2

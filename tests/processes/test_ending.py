@@ -5,8 +5,8 @@ import re
 import subprocess
 import sys
 
-from tailtower.control.processes import end_tree
-from tailtower.sources.processes import birth
+from tailtower.processes.births import birth
+from tailtower.processes.ending import end_tree
 from tests.needs import ROOT
 
 

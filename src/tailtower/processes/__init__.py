@@ -1,0 +1,1 @@
+"""Knowing a process again, and ending it."""
