@@ -201,3 +201,36 @@ def test_switching_off_removes_the_index_and_leaves_the_scan(home):
         assert list(index_path().parent.glob("search*")) == []
         tower.tower.configure(load_config())
         assert tower.found("zebra") == stored() == ["zebra"]
+
+
+def test_a_log_that_moves_while_its_text_is_read_is_still_indexed(home, monkeypatch):
+    say(home, "zebra")
+    old, new = claude_path(home), claude_path(home, project="-moved")
+    with Searching() as tower:
+        prepare = tower.tower.indexer.backlog._prepare
+
+        def prepare_and_move(log_id):
+            job = prepare(log_id)
+            if old.exists():
+                old.parent.rename(new.parent)
+                append(new, claude_prompt("zebra three"))
+                (moved,) = tower.tower.catalog.locate(str(new))
+                tower.tower.index.notice(moved)
+            return job
+
+        monkeypatch.setattr(tower.tower.indexer.backlog, "_prepare", prepare_and_move)
+        say(home, "zebra two")
+        tower.look()
+        assert sorted(tower.found("zebra")) == stored() == ["zebra", "zebra three", "zebra two"]
+
+
+def test_a_log_whose_text_could_not_be_indexed_is_searched_all_the_same(home, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("too many open files")
+
+    say(home, "zebra")
+    with Searching() as tower:
+        say(home, "zebra two")
+        tower.run(tower.tower.events("s1", 1))
+        monkeypatch.setattr(workers, "read_on", refuse)
+        assert (sorted(tower.found("zebra")), stored()) == (["zebra", "zebra two"], ["zebra"])

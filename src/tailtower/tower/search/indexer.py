@@ -32,6 +32,7 @@ class Indexer:
         self.path, self.enabled = path, False
         self.backlog = Backlog(self._prepare, self._finish)
         self._behind: set[str] = set()
+        self._failed: set[str] = set()
         self._index, self._active = index, active
         self._texts: Texts | None = None
         self._inode, self._commits, self._serial = 0, -1, 0
@@ -54,9 +55,11 @@ class Indexer:
 
     def log_changed(self, log_id: str) -> None:
         self._behind.add(log_id)
+        self._failed.discard(log_id)
         self._gone.discard(log_id)
 
     def log_gone(self, log_id: str) -> None:
+        self._failed.discard(log_id)
         self._gone.add(log_id)
         self._behind.discard(log_id)
 
@@ -67,7 +70,7 @@ class Indexer:
 
     def outdated(self) -> set[str]:
         """After `catch_up`: the logs of which the index may lack more than their last moment."""
-        unread = set(self._index.backlog)
+        unread = set(self._index.backlog) | self._failed
         return unread | self._behind if time.monotonic() < self._retry_at or self._long_work() else unread
 
     def advance(self) -> None:
@@ -178,11 +181,20 @@ class Indexer:
 
     def _finish(self, job: Job, outcome: Outcome) -> None:
         if isinstance(outcome, str):
-            self._behind.discard(job.log.id)
+            self._give_up(job)
         elif outcome and outcome.text_error:
             self.fail(outcome.text_error)
         elif log := self._index.logs.get(job.log.id):
             self._index.refresh(log)  # Text may now be ahead of the totals.
+
+    def _give_up(self, job: Job) -> None:
+        """Until the log changes. One that moved or changed during the read is tried again at once."""
+        log, entry = self._index.logs.get(job.log.id), self._index.entries.get(job.log.id)
+        if log == job.log and entry and entry.stamp == job.stamp:
+            self._behind.discard(job.log.id)
+            self._failed.add(job.log.id)
+        elif log:
+            self._index.refresh(log)
 
     def _start_removing(self, texts: Texts) -> None:
         if self._removing and not self._removing.done():
