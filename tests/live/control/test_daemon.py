@@ -60,6 +60,9 @@ def test_commands_patches_and_questions(rig, daemon):
     agent.expect(state="ready", attention=None)
     assert {path.name for path in shop.iterdir() if path.is_file()} == {"cart.py", "NOTES.md", "first", "second"}
 
+    # The terminal trails the log, and ignores this key during a turn.
+    agent.pane.see("• Marked.")
+    rig.until(lambda: "to interrupt" not in agent.pane.screen(), "the terminal to end its turn")
     agent.pane.press("BTab")
     agent.pane.see("Plan mode")
     agent.prompt("Plan the rest")
