@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +81,7 @@ class Connection:
         self._pipe = Pipe(self._streams, self._too_large)
 
     async def initialize(self) -> None:
-        library = await asyncio.to_thread(import_module, "acp.connection")
+        library = await asyncio.to_thread(_library)
         self._rpc = library.Connection(self._handle, self._pipe)
         hello = {
             "protocolVersion": PROTOCOL_VERSION,
@@ -184,6 +185,13 @@ class Connection:
         with contextlib.suppress(TimeoutError):
             await asyncio.wait_for(self._streams.exited.wait(), EXIT_SECONDS)
         return self._transport.get_returncode()
+
+
+def _library() -> Any:
+    """Without running the package's `__init__`, which takes a second to build message types that are not used here."""
+    if "acp" not in sys.modules and (package := find_spec("acp")):
+        sys.modules["acp"] = module_from_spec(package)
+    return import_module("acp.connection")
 
 
 def _one_line(text: str) -> str:
