@@ -145,3 +145,13 @@ def test_a_search_ends_when_its_asker_leaves(home, monkeypatch):
         monkeypatch.setattr(Sieve, "text", slowly)
         searching.run(ask(searching))
     assert len(sifted) == 1
+
+
+def test_a_few_new_lines_of_a_large_log_start_no_workers(home, monkeypatch):
+    append(claude_path(home), *[claude_prompt("earlier")] * 50)
+    with Opened():
+        append(claude_path(home), claude_prompt("later"))
+    monkeypatch.setattr(backlog, "POOL_BYTES", 1000)
+    monkeypatch.setattr(backlog, "start_pool", None)
+    with Opened() as opened:
+        assert opened.session("s1").last_prompt == "later"

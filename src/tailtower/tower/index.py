@@ -109,6 +109,9 @@ class Index:
                 return
             reading = self._resume(log) if inline else None
             unread = self._reader(log).unread(stamp, (reading or Reading()).progress.cursor)
+            if reading is None and entry and self._has_grown(log, entry, stamp):
+                # Or a few new lines of a huge log would start the worker processes.
+                unread -= self._reader(log).unread(entry.stamp, Cursor())
             if reading is None or unread > INLINE_BYTES:
                 self.backlog.add(log_id, unread, stamp.modified)
                 return
@@ -194,6 +197,11 @@ class Index:
         kept = self._open.get(log.id)
         reading = kept[0] if kept else self._saved_reading(log, self._records.load(log.id))
         return reading if reading and self._continues(log, reading) else Reading()
+
+    def _has_grown(self, log: Log, entry: Entry, stamp: Stamp) -> bool:
+        """A guess from the stamps alone, good only for planning."""
+        is_same = entry.method == self._methods[log.source] and entry.stamp.inode == stamp.inode
+        return is_same and entry.stamp.size <= stamp.size
 
     def _continues(self, log: Log, reading: Reading) -> bool:
         with self._reader(log).open(log) as opened:
