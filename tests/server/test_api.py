@@ -63,6 +63,10 @@ def test_bad_requests_name_their_cause(home):
             ("/api/sessions/ab", 400, "matches 2 sessions"),
             ("/api/sessions/ab1/events/99", 404, "no event"),
             (f"/api/sessions/ab1/jobs/e{'9' * 5000}x/output", 404, "no output"),
+            *(
+                (f"/api/{route}host=cloud", 404, "machine named 'cloud'")
+                for route in ("sessions?", "digest?", "usage?", "search?q=hi&", "search/scan?q=hi&")
+            ),
         ]:
             answer = server.client.get(path)
             assert (answer.status_code, cause in answer.json()["error"]) == (code, True), path

@@ -19,7 +19,8 @@ from tailtower.control.pictures import read_picture
 from tailtower.control.tmux.driver import TmuxDriver
 from tailtower.model.actions import Action, Ask, Decision, Discard, Launch, Picture, Receipt, Run, Send, Start
 from tailtower.model.audit import Actor
-from tailtower.model.errors import BadRequestError, NotFoundError, ObstacleError
+from tailtower.model.errors import BadRequestError, ObstacleError
+from tailtower.model.fleet import only_here
 from tailtower.model.requests import Request
 from tailtower.model.session import Session
 from tailtower.model.steering import Launchpad, Models, Obstacle, Screen, Steering, Verb
@@ -85,7 +86,7 @@ class Gate:
         return request
 
     async def launchpad(self, host: str | None = None) -> Launchpad:
-        _only_here(host)
+        only_here(host)
         allowed = workspaces.listed(self._config().control.workspaces, self._tower.index.refs)
         owned, in_tmux, usual = await self.owned.startable(), self._tmux.startable(), self._config().control.agent
         for agents in (owned, in_tmux):
@@ -93,7 +94,7 @@ class Gate:
         return Launchpad(owned, allowed, in_tmux)
 
     async def models(self, agent: str, host: str | None = None) -> Models:
-        _only_here(host)
+        only_here(host)
         return await self.owned.models(agent)
 
     async def screen(self, ref: str) -> Screen:
@@ -117,7 +118,7 @@ class Gate:
     async def _audited_action(self, action: Action, actor: Actor) -> Receipt:
         with self._audit.noting(actor, action.type) as noted:
             if isinstance(action, Launch):
-                _only_here(action.host)
+                only_here(action.host)
                 receipt = await self._launch(action, self._admit(action.workspace))
             else:
                 noted.session = (await self._tower.get(action.session)).id
@@ -181,11 +182,6 @@ class Gate:
         if session.pid is None and session.cwd and not workspaces.seems_allowed(session.cwd, self._allowed()):
             ways |= {verb: "outside_workspaces" for verb in _REVIVING if isinstance(ways.get(verb), Driver)}
         return {verb: ways.get(verb) or _unoffered(session, verb) for verb in VERBS}
-
-
-def _only_here(host: str | None) -> None:
-    if host:
-        raise NotFoundError(f"this tailtower cannot reach a machine named {host[:80]!r}")
 
 
 def _unoffered(session: Session, verb: Verb) -> Obstacle:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tailtower.model.errors import NotFoundError
 from tailtower.model.text import Id
 
 
@@ -34,3 +35,9 @@ NO_NAMES = MachineNames()
 
 def hosted(own_id: str, host: str) -> str:
     return f"{own_id}@{host}"
+
+
+def only_here(host: str | None) -> None:
+    """Outside a fleet, an answer for this machine must not pass for that of the one that was named."""
+    if host:
+        raise NotFoundError(f"this tailtower cannot reach a machine named {host[:80]!r}")

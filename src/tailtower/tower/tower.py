@@ -17,7 +17,7 @@ from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, Job, seq_of
 from tailtower.model.evidence import Signal
 from tailtower.model.files import FileText, Folder, SessionFiles, Where
-from tailtower.model.fleet import Member
+from tailtower.model.fleet import Member, only_here
 from tailtower.model.names import LONGEST_NICKNAME, resolve
 from tailtower.model.search import Hit, Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Attention, EventPage, JobOutput, Place, Session, SessionList, SessionQuery
@@ -198,6 +198,7 @@ class Tower:
             self._announcer.announce(self.board.review(relatives, time.time()).union(relatives))
 
     async def query(self, query: SessionQuery) -> SessionList:
+        only_here(query.host)
         found = self.board.matching(query)
         last = len(found) if query.limit is None else query.offset + query.limit
         shown = [log_id for *_, log_id in heapq.nsmallest(last, found)[query.offset :]]
@@ -212,6 +213,7 @@ class Tower:
         return self.portraits.of(await self._read(ref))
 
     async def overview(self, ref: str | None, host: str | None = None) -> Overview:
+        only_here(host)
         named, board = None if ref is None else await self._read(ref), self.board
         found = [log_id for *_, log_id in sorted(board.matching(SessionQuery(active_since=float("inf"))))]
         waits = [(wait.since, log_id) for log_id in found if (wait := board.verdicts[log_id].attention)]
@@ -223,9 +225,11 @@ class Tower:
         return await self.index.page(self._resolve(ref), limit, before)
 
     async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
+        only_here(query.host)
         return await self._finder().search(query, door)
 
     async def scan(self, query: SearchQuery, door: Masker) -> AsyncGenerator[ScanStep, None]:
+        only_here(query.host)
         return self._finder().scan(query, door)
 
     def sift(self, query: SearchQuery, door: Masker, hits: Sequence[Hit]) -> list[Hit]:
@@ -236,6 +240,7 @@ class Tower:
     async def digest(self, since: float | None, limit: int | None = None, host: str | None = None) -> "Digest":
         from tailtower.history.digest import digest
 
+        only_here(host)
         return await digest(self, since, limit)
 
     async def usage(self, query: UsageQuery, gathered: "Gathered | None" = None) -> UsageReport:
@@ -245,6 +250,7 @@ class Tower:
             return await self._from_ledger(partial(fleet_report, gathered), query)
         from tailtower.tower.usage.report import report
 
+        only_here(query.host)
         return await self._from_ledger(report, query)
 
     async def usage_share(self, query: UsageQuery, itemized: Collection[str] = ()) -> "UsageShare":
