@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import logging
 import sys
 import time
 from types import SimpleNamespace
@@ -12,7 +13,8 @@ import nats
 import pytest
 from msgspec.structs import replace
 
-from tailtower.app.fleet_host import joined
+from tailtower.app.fleet_host import as_member
+from tailtower.app.guest import as_guest
 from tailtower.config.schema import Config, Fleet, Privacy
 from tailtower.control.gate import Gate
 from tailtower.demo.claude_log import ClaudeLog
@@ -45,9 +47,13 @@ class Rig:
         one.tower, stack = Tower(config, folder), await self._stack.enter_async_context(contextlib.AsyncExitStack())
         stack.push_async_callback(one.tower.close)
         await one.tower.settle()
-        gate = Gate(one.tower, lambda: one.config, False)
-        member = joined(one.tower, gate, lambda: one.config, lambda _: one.door, serving)
-        one.fleet, _ = await stack.enter_async_context(member)
+        if serving:
+            gate = Gate(one.tower, lambda: one.config, False)
+            member = as_member(one.tower, gate, lambda: one.config, lambda _: one.door, steerable=False)
+            one.fleet, *_ = await stack.enter_async_context(member)
+        else:
+            stack.callback(logging.getLogger("tailtower.fleet").setLevel, logging.NOTSET)  # A guest raises it.
+            one.fleet = await stack.enter_async_context(as_guest(one.tower, lambda: one.config))
         one.mirror, one.peers, one.stop = one.fleet._mirror, one.fleet._peers, stack.aclose
         return one
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from tailtower.config.keys import with_values
 from tailtower.config.live import LiveConfig
@@ -13,7 +13,7 @@ from tailtower.model.audit import Actor
 from tailtower.model.chat import Link
 from tailtower.model.chat_page import ChatConversation, ChatStatus, PairedSender, PairingCode, SettingValue, Tested
 from tailtower.model.errors import AgentError, BadRequestError, NotFoundError
-from tailtower.model.protocols import Actions, Sessions, Sharing
+from tailtower.model.protocols import Actions, Sharing, Watched
 from tailtower.model.updates import ChatChanged
 from tailtower.privacy.door import Door
 from tailtower.store.audit import Audit
@@ -24,20 +24,22 @@ if TYPE_CHECKING:
     from tailtower.chat.service import ChatService
 
 
+class Reach(NamedTuple):
+    """The agents that a server shows and steers: this machine's, or with `sharing` those of a whole fleet."""
+
+    sessions: Watched
+    actions: Actions
+    sharing: Sharing | None = None
+
+
 class ChatHost:
-    def __init__(self, tower: Tower, actions: Actions, config: LiveConfig, may_act: bool) -> None:
+    def __init__(self, tower: Tower, reach: Reach, config: LiveConfig, door: Callable[[], Door], may_act: bool) -> None:
         self.service: ChatService | None = None
-        self._tower, self._actions, self._config, self._may_act = tower, actions, config, may_act
-        self._sessions: Sessions = tower
-        self._sharing: Sharing | None = None
+        self._tower, self._reach, self._config, self._door, self._may_act = tower, reach, config, door, may_act
         self._started = time.time()
         self._ready = asyncio.Event()
 
-    def cover(self, sessions: Sessions, actions: Actions, sharing: Sharing) -> None:
-        """A whole fleet. It is called before `run`."""
-        self._sessions, self._actions, self._sharing = sessions, actions, sharing
-
-    async def run(self, door: Callable[[], Door]) -> None:
+    async def run(self) -> None:
         """Until cancelled."""
         changed = asyncio.Event()
         self._config.listeners.append(changed.set)
@@ -45,7 +47,7 @@ class ChatHost:
             while True:
                 changed.clear()
                 if self.service is None and self._config.current.wants_chat:
-                    self.service = await self._start(door)
+                    self.service = await self._start()
                 if self.service:
                     await self.service.configure()
                     self._ready.set()
@@ -54,22 +56,21 @@ class ChatHost:
             if self.service:
                 await self.service.aclose()
 
-    async def _start(self, door: Callable[[], Door]) -> "ChatService":
+    async def _start(self) -> "ChatService":
         await asyncio.to_thread(import_module, "tailtower.chat.service")  # The page need not wait for aiohttp.
         from tailtower.chat.service import ChatService
 
-        await asyncio.to_thread(door().warm_up)
-        tower, config = self._tower, self._config
+        await asyncio.to_thread(self._door().warm_up)
         return ChatService(
-            self._sessions,
-            self._actions,
-            tower.records.durable,
-            lambda: config.current,
-            door,
-            self._may_act,
-            self._announce,
-            self._started,
-            self._sharing,
+            sessions=self._reach.sessions,
+            actions=self._reach.actions,
+            database=self._tower.records.durable,
+            config=lambda: self._config.current,
+            door=self._door,
+            may_act=self._may_act,
+            changed=self._announce,
+            started=self._started,
+            sharing=self._reach.sharing,
         )
 
     def status(self) -> ChatStatus:

@@ -24,10 +24,11 @@ async def members_now(settings: Fleet) -> list[Member]:
 
     name, run = str(settings.name), os.urandom(8).hex()
     mirror = Mirror(name, lambda _: None, lambda _: None)
-    membership = Membership(settings, run, mirror, Calls(name, run), None)
+    tried = asyncio.Event()
+    membership = Membership(settings, run, mirror, Calls(name, run), None, tried.set)
     async with asyncio.TaskGroup() as tasks:
         guest = tasks.create_task(membership.run())
-        await membership.tried.wait()
+        await tried.wait()
         members = mirror.members()
         guest.cancel()
     return members

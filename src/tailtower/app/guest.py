@@ -3,13 +3,11 @@
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Callable
-from typing import cast
 
-from tailtower.app.fleet_host import joined
+from tailtower.app.fleet_host import Joining
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.fleet.sessions import Fleet
-from tailtower.model.protocols import Actions
 from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 from tailtower.tower.tower import Tower
@@ -21,6 +19,7 @@ async def as_guest(tower: Tower, config: Callable[[], Config]) -> AsyncIterator[
         return Door(level, config().privacy, secret_values(config()))
 
     logging.getLogger("tailtower.fleet").setLevel(logging.ERROR)  # The command says itself what is missing.
-    no_gate = cast(Actions, None)  # A guest's is only handed back.
-    async with joined(tower, no_gate, config, door, serving=False) as (fleet, _):
-        yield fleet
+    joining = Joining(tower, config, door)
+    async with joining.taking_part(offer=None):
+        await joining.tried.wait()
+        yield joining.fleet

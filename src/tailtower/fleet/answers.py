@@ -10,7 +10,7 @@ from tailtower.model.updates import Hello, JobOutputChanged, NewEvent, Reset
 from tailtower.privacy.door import Door
 
 
-async def answers(local: Local, door: Callable[[], Door], asker: str, ask: wire.Ask) -> AsyncGenerator[object, None]:
+async def answers(local: Local, door: Callable[[], Door], ask: wire.Ask) -> AsyncGenerator[object, None]:
     match ask:
         case wire.AskEvents():
             yield await local.events(ask.session, ask.limit, ask.before)

@@ -61,5 +61,5 @@ class Offer:
     door: Callable[[], Door]
     answers: Answers
     steered_by: Callable[[], tuple[str, ...]]
-    leases: Leases | None = None
-    names: Callable[[], MachineNames] = MachineNames
+    leases: Leases
+    names: Callable[[], MachineNames]

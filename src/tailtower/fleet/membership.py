@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+from collections.abc import Callable
 
 import nats.errors
 
@@ -21,12 +22,15 @@ logger = logging.getLogger(__name__)
 
 
 class Membership:
-    def __init__(self, settings: Fleet, run: str, mirror: Mirror, calls: Calls, offer: Offer | None) -> None:
-        self.tried = asyncio.Event()
-        """Set once the first connection is in step, or has failed."""
+    """`tried` is called once a connection is in step, or has failed."""
+
+    def __init__(
+        self, settings: Fleet, run: str, mirror: Mirror, calls: Calls, offer: Offer | None, tried: Callable[[], None]
+    ) -> None:
         self.for_good = False
         """Whether, when it is stopped, it takes all that it has published with it."""
         self._settings, self._run, self._mirror, self._calls, self._offer = settings, run, mirror, calls, offer
+        self._tried = tried
 
     async def run(self) -> None:
         logged = None
@@ -39,10 +43,10 @@ class Membership:
                     logger.warning("fleet: %s", problem, exc_info=not is_expected)
                 logged = None if is_expected else problem
                 self._mirror.set_problem(problem)
-                if self._offer and self._offer.leases:
+                if self._offer:
                     self._offer.leases.do_without()
             heed_cancel()
-            self.tried.set()
+            self._tried()
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _connected(self) -> None:
@@ -65,7 +69,7 @@ class Membership:
         try:
             heed_cancel()
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(visit.run(tasks, self.tried.set))
+                tasks.create_task(visit.run(tasks, self._tried))
                 await closed.wait()
                 raise cause
         except asyncio.CancelledError:

@@ -9,7 +9,6 @@ import msgspec
 from msgspec.structs import replace
 
 from tailtower.fleet import wire
-from tailtower.fleet.answering import Answers
 from tailtower.model.actions import LARGEST_ACTION, Action, Answer, Approve, Receipt, Send
 from tailtower.model.audit import Actor
 from tailtower.model.deadline import Deadline
@@ -37,15 +36,17 @@ class Steered:
     def __init__(
         self, gate: Actions, audit: Audit, steered_by: Callable[[], tuple[str, ...]], door: Callable[[], Door]
     ) -> None:
-        self._gate, self._audit, self.steered_by, self._door = gate, audit, steered_by, door
+        self._gate, self._audit, self._steered_by, self._door = gate, audit, steered_by, door
         self._tickets: dict[tuple[str, str], _Issued] = {}
 
-    async def answers(self, others: Answers, asker: str, ask: wire.Ask) -> AsyncGenerator[object, None]:
+    async def answers(
+        self, others: Callable[[wire.Ask], AsyncGenerator[object, None]], asker: str, ask: wire.Ask
+    ) -> AsyncGenerator[object, None]:
         """`others` answers what has nothing to do with steering."""
         if isinstance(ask, wire.Steer):
             yield await self._answer(asker, ask)
             return
-        async with contextlib.aclosing(others(asker, ask)) as values:
+        async with contextlib.aclosing(others(ask)) as values:
             async for value in values:
                 yield value
 
@@ -86,7 +87,7 @@ class Steered:
 
     def _check_steers(self, asker: str) -> None:
         self._door().mask("")  # It rereads the config. Behind a shut door, nobody could be told what was done.
-        if asker not in self.steered_by():
+        if asker not in self._steered_by():
             raise ObstacleError("not_from_here")
 
     def _issue(self, asker: str) -> wire.Ticket:

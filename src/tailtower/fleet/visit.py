@@ -30,11 +30,8 @@ class Visit:
         self, client: Client, settings: Fleet, run: str, mirror: Mirror, calls: Calls, offer: Offer | None
     ) -> None:
         self._client, self._run, self._mirror, self._calls, self._offer = client, run, mirror, calls, offer
-        self._name, self._every, self._beat_key = (
-            mirror.name,
-            settings.heartbeat_seconds,
-            subjects.beat_key(mirror.name),
-        )
+        self._name, self._every = mirror.name, settings.heartbeat_seconds
+        self._beat_key = subjects.beat_key(mirror.name)
         self._own: dict[str, Entry] = {}
         """This name's keys, until it publishes."""
         self._publisher: Publisher | None = None
@@ -54,8 +51,7 @@ class Visit:
         tasks.create_task(self._check())
         if self._offer:
             await self._wait_for_name()
-            if self._leases:
-                tasks.create_task(self._leases.use(self._bucket))
+            tasks.create_task(self._offer.leases.use(self._bucket))
             await self._serve(self._offer, tasks)
         while True:
             await self._rest()

@@ -35,14 +35,14 @@ class Context:
         chat: Chats | None,
         browsers: BrowserStore,
         port: int,
+        storage_problem: Callable[[], str | None],
     ) -> None:
         self.sessions, self.access, self.prices_date, self.demo = sessions, access, prices_date, demo
         self.actions, self.door, self.chat, self.browsers = actions, door, chat, browsers
         self.saving = asyncio.Lock()
         self.config, self._flags, self._port = config, flags, port
         self._at_start = replace(config.current.server, **flags)
-        self.meters = Sampler()
-        self.storage_problem: Callable[[], str | None] = lambda: None
+        self.meters, self.storage_problem = Sampler(), storage_problem
 
     @property
     def settings(self) -> Config:
