@@ -39,9 +39,6 @@ class Checks:
     def is_saved(self, session: Session) -> bool:
         return self._saved().get(session.id) == session.spent
 
-    async def answers(self) -> str | None:
-        return None if await self.ask("/api/info") else "it does not answer"
-
     async def totals(self) -> str | None:
         listed = await self.ask("/api/sessions?empty=true")
         if not listed or listed["indexing"]:

@@ -101,22 +101,12 @@ class Soak:
         await self._compare()
 
     async def _start_on_full_disk(self) -> None:
-        """It may refuse, if it says why."""
-
-        async def unexplained() -> str | None:
-            if self._server.process.poll() is None:
-                return await self._checks.answers()
-            said = self._server.log.read_bytes()[before:]
-            return None if b"is full" in said or b"No space left" in said else f"it ended, and said {said!r}"
-
         with self._disk.full():
-            await self._server.kill()
-            before = self._server.log.stat().st_size
-            self._server.start(may_end=True)
-            await self.report.expect("a start on a full disk serves or says why not", unexplained)
-        self._server.may_end = False
-        if self._server.process.poll() is not None:
-            self._server.start()
+            await self._restart()
+            self.report.counts["Starts on a full disk"] += 1
+            await self.report.expect("a full disk is told", self._checks.told_of_full_disk)
+            await self._compare()
+        await self.report.expect("room is told", self._checks.told_of_room)
 
     async def _long_stretch(self, seconds: float) -> None:
         self._may_be_killed = False

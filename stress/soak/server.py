@@ -36,7 +36,7 @@ class Server:
             self._port = free.getsockname()[1]
         places = {"HOME": self.home, "XDG_DATA_HOME": disk / "data", "XDG_CACHE_HOME": disk / "cache"}
         self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", **variables} | {k: str(v) for k, v in places.items()}
-        self._report, self.may_end = report, False
+        self._report, self._may_end = report, False
         self.process: subprocess.Popen[bytes]
 
     def client(self) -> aiohttp.ClientSession:
@@ -46,8 +46,8 @@ class Server:
             timeout=aiohttp.ClientTimeout(sock_read=self._report.patience),
         )
 
-    def start(self, may_end: bool = False) -> None:
-        self.may_end = may_end
+    def start(self) -> None:
+        self._may_end = False
         command = [sys.executable, "-P", str(PROGRAM), "serve", "--no-open", "--port", str(self._port)]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
@@ -60,7 +60,7 @@ class Server:
             while True:
                 status = self.process.poll()
                 print(log.read(), end="", file=sys.stderr)
-                if status is not None and not self.may_end:
+                if status is not None and not self._may_end:
                     self._report.breach("the server stays up", f"it ended by itself, with status {status}")
                     raise ServerEndedError
                 await asyncio.sleep(0.2)
@@ -73,7 +73,7 @@ class Server:
         return found
 
     async def kill(self) -> None:
-        self.may_end = True
+        self._may_end = True
         self._report.counts["Kills of the server with workers running"] += bool(self.workers())
         self._report.counts["Kills of the server"] += 1
         self.process.kill()

@@ -15,12 +15,16 @@ from stress.soak.agents import SOURCES, Session
 from stress.soak.scripts import new_script
 from stress.soak.subscribers import totals_of
 from tailtower.app import running
-from tailtower.config.folders import data_dir
+from tailtower.config.folders import cache_dir, data_dir, write_private
+from tailtower.model.audit import Actor
 from tailtower.model.errors import TailtowerError
 from tailtower.model.evidence import Signal
-from tailtower.store import durable
+from tailtower.model.usage import UsageQuery
+from tailtower.store import cache, durable
+from tailtower.store.browsers import BrowserStore
 from tailtower.store.ledger import LedgerChanges, without_superseded, write_ledger
 from tailtower.tower import records
+from tests.support.server import wait_until
 from tests.support.tower import Opened, append, claude_path, claude_reply, install, ledger, session_of
 
 
@@ -32,6 +36,7 @@ def full_disk(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(records, "write_ledger", refuse)
         patch.setattr(durable, "connect_shared", refuse)
+        patch.setattr(cache, "connect_shared", refuse)
         patch.setattr(shutil, "disk_usage", lambda _: types.SimpleNamespace(free=0))
         yield
 
@@ -53,16 +58,65 @@ def test_a_full_disk_is_named_and_heals_with_nothing_lost_or_piled_up(home, monk
         assert (kept.problem, ledger("output")) == (None, [(10,)] * 8)
 
 
-def test_a_start_on_a_full_disk_says_so(monkeypatch):
-    with full_disk(monkeypatch), pytest.raises(TailtowerError, match=r"the disk that holds .* is full"):
-        Opened()
+def test_a_tower_started_on_a_full_disk_shows_all_and_saves_it_later(home, monkeypatch):
+    append(claude_path(home), claude_reply("m1", 10))
+    append(claude_path(home, "s2"), claude_reply("m2", 5))
+    with Opened() as opened:
+        opened.run(opened.tower.set_nickname("s1", "old"))
+    claude_path(home, "s2").unlink()
+    append(claude_path(home), claude_reply("m3", 20))
+    with contextlib.ExitStack() as full:
+        full.enter_context(full_disk(monkeypatch))
+        with Opened() as opened:
+            tower = opened.tower
+            assert opened.session("old").tokens.output == 30
+            assert opened.run(tower.usage(UsageQuery())).totals.tokens.output == 35
+            assert tower.records.problem == f"the disk that holds {data_dir()} is full"
+            with pytest.raises(TailtowerError, match=r"the disk that holds .* is full"):
+                opened.run(tower.set_nickname("s1", "lost"))
+            full.close()
+            opened.run(tower.set_nickname("s1", "new"))
+    assert (session_of("new").tokens.output, sorted(ledger("output"))) == (30, [(5,), (10,), (20,)])
 
+
+def test_a_cache_that_is_opened_late_drops_the_logs_that_went(home, monkeypatch):
+    append(claude_path(home, "s2"), claude_reply("m2", 5))
+    session_of("s2")
+    claude_path(home, "s2").rename(claude_path(home))
+    with contextlib.ExitStack() as full:
+        full.enter_context(full_disk(monkeypatch))
+        with Opened():
+            full.close()
+    with contextlib.closing(cache.Cache(cache_dir())) as kept:
+        assert [log_id for log_id, _ in kept.entries()] == ["claude:s1"]
+
+
+def test_on_a_full_disk_a_pairing_holds_until_another_process_revokes_it(monkeypatch):
+    actor = Actor("cli", "me")
+    with contextlib.closing(BrowserStore(data_dir())) as store:
+        store.offer("code", True, actor, None, 60)
+        browser = store.pair("code", "token", "Phone", "page")
+    with contextlib.closing(BrowserStore(data_dir())) as server:
+        with full_disk(monkeypatch):
+            assert server.holder("token") == browser
+        with contextlib.closing(BrowserStore(data_dir())) as store:
+            store.revoke(browser.id, actor)
+        with full_disk(monkeypatch):
+            assert server.holder("token") is None
+
+
+def test_a_run_file_waits_for_room_unless_the_server_is_in_the_background(monkeypatch):
     def no_space(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(running, "write_private", no_space)
+    monkeypatch.setattr(running, "RETRY_SECONDS", 0.01)
     with pytest.raises(TailtowerError, match=r"cannot write in .*tailtower: No space left"):
-        running.announced(running.Running(pid=1, port=1, options={})).__enter__()
+        running.announced(running.Running(pid=1, port=1, options={}, background=True)).__enter__()
+    with running.announced(running.Running(pid=1, port=1, options={})):
+        monkeypatch.setattr(running, "write_private", write_private)
+        wait_until((data_dir() / "run/1-1.json").exists)
+    assert list((data_dir() / "run").iterdir()) == []
 
 
 @pytest.mark.parametrize("source", SOURCES)

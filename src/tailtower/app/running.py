@@ -1,7 +1,10 @@
 """This user's running servers, found by their run files."""
 
 import contextlib
+import errno
 import os
+import sys
+import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +16,7 @@ from tailtower.model.errors import TailtowerError
 from tailtower.processes.births import birth, lives
 
 STOP_SECONDS = 10
+RETRY_SECONDS = 1
 
 
 class Running(msgspec.Struct, kw_only=True):
@@ -38,12 +42,18 @@ class Running(msgspec.Struct, kw_only=True):
 @contextlib.contextmanager
 def announced(running: Running) -> Iterator[None]:
     path = _folder() / f"{running.port}-{running.pid}.json"
+    card = msgspec.json.encode(msgspec.structs.replace(running, born=birth(running.pid) or 0))
+    writing: contextlib.AbstractContextManager[None] = contextlib.nullcontext()
     try:
-        write_private(path, msgspec.json.encode(msgspec.structs.replace(running, born=birth(running.pid) or 0)))
+        write_private(path, card)
     except OSError as error:
-        raise TailtowerError(f"cannot write in {data_dir()}: {error.strerror}") from None
+        # One in the background has shown no address, so nobody could reach it or stop it.
+        if error.errno != errno.ENOSPC or running.background:
+            raise TailtowerError(f"cannot write in {data_dir()}: {error.strerror}") from None
+        writing = _written_when_there_is_room(path, card)
     try:
-        yield
+        with writing:
+            yield
     finally:
         path.unlink(missing_ok=True)
 
@@ -75,6 +85,23 @@ def stop(running: Running) -> None:
         if time.monotonic() > deadline:
             raise TailtowerError(f"the tailtower on port {running.port} (pid {running.pid}) does not stop")
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def _written_when_there_is_room(path: Path, data: bytes) -> Iterator[None]:
+    def keep_trying() -> None:
+        while not ended.wait(RETRY_SECONDS):
+            with contextlib.suppress(OSError):
+                return write_private(path, data)
+
+    print("tailtower: the disk is full: until there is room, other commands cannot find this server", file=sys.stderr)
+    ended, writer = threading.Event(), threading.Thread(target=keep_trying, name="run file")
+    writer.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        writer.join()
 
 
 def _folder() -> Path:

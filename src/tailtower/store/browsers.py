@@ -14,7 +14,7 @@ from tailtower.model.pairing import PairedBrowser
 from tailtower.model.plain import plain_line
 from tailtower.store.audit import Audit
 from tailtower.store.database import transaction
-from tailtower.store.durable import open_durable
+from tailtower.store.standby import open_or_stand_by
 
 CODE_SECONDS = 600
 MOST_CODES = 100
@@ -31,7 +31,7 @@ class BrowserStore:
 
     @cached_property
     def _database(self) -> sqlite3.Connection:
-        return open_durable(self._folder)
+        return open_or_stand_by(self._folder)
 
     def close(self) -> None:
         if database := vars(self).pop("_database", None):

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from tailtower.store.database import connect_shared, transaction
+from tailtower.store.database import connect_shared, remove_database, transaction
 
 FILE_NAME = "logs-1.db"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS logs (id TEXT PRIMARY KEY, entry BLOB NOT NULL, progress BLOB NOT NULL)"
@@ -16,7 +16,7 @@ class Cache:
 
     def __init__(self, folder: Path, name: str = FILE_NAME) -> None:
         self._path = folder / name
-        self._connections: list[sqlite3.Connection] = []
+        self._opened = contextlib.ExitStack()
         try:
             self._open()
         except sqlite3.DatabaseError as error:
@@ -53,21 +53,20 @@ class Cache:
         self.save(rows, ())
 
     def close(self) -> None:
-        while self._connections:
-            self._connections.pop().close()
+        self._opened.close()
 
     def _open(self) -> None:
-        for _ in range(2):
-            self._connections.append(connect_shared(self._path))
-        self._reader, self._writer = self._connections
-        self._writer.execute("PRAGMA secure_delete = ON")
-        self._writer.execute(_SCHEMA)
-        self._inode = self._path.stat().st_ino
+        with contextlib.ExitStack() as opened:
+            self._reader = opened.enter_context(contextlib.closing(connect_shared(self._path)))
+            self._writer = opened.enter_context(contextlib.closing(connect_shared(self._path)))
+            self._writer.execute("PRAGMA secure_delete = ON")
+            self._writer.execute(_SCHEMA)
+            self._inode = self._path.stat().st_ino
+            self._opened = opened.pop_all()
 
     def _start_over(self, error: sqlite3.DatabaseError) -> None:
         if isinstance(error, sqlite3.OperationalError):  # Busy or full, not damaged.
             raise error
         self.close()
-        for suffix in ("", "-wal", "-shm"):
-            Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+        remove_database(self._path)
         self._open()

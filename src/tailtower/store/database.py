@@ -37,13 +37,24 @@ def connect_shared(path: Path) -> sqlite3.Connection:
 
 def why_unwritable(error: Exception, *folders: Path) -> str:
     """SQLite calls a full disk an I/O error if it is the shared memory that finds no room."""
+    full = next(filter(is_full, folders), None)
+    return f"the disk that holds {full} is full" if full else str(error)
+
+
+def is_full(folder: Path) -> bool:
+    """There may have been no room to make the folder itself."""
     import shutil
 
-    for folder in folders:
+    for place in (folder, *folder.parents):
         with contextlib.suppress(OSError):
-            if shutil.disk_usage(folder).free < LEAST_ROOM:
-                return f"the disk that holds {folder} is full"
-    return str(error)
+            return shutil.disk_usage(place).free < LEAST_ROOM
+    return False
+
+
+def remove_database(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with contextlib.suppress(OSError):
+            Path(f"{path}{suffix}").unlink()
 
 
 @contextlib.contextmanager

@@ -96,18 +96,26 @@ def open_or_copy_durable(folder: Path) -> tuple[sqlite3.Connection, bool]:
     try:
         return open_durable(folder), True
     except (TailtowerError, OSError) as error:
-        path, copy = folder / FILE_NAME, sqlite3.connect(":memory:", isolation_level=None)
         try:
-            if path.exists() and path.stat().st_size:
-                with contextlib.closing(sqlite3.connect(path)) as file:
-                    file.execute("PRAGMA locking_mode = EXCLUSIVE")  # This needs no file of shared memory.
-                    file.execute("SELECT count(*) FROM sqlite_schema")  # A backup would wait for a lock for ever.
-                    file.backup(copy)
-            _migrate(copy, path)
+            return copy_durable(folder), False
         except (sqlite3.Error, TailtowerError):
-            copy.close()
             raise error from None
-        return copy, False
+
+
+def copy_durable(folder: Path) -> sqlite3.Connection:
+    """In memory. Making it needs no room on the disk."""
+    path, copy = folder / FILE_NAME, sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    try:
+        if path.exists() and path.stat().st_size:
+            with contextlib.closing(sqlite3.connect(path)) as file:
+                file.execute("PRAGMA locking_mode = EXCLUSIVE")  # This needs no file of shared memory.
+                file.execute("SELECT count(*) FROM sqlite_schema")  # A backup would wait for a lock for ever.
+                file.backup(copy)
+        _migrate(copy, path)
+    except BaseException:
+        copy.close()
+        raise
+    return copy
 
 
 def identity(database: sqlite3.Connection) -> str:

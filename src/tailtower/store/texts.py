@@ -62,12 +62,6 @@ def is_damage(error: Exception) -> bool:
     return isinstance(error, sqlite3.Error) and not name.startswith(_PASSING)
 
 
-def remove_index(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        with contextlib.suppress(OSError):
-            Path(f"{path}{suffix}").unlink()
-
-
 @contextlib.contextmanager
 def open_texts(path: Path) -> Iterator["Texts"]:
     """An index that is there already. One that was just switched off must not be made again."""

@@ -12,9 +12,10 @@ import msgspec
 from tailtower.model.errors import TailtowerError
 from tailtower.sources.source import Log
 from tailtower.store.cache import Cache
-from tailtower.store.database import IndexLock, why_unwritable
+from tailtower.store.database import IndexLock, is_full, why_unwritable
 from tailtower.store.durable import identity, open_durable
 from tailtower.store.ledger import LedgerChanges, Row, replies_in_log, without_superseded, write_ledger
+from tailtower.store.standby import open_or_stand_by
 from tailtower.tower.reading import ENTRY, Entry, Progress
 
 logger = logging.getLogger(__name__)
@@ -28,20 +29,23 @@ class Unsaved(NamedTuple):
 
 
 class Records:
-    """Only the holder of the index lock writes. Any other process keeps what it read in memory."""
+    """Only the holder of the index lock writes. Any other process keeps what it read in memory.
+
+    After a start on a full disk there is no cache, until a save finds room to open it.
+    """
 
     def __init__(self, cache_folder: Path, data_folder: Path) -> None:
         with contextlib.ExitStack() as opened:
             try:
-                self.durable = opened.enter_context(contextlib.closing(open_durable(data_folder)))
-                self._ledger_writer = opened.enter_context(contextlib.closing(open_durable(data_folder)))
+                self.durable = opened.enter_context(contextlib.closing(open_or_stand_by(data_folder)))
                 self._lock = opened.enter_context(contextlib.closing(IndexLock(data_folder / "index.lock")))
-                self._cache = opened.enter_context(contextlib.closing(Cache(cache_folder)))
+                self._cache = _cache_if_room(cache_folder)
             except (OSError, sqlite3.Error) as error:
                 why = why_unwritable(error, data_folder, cache_folder)
                 raise TailtowerError(f"cannot keep data in {data_folder} and {cache_folder}: {why}") from error
             self._opened = opened.pop_all()
         self.data_folder, self._cache_folder = data_folder, cache_folder
+        self._ledger_writer: sqlite3.Connection | None = None
         self.problem: str | None = None
         """Why the last save failed."""
         self.identity = identity(self.durable)
@@ -53,7 +57,7 @@ class Records:
 
     def cached_entries(self) -> dict[str, Entry]:
         entries = {}
-        for log_id, encoded in self._cache.entries():
+        for log_id, encoded in self._cache.entries() if self._cache else ():
             with contextlib.suppress(ValueError):
                 entries[log_id] = ENTRY.decode(encoded)
         return entries
@@ -62,8 +66,9 @@ class Records:
         """An entry and its progress, encoded, so that the caller gets its own copy."""
         if log_id in self._gone:
             return None
-        unsaved = self._unsaved.get(log_id)
-        return _encoded(unsaved) if unsaved else self._cache.load(log_id)
+        if unsaved := self._unsaved.get(log_id):
+            return _encoded(unsaved)
+        return self._cache.load(log_id) if self._cache else None
 
     def reply_rows(self, log: Log) -> list[Row] | None:
         unwritten = [one for one in self._unwritten if one.native_id == log.native_id and one.source == log.source]
@@ -89,16 +94,14 @@ class Records:
 
     async def _save(self) -> None:
         async with self._saving:
-            if self._lock.held:
+            if self._lock.held and self._cache:
                 with contextlib.suppress(OSError, sqlite3.Error):
                     self._cache.restore_if_deleted()
             if not (self._unsaved or self._gone) or not self._lock.take():
                 return
-            batch, changes, gone = dict(self._unsaved), list(self._unwritten), set(self._gone)
-            rows = [(log_id, *_encoded(unsaved)) for log_id, unsaved in batch.items() if log_id not in gone]
             try:
-                await asyncio.to_thread(self._write, changes, rows, gone)
-            except sqlite3.Error as error:
+                await self._write_unsaved()
+            except (OSError, sqlite3.Error, TailtowerError) as error:
                 why = why_unwritable(error, self.data_folder, self._cache_folder)
                 if not self.problem:
                     logger.warning("cannot save what was read, and will keep trying: %s", why)
@@ -107,22 +110,40 @@ class Records:
             if self.problem:
                 logger.warning("what was read is saved again, with nothing lost")
             self.problem = None
-            self._gone -= gone
-            del self._unwritten[: len(changes)]
-            for log_id, unsaved in batch.items():
-                if self._unsaved[log_id] is unsaved:
-                    del self._unsaved[log_id]
 
     def close(self) -> None:
+        if self._cache:
+            self._cache.close()
         self._opened.close()
 
-    def _write(self, changes: list[LedgerChanges], rows: list[tuple[str, bytes, bytes]], gone: set[str]) -> None:
-        write_ledger(self._ledger_writer, changes)
-        self._cache.save(rows, gone)
+    async def _write_unsaved(self) -> None:
+        if self._ledger_writer is None:
+            self._ledger_writer = self._opened.enter_context(contextlib.closing(open_durable(self.data_folder)))
+        if self._cache is None:
+            self._cache = Cache(self._cache_folder)
+            self._gone |= {log_id for log_id, _ in self._cache.entries() if log_id not in self._unsaved}
+        batch, changes, gone = dict(self._unsaved), list(self._unwritten), set(self._gone)
+        rows = [(log_id, *_encoded(unsaved)) for log_id, unsaved in batch.items() if log_id not in gone]
+        await asyncio.to_thread(write_ledger, self._ledger_writer, changes)
+        await asyncio.to_thread(self._cache.save, rows, gone)
+        self._gone -= gone
+        del self._unwritten[: len(changes)]
+        for log_id, unsaved in batch.items():
+            if self._unsaved[log_id] is unsaved:
+                del self._unsaved[log_id]
+
+
+def _cache_if_room(folder: Path) -> Cache | None:
+    try:
+        return Cache(folder)
+    except (OSError, sqlite3.Error):
+        if is_full(folder):
+            return None
+        raise
 
 
 def _encoded(unsaved: Unsaved) -> tuple[bytes, bytes]:
-    progress = unsaved.progress
-    return msgspec.json.encode(unsaved.entry), progress if isinstance(progress, bytes) else msgspec.json.encode(
-        progress
-    )
+    entry, progress = unsaved
+    if not isinstance(progress, bytes):
+        progress = msgspec.json.encode(progress)
+    return msgspec.json.encode(entry), progress

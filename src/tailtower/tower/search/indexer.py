@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 from tailtower.model.session import Indexing
-from tailtower.store.texts import Texts, is_damage, open_texts, remove_index
+from tailtower.store.database import remove_database
+from tailtower.store.texts import Texts, is_damage, open_texts
 from tailtower.tower.backlog import Backlog
 from tailtower.tower.index import INLINE_BYTES, Index
 from tailtower.tower.reading import version_of
@@ -136,7 +137,7 @@ class Indexer:
         self._texts = self._index.texts = None
         self._versions, self._serial = {}, 0
         if remove:
-            remove_index(self.path)
+            remove_database(self.path)
 
     def _look(self) -> None:
         """Workers and other tailtowers write the file too, and a person may delete it."""

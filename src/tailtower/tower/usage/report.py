@@ -15,7 +15,7 @@ from tailtower.model.usage import TIMED, AgentLimits, Spent, UsagePart, UsageQue
 from tailtower.model.zones import zone_named
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Source
-from tailtower.store.durable import open_durable
+from tailtower.store.durable import open_or_copy_durable
 from tailtower.store.ledger import LedgerChanges
 from tailtower.store.sums import SLOT_SECONDS
 from tailtower.tower.usage.charges import UNKNOWN, Charge, Charges, spent
@@ -46,7 +46,8 @@ def from_ledger(
     setting: Setting,
 ) -> T:
     """With a connection of its own, so that any thread may run it."""
-    with contextlib.closing(open_durable(folder)) as database:
+    database, _ = open_or_copy_durable(folder)
+    with contextlib.closing(database):
         return make(Charges(database, unwritten, prices, setting.refs, query, setting.itemized), query, setting)
 
 
