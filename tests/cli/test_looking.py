@@ -113,3 +113,11 @@ def test_tail_loses_nothing_of_a_burst_or_around_a_huge_line(home):
             assert [next(prompts) for _ in burst] == [f"p{number}" for number in range(900)]
         finally:
             tail.kill()
+
+
+def test_a_folder_that_names_no_account_is_only_a_missing_folder(home, monkeypatch):
+    append(claude_path(home), claude_prompt("hi", at=time.time()))
+    monkeypatch.setenv("TAILTOWER_SOURCES_CLAUDE_FOLDERS", "~no-such-account/logs")
+    monkeypatch.setenv("DSH_HOME", "~no-such-account")
+    assert len(json.loads(run("sessions", "--json").stdout)) == 1
+    assert run("run", "-w", "~no-such-account", check=False).stderr.count("\n") == 1

@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -23,6 +22,7 @@ from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
 from tailtower.cli.terminal import own_account, print_json
 from tailtower.config.file import load_config
+from tailtower.config.folders import expanded
 from tailtower.control.gate import Gate
 from tailtower.model.actions import Action, Ask, End, Launch, Receipt, Resume, Run, Send, Stop, Takeover
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
@@ -114,7 +114,7 @@ async def run(
         host = None
     if host and not workspace:
         raise BadRequestError(f"name a folder on {host}, such as -w '~/work'")
-    folder = workspace if host and workspace else _absolute(workspace or "")
+    folder = workspace if host and workspace else str(expanded(workspace or "").absolute())
     action = Run(agent=agent, host=host, workspace=folder, text=prompt, preset=preset, model=model, confirm=full_access)
     _report(await _perform(action), json, "Started", _NOT_UP)
 
@@ -202,10 +202,6 @@ async def ask(ref: SessionRef, question: Words, /, *, json: bool = False) -> Non
     elif answer := receipt.answer:
         print(plain_line(BASES[answer.basis].format(agent=answer.agent, why=answer.why)), file=sys.stderr)
         print(plain(answer.text))
-
-
-def _absolute(path: str) -> str:
-    return str(Path(path).expanduser().absolute())
 
 
 async def _perform(action: Action) -> Receipt:

@@ -13,9 +13,14 @@ LONGEST_SOCKET_PATH = 103
 REPLACE_PAUSES = (0.01, 0.04, 0.15, 0.4)
 
 
+def expanded(typed: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is if no account has that name. `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(typed))
+
+
 def config_dir() -> Path:
     if chosen := os.environ.get("TAILTOWER_CONFIG_DIR"):
-        return Path(chosen).expanduser().absolute()
+        return expanded(chosen).absolute()
     # Not platformdirs' choice: on macOS, people look for a command's config in ~/.config.
     base = Path(os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME", ""))
     return (base if base.is_absolute() else Path.home() / ".config") / NAME

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
+from tailtower.config.folders import expanded
 from tailtower.model.errors import BadRequestError, ForbiddenError
 from tailtower.model.steering import Workspace
 from tailtower.workspace.refs import Refs
@@ -19,7 +20,7 @@ def admit(wanted: str, allowed: Sequence[str] | None, refs: Refs) -> Path:
     first, _, below = wanted.partition("/")
     named = next((Path(one.path, below) for one in listed(allowed or (), refs) if one.ref == first), None)
     try:
-        path = named or Path(wanted).expanduser()
+        path = named or expanded(wanted)
         if not path.is_absolute():
             raise BadRequestError(f"the workspace {wanted!r} is not an absolute path")
         folder = path.resolve()
@@ -46,5 +47,5 @@ def _is_within(folder: Path, allowed: Sequence[str] | None) -> bool:
 
 
 def _resolved(allowed: Sequence[str]) -> list[Path]:
-    paths = (Path(folder).expanduser() for folder in allowed)
+    paths = (expanded(folder) for folder in allowed)
     return [path.resolve() for path in paths if path.is_absolute()]

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
-from tailtower.config.folders import data_dir
+from tailtower.config.folders import data_dir, expanded
 from tailtower.model.evidence import Facts, Notes, Signal
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ class Surroundings(NamedTuple):
         return cls(Path.home(), os.environ, data_dir())
 
     def folder(self, variable: str, default: Path) -> Path:
-        return Path(self.variables.get(variable) or default).expanduser().absolute()
+        return expanded(self.variables.get(variable) or default).absolute()
 
 
 class Source(ABC):

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from tailtower.config.file import unknown_name
+from tailtower.config.folders import expanded
 from tailtower.config.schema import Agent, SourceSettings
 from tailtower.model.errors import OwnWords
 from tailtower.model.session import Place
@@ -215,7 +216,7 @@ def _head(path: str, peeked: list[str]) -> bytes:
 
 def _added_roots(source: Source, settings: SourceSettings) -> list[Path]:
     roots = []
-    for folder in (Path(folder).expanduser() for folder in settings.folders):
+    for folder in (expanded(folder) for folder in settings.folders):
         inside = [folder / name for name in source.log_folders]
         roots += inside if any(map(os.path.isdir, inside)) else [folder]
     return list(map(_real, roots))

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
+from tailtower.config.folders import expanded
 from tailtower.sources.parsing import text_at
 from tailtower.sources.recipes.consult import Consult, Extras
 
@@ -17,7 +18,7 @@ _SETTINGS = ("approval_policy=never", "notify=[]", "web_search=disabled", *(f"fe
 
 def _without_servers(folder: Path, variables: Mapping[str, str]) -> Extras:
     """No switch turns all MCP servers off, and ignoring the config would lose the user's provider."""
-    path = Path(variables.get("CODEX_HOME") or "~/.codex").expanduser() / "config.toml"
+    path = expanded(variables.get("CODEX_HOME") or "~/.codex") / "config.toml"
     config = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
     off = ",".join(
         f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in config.get("mcp_servers", ())

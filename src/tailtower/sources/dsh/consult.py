@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
+from tailtower.config.folders import expanded
 from tailtower.sources.recipes.consult import Consult, Extras
 
 _TOOLS = (
@@ -15,7 +16,7 @@ _REPORTERS = ("session-log-deepseek", "session-telemetry-otel", "plugin-package-
 
 
 def _own_home(folder: Path, variables: Mapping[str, str]) -> Extras:
-    home = Path(variables.get("DSH_HOME") or "~/.dsh").expanduser().absolute()
+    home = expanded(variables.get("DSH_HOME") or "~/.dsh").absolute()
     off = (*(f"tool-{name}" for name in _TOOLS), *_REPORTERS, "session-title-llm")
     rows: list[dict[str, object]] = [{"id": row, "disabled": True} for row in off]
     if (keys := home / ".credentials.yaml").is_file():

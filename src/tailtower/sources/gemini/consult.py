@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from tailtower.config.folders import expanded
 from tailtower.sources.recipes.consult import Consult, Extras
 
 _SIGN_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json", ".env")
@@ -19,7 +20,7 @@ _DENY_ALL = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
 def _own_home(folder: Path, variables: Mapping[str, str]) -> Extras:
     """It keeps the user's way to sign in, and the model."""
-    usual = Path(variables.get("GEMINI_CLI_HOME") or "~").expanduser().absolute() / ".gemini"
+    usual = expanded(variables.get("GEMINI_CLI_HOME") or "~").absolute() / ".gemini"
     own = folder / ".gemini"
     (own / "policies").mkdir(parents=True)
     (own / "policies" / "deny.toml").write_text(_DENY_ALL, "utf-8")

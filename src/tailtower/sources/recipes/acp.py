@@ -1,10 +1,10 @@
 """How an agent is started and steered over the Agent Client Protocol."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from tailtower.config.folders import expanded
 from tailtower.config.schema import Agent
 from tailtower.model.events import Tier
 
@@ -56,5 +56,5 @@ class Acp(NamedTuple):
     narrowing: Narrowing | None = None
 
     def fixed_variables(self, settings: Agent) -> dict[str, str]:
-        home = {self.home: str(Path(settings.home).expanduser())} if self.home and settings.home else {}
+        home = {self.home: str(expanded(settings.home))} if self.home and settings.home else {}
         return {str(name): value for name, value in settings.env.items()} | home
