@@ -2,11 +2,10 @@
 
 import errno
 import socket
-import sys
 from collections.abc import Mapping
 
 from tailtower.app.browser import open_browser
-from tailtower.app.person import agrees, on_terminal
+from tailtower.app.person import agrees, answer_to, on_terminal
 from tailtower.app.running import Running, find_running, stop
 from tailtower.model.errors import TailtowerError
 
@@ -62,6 +61,5 @@ def _ask(running: Running, options: Mapping[str, str]) -> str:
         usual, choices = "r", "[R]eplace it, [o]pen it"
     if not on_terminal():
         raise TailtowerError(f"your {situation}: open it with `tailtower open`, or replace it with --replace")
-    print(f"Your {situation}.\n{choices}, or [q]uit? ", end="", file=sys.stderr, flush=True)
-    typed = sys.stdin.readline()
-    return (typed.strip().lower()[:1] or usual) if typed else "q"
+    typed = answer_to(f"Your {situation}.\n{choices}, or [q]uit? ")
+    return "q" if typed is None else typed[:1] or usual

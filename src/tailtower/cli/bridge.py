@@ -1,7 +1,6 @@
 """The command `bridge`."""
 
 import contextlib
-import getpass
 import json as json_text
 import re
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Iterable
 
 from cyclopts import App
 
+from tailtower.app.person import read_secret
 from tailtower.chat.channels.bridge import projects
 from tailtower.chat.channels.bridge.keys import PLATFORM, PREFIX
 from tailtower.cli.terminal import own_account, print_json
@@ -101,7 +101,7 @@ def _option(given: str) -> tuple[str, str | bool]:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name == "allow_from":
         raise BadRequestError("an option is NAME=VALUE, or NAME alone for a secret; senders are named with --allow")
     if not is_given:
-        value = (getpass.getpass(f"{name}: ") if sys.stdin.isatty() else sys.stdin.readline()).removeprefix(BOM).strip()
+        value = read_secret(f"{name}: ").removeprefix(BOM).strip()
     elif SECRET_NAME.search(name) and not value.startswith("${"):
         print(f"Other accounts can see a command's arguments. Give just `{name}` to be asked for it.", file=sys.stderr)
     if not value:

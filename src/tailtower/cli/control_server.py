@@ -1,12 +1,10 @@
 """The server that a command must go through, and the control token for it."""
 
 import contextlib
-import getpass
-import sys
 from collections.abc import Callable
 
 from tailtower.app.client import Client
-from tailtower.app.person import on_terminal
+from tailtower.app.person import read_secret
 from tailtower.app.running import all_running
 from tailtower.config.schema import Config
 from tailtower.model.errors import TailtowerError
@@ -72,10 +70,7 @@ def with_control(client: Client) -> Client:
         )
     if client.running.options.get("privacy") == "stream":
         raise TailtowerError(f"the server locks control in stream mode: start it with `{SERVE}`")
-    if on_terminal():
-        typed = getpass.getpass("Control token, or the address that the server printed: ")
-    else:
-        typed = sys.stdin.readline() if sys.stdin else ""
+    typed = read_secret("Control token, or the address that the server printed: ")
     if not (token := TOKEN.search(typed)):
         raise TailtowerError("this needs the control token that the server printed: type it, or pipe it in")
     return Client(client.running, token[0])

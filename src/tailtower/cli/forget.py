@@ -1,9 +1,9 @@
 """Taking usage out of the ledger for good."""
 
 import sqlite3
-import sys
 import time
 
+from tailtower.app.person import agrees, on_terminal
 from tailtower.cli.usage import current_tally, time_range
 from tailtower.config.file import load_config
 from tailtower.model.errors import TailtowerError
@@ -68,8 +68,7 @@ def forget(
 
 
 def _confirm(words: str) -> None:
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not on_terminal():
         raise TailtowerError(f"this would forget {words} for good: add --yes")
-    print(f"Forget {words} for good? [y/N] ", end="", flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not agrees(f"Forget {words} for good?"):
         raise TailtowerError("nothing was forgotten")

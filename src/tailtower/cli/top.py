@@ -7,6 +7,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from tailtower.app.person import on_terminal
 from tailtower.cli.serve import Port
 from tailtower.cli.terminal import check_host
 from tailtower.model.errors import TailtowerError
@@ -33,7 +34,7 @@ def top(
     redact
         Mask at this privacy level.
     """
-    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
+    if not (on_terminal() and sys.stdout.isatty()) or os.environ.get("TERM") == "dumb":
         raise TailtowerError("top needs a terminal (over SSH: ssh -t). For a pipe there are `sessions` and `status`")
     from tailtower.config.file import load_config
     from tailtower.terminal.top import Top
