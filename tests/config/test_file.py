@@ -69,6 +69,7 @@ def test_a_file_as_people_save_it_reads_the_same(save, resave):
         ("[server]\nliterals = []", "FILE:2: server.literals is not a setting; did you mean privacy.literals?"),
         ("port = 1", "FILE:1: port is not a setting; did you mean server.port?"),
         ("\n[chat.telgram]", "FILE:2: chat.telgram is not a setting; did you mean chat.telegram?"),
+        ("[ask]\nseconds = 0", "FILE:2: ask.seconds must be a number above 0, up to 3600"),
         ("[server]\nport = 70000", "FILE:2: server.port must be a whole number from 0 to 65535"),
         ("[server]\nredact = 'of'", 'FILE:2: server.redact must be one of "off", "secrets", "stream"'),
         ("[server]\nport =\u00a01", "a no-break or full-width space"),

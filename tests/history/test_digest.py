@@ -112,6 +112,8 @@ def test_moments_as_people_type_them(spellings, moment):
         ("01/02/2027", "either of two"),
         ("2028-01-01", "future"),
         ("5", "not a time"),
+        ("15am", "not a time"),
+        ("27pm", "not a time"),
         ("2 months", "not a time"),
         ("", "not a time"),
     ],

@@ -10,7 +10,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _SPAN = r"(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?) ?"
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})日?(?:[ t](.+))?")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?: (.+))?")
-_CLOCK = re.compile(r"(\d{1,2})(?::(\d\d)(?::(\d\d))?)? ?(am|pm)?")
+_CLOCK = re.compile(r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d))?)? ?(?P<half>am|pm)?")
 _SHORT_DATE = re.compile(r"\d{1,2}([-/.])\d{1,2}(?:\1\d{1,2})?\.?")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
 _WHOLE_MONTHS = ("%Y-%m", "%Y/%m", "%Y年%m月", "%b %Y", "%B %Y")
@@ -87,7 +87,11 @@ def _clock(text: str | None) -> time:
     if not text:
         return time()
     found = _CLOCK.fullmatch(text)
-    if not found or not (found[2] or found[4]):
+    if not found or not (found["minute"] or found["half"]):
         raise ValueError(text)
-    hour = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
-    return time(hour, int(found[2] or 0), int(found[3] or 0))
+    hour = int(found["hour"])
+    if found["half"] == "am" and hour > 12:
+        raise ValueError(text)
+    if found["half"] and hour <= 12:
+        hour = hour % 12 + (12 if found["half"] == "pm" else 0)
+    return time(hour, int(found["minute"] or 0), int(found["second"] or 0))

@@ -129,6 +129,8 @@ def _mismatch(hint: Any, key: Key) -> SettingError:
             expected = f"a whole number from {low} to {high}"
         case inspect.IntType():
             expected = "a whole number above 0"
+        case inspect.FloatType(ge=None, gt=low, le=high):
+            expected = f"a number above {low}, up to {high}"
         case inspect.FloatType(ge=low, le=high):
             expected = f"a number from {low} to {high}"
         case inspect.LiteralType(values=choices):
