@@ -7,10 +7,11 @@ import pytest
 from msgspec.structs import fields, replace
 
 from tailtower.app.feed import Snapshot
+from tailtower.config.folders import data_dir
 from tailtower.config.schema import Config, HudSettings, Notify
 from tailtower.desktop.alerts import Alert, Alerts, rules_of
 from tailtower.desktop.glance import MOST_OTHERS, glance_at, next_change
-from tailtower.desktop.place import MARGIN, Box, Place, box_at, place_of
+from tailtower.desktop.place import MARGIN, Box, Place, box_at, place_of, remember, remembered
 from tailtower.model.fleet import Member
 from tailtower.model.session import Attention, Session
 from tailtower.model.status import RecentAction, Status, TodoCount
@@ -152,3 +153,9 @@ def test_another_machine_is_named_and_its_absence_is_no_news():
     assert told(live(there), cut_off, live(replace(waiting("a"), host="cloud"))) == [
         Alert("a", "Needs permission: Bash", "a · cloud · Codex")
     ]
+
+
+def test_a_place_that_cannot_be_saved_is_only_forgotten():
+    (data_dir() / "hud.json").mkdir(parents=True)
+    remember(Place(1, 2, grows_up=False))
+    assert remembered() is None

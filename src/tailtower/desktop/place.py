@@ -61,7 +61,8 @@ def remembered() -> Place | None:
 
 
 def remember(place: Place | None) -> None:
-    write_private(_path(), msgspec.json.encode(place), durable=False)
+    with contextlib.suppress(OSError):  # On a full disk, the card still moves.
+        write_private(_path(), msgspec.json.encode(place), durable=False)
 
 
 def _path() -> Path:
