@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 TOOLS = ROOT / ".tools"
+linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs the process table, locks or programs of Linux")
 unix = pytest.mark.skipif(sys.platform == "win32", reason="it needs the modes, links, signals or paths of Unix")
 
 

@@ -23,6 +23,7 @@ _random = random.Random(7)
 WORDS = [";", *("/" + "".join(_random.choices(PIECES, k=6)) for _ in range(60))]
 
 
+@needs.linux
 def test_systemd_accepts_the_unit_and_reads_each_word_as_it_was(manager):
     analyze = needs.program("systemd-analyze", package="systemd")
     words = [*WORDS, "/line\nbreak"]
@@ -48,6 +49,7 @@ def test_systemd_accepts_the_unit_and_reads_each_word_as_it_was(manager):
     assert read == ["/bin/sh", "-c", 'exec "$$@"', "tailtower", *(word.replace("$", "$$") for word in words)]
 
 
+@needs.unix
 def test_the_property_list_restarts_after_a_failure_and_spares_what_was_started():
     assert plistlib.loads(Launchd().definition(WORDS)) == {
         "Label": "tailtower",
@@ -75,7 +77,7 @@ def test_the_task_runs_without_a_console_a_time_limit_or_more_rights(tmp_path, m
     assert {name: task.findtext(f".//{{*}}{name}") for name in wanted} == wanted
 
     standalone = ElementTree.fromstring(Task().definition([r"C:\my tools\tailtower.exe", "service"]))
-    assert standalone.findtext(".//{*}Command") == r'"C:\Windows\System32\conhost.exe"'
+    assert standalone.findtext(".//{*}Command").lower() == r'"c:\windows\system32\conhost.exe"'
     assert standalone.findtext(".//{*}Arguments") == r'--headless "C:\my tools\tailtower.exe" service'
 
 

@@ -11,6 +11,7 @@ from tailtower.autostart.reports import Reporter
 from tailtower.chat.channel import ChannelError
 from tailtower.config.folders import config_path, write_private
 from tailtower.model.errors import AgentError, OwnWords, Quoting
+from tests import needs
 
 SAID = "the launch is on Friday"
 
@@ -72,6 +73,7 @@ def test_a_secret_stays_masked_after_it_has_left_the_config():
         assert reported(reporter, reports, "tailtower.x", "at %s", OwnWords("plain-words-here")) == "at " + "▓" * 16
 
 
+@needs.unix
 def test_the_log_is_bounded_and_private(tmp_path, monkeypatch):
     monkeypatch.setattr(keeper, "LOG_BYTES", 1000)
     log = keeper.PrivateLog(tmp_path / "service.log")

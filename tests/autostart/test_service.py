@@ -22,6 +22,7 @@ from tailtower.config.folders import config_path, read_token_path, write_private
 from tailtower.doctor.service import check_service
 from tailtower.model.errors import TailtowerError
 from tailtower.server.messages import Info
+from tests import needs
 from tests.chat.stand_ins.telegram import TOKEN, Telegram, refusal
 from tests.support import fakes
 from tests.support.server import Served, run, wait_until
@@ -132,6 +133,7 @@ def test_the_log_has_no_token_and_no_message(home, manager, monkeypatch):
     assert manager.journal() == ""
 
 
+@needs.unix
 def test_no_secret_is_kept(monkeypatch):
     kept = {
         "https_proxy": "http://proxy.example:3128",

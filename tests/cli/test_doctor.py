@@ -8,6 +8,7 @@ from tailtower.config.folders import config_path, write_private
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.doctor.explain import REASONS
 from tailtower.model.session import Reason
+from tests import needs
 from tests.support.server import run
 from tests.support.tower import append, claude_path, claude_prompt, install
 
@@ -41,6 +42,7 @@ def test_it_says_where_it_looked_and_what_it_found(home):
     assert list(report)[-6:] == ["Config", "tmux", "Hook", "Service", "Port", "Chat"]
 
 
+@needs.unix
 def test_problems_have_remedies_and_fail_the_command(home, monkeypatch):
     install("claude/killed", home)
     (home / ".claude/projects/loop").symlink_to(home / ".claude/projects/loop")

@@ -11,6 +11,7 @@ from tailtower.config.folders import config_path
 from tailtower.config.keys import settings
 from tailtower.config.schema import Agent, Chat, Config, Price, SourceSettings
 from tailtower.config.secrets import secret_values
+from tests import needs
 
 EXAMPLE = re.sub(r"(?m)^# ", "", DEFAULT_FILE.read_text("utf-8"))
 SECRET = "hunter2-made-up"
@@ -106,6 +107,7 @@ def test_an_error_quotes_no_value(save, line):
     assert SECRET not in error_of(save, line)
 
 
+@needs.unix
 def test_a_file_that_cannot_be_read_is_not_defaults():
     config_path().mkdir(parents=True)
     with pytest.raises(ConfigError, match="cannot be read"):

@@ -19,6 +19,7 @@ from tailtower.store.audit import Audit
 from tailtower.store.durable import FILE_NAME, MIGRATIONS
 from tailtower.tower.tower import Tower
 from tailtower.workspace.refs import Refs
+from tests import needs
 
 ACTOR = Actor("api", "tester")
 COLOUR = Question("Which colour?", [Option("Red"), Option("Blue")], free=False)
@@ -178,6 +179,7 @@ def test_a_database_of_format_one_keeps_its_data(play):
         assert scene.tower.records.durable.execute("SELECT nickname FROM nicknames").fetchall() == [("kept",)]
 
 
+@needs.unix
 def test_a_workspace_must_really_lie_in_an_allowed_folder(home):
     for name in ("work/shop", "work-old", "private"):
         (home / name).mkdir(parents=True)

@@ -7,6 +7,7 @@ import pytest
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.tower import board
+from tests import needs
 from tests.support.tower import Opened, session_of
 
 
@@ -57,6 +58,7 @@ def test_seen_lasts_until_the_session_comes_to_rest_again(home):
 
 
 @pytest.mark.parametrize(("booted_ago", "line"), [(30, "■ Cut off by a reboot"), (3600, "✗ Crashed")])
+@needs.linux
 def test_a_reboot_is_told_from_a_crash(home, monkeypatch, booted_ago, line):
     monkeypatch.setattr(board, "boot_time", lambda: time.time() - booted_ago)
     log = editing(DshLog, home, "/w", ago=600).attach()

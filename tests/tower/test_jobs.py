@@ -7,6 +7,7 @@ from tailtower.sources.claude import ClaudeSource
 from tailtower.sources.source import Surroundings
 from tailtower.tower.jobs import read_job_output
 from tailtower.workspace.reach import Reach
+from tests import needs
 
 
 def output(path, cwd, agent_folders=()):
@@ -14,6 +15,7 @@ def output(path, cwd, agent_folders=()):
     return found and found.text
 
 
+@needs.unix
 def test_only_regular_files_of_the_workspace_or_the_agent_are_read(home, tmp_path):
     shop, own = home / "shop", tmp_path / "claude-0/slug/session/tasks/b1.output"
     files = [shop / "build.log", shop / ".ssh/id", shop / "agent/1.key", home / "notes", own]

@@ -12,6 +12,7 @@ from tailtower.config.folders import cache_dir, data_dir
 from tailtower.model.errors import TailtowerError
 from tailtower.store.cache import Cache
 from tailtower.tower import backlog, records
+from tests import needs
 from tests.support.server import wait_until
 from tests.support.tower import Opened, append, claude_path, claude_reply, ledger, session_of
 
@@ -127,6 +128,7 @@ def test_worker_processes_give_the_same_totals(home, monkeypatch):
     assert (len(pools), len(ledger())) == (1, 120)
 
 
+@needs.unix
 def test_all_files_are_their_owners_alone(log):
     with Opened() as tower:
         tower.run(tower.tower.records.save())

@@ -14,6 +14,7 @@ from typing import Any, Literal, Self
 from msgspec import structs
 
 from tailtower.model.events import TodoStatus, Tokens
+from tailtower.sources.changes import absolute
 
 CHARACTERS_PER_TOKEN = 3
 SYSTEM_PROMPT_TOKENS = 16_400
@@ -195,7 +196,7 @@ class AgentLog(ABC):
             os.utime(self.path, (self.at, self.at))
 
     def _absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.cwd, path))
+        return absolute(path, self.cwd)
 
     def _uuid(self) -> str:
         return str(uuid.UUID(int=self.random.getrandbits(128), version=4))
