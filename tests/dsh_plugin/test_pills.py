@@ -10,6 +10,7 @@ from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tailtower.dsh_plugin.pills import MOST_SUBAGENTS, pills_of
 from tailtower.model.session import SessionQuery
+from tests import needs
 
 
 def sessions():
@@ -53,6 +54,7 @@ def test_a_failed_call_is_red_until_the_next_call_or_turn(log):
     assert pill(log).line.tone == "working"
 
 
+@needs.linux
 def test_a_failure_or_a_crash_is_never_green_and_stays(log):
     log.fail(429)
     assert (pill(log).line.headline, pill(log).until) == ("Failed: rate limited (HTTP 429)", None)
