@@ -5,10 +5,12 @@ from pathlib import Path
 from tailtower.model.evidence import Facts
 from tailtower.sources.owners import Owners
 from tailtower.sources.source import Log
+from tests import needs
 from tests.support.server import wait_until
 from tests.support.stand_in import stand_in
 
 
+@needs.unix
 def test_a_process_with_another_home_holds_only_sessions_of_its_own_folder(tmp_path, monkeypatch):
     (tmp_path / "other").mkdir()
     path = tmp_path / "log"
