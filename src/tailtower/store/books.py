@@ -72,5 +72,7 @@ def _copy_for(unwritten: Sequence[LedgerChanges], database: sqlite3.Connection, 
     with draft:
         for table in ("ledger_sessions", "forgotten", "limit_windows", "credits"):
             copy(table)
-        copy("ledger", f"session IN ({', '.join(map(str, changed))})")
+        keys = ", ".join(map(str, changed))
+        copy("ledger", f"session IN ({keys})")
+        draft.execute(f"UPDATE ledger_sessions SET summed = 0 WHERE key IN ({keys})")  # Their sums were not copied.
     return changed
