@@ -32,13 +32,13 @@ def test_it_says_where_it_looked_and_what_it_found(home):
     append(claude_path(home), claude_prompt("hi", version="2.1.99"), {"type": "novel"}, b"{bad\n")
     status, report = findings()
     assert report["Claude Code (claude)"].split("\n") == [
-        f"ok: {home}/.claude/projects: 3 logs, watched by notifications",
+        f"ok: {home / '.claude/projects'}: 3 logs, watched by notifications",
         "ok: 2 sessions, 1 subagent, 0 empty",
         "ok: Newest version seen: 2.1.358",
         "warning: Unknown record types, passed over: novel (1)",
         "warning: 1 unreadable line in 1 log: claude:s1 (1)",
     ]
-    assert (status, report["DeepSeek Harness (dsh)"]) == (0, f"ok: {home}/.dsh/sessions: not there")
+    assert (status, report["DeepSeek Harness (dsh)"]) == (0, f"ok: {home / '.dsh/sessions'}: not there")
     assert list(report)[-6:] == ["Config", "tmux", "Hook", "Service", "Port", "Chat"]
 
 

@@ -7,7 +7,9 @@ from benchmarks.tower import check
 from tests.support.server import run
 
 
-def test_the_benchmarks_history_is_seeded_and_its_truth_is_checked(home, tmp_path):
+def test_the_benchmarks_history_is_seeded_and_its_truth_is_checked(home, tmp_path, monkeypatch):
+    # The text is this Python's own source, so a seed alone promises no fork.
+    monkeypatch.setattr("benchmarks.history.FORK_SHARE", 0.5)
     shape = {
         "megabytes": 8,
         "count": 60,

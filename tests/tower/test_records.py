@@ -30,6 +30,7 @@ def test_a_corrupt_cache_is_made_anew(log):
     assert session_of("s1").tokens.output == 10
 
 
+@needs.unix
 def test_a_cache_deleted_under_a_running_tower_comes_back(log):
     with Opened() as tower:
         tower.run(tower.tower.records.save())
