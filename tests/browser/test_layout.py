@@ -58,6 +58,7 @@ def test_splitters_move_by_pointer_and_keys_and_the_layout_is_remembered(log, pa
 
 def test_a_collapsed_pane_counts_what_it_holds_or_has_missed(log, page, show):
     log.result(log.run("make"))
+    job, _ = log.start_job("make docs", "Build the docs")
     show(log)
     for name in ("Files", "Console", "Chat"):
         page.get_by_role("button", name=f"Collapse {name}").click()
@@ -67,6 +68,9 @@ def test_a_collapsed_pane_counts_what_it_holds_or_has_missed(log, page, show):
     log.end("It fails")
     for pane, badge in {"tree": "1 touched", "console": "1 failed", "chat": "1 new"}.items():
         expect(strip(page, pane).locator(".badge")).to_have_accessible_name(badge)
+    log.finish_job(job, exit_code=2)
+    log.end("So do the docs")
+    expect(strip(page, "console").locator(".badge")).to_have_accessible_name("2 failed")
     strip(page, "chat").press("Enter")
     expect(page.get_by_role("button", name="Collapse Chat")).to_be_focused()
     page.keyboard.press("Enter")

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import type { Event, Reply, Thinking } from "../api/types.ts";
+import type { Reply, Thinking } from "../api/types.ts";
 import { drawEntry } from "../conversation/drawEntry.tsx";
 import { Marker } from "../conversation/Marker.tsx";
 import { PaneBar } from "../layout/Pane.tsx";
@@ -14,7 +14,7 @@ import { words } from "../words/index.ts";
 import { paneWords } from "../words/panes.ts";
 import { JobBlock, RepeatsBlock } from "./blocks.tsx";
 import { RunningJobs } from "./RunningJobs.tsx";
-import { belongsInConsole, type ConsoleRow, toConsoleRows } from "./rows.ts";
+import { belongsInConsole, type ConsoleRow, commandFailed, toConsoleRows } from "./rows.ts";
 import "./console.css";
 
 const FAILURE_NOTICE_MS = 3000;
@@ -56,12 +56,6 @@ export function Console({ feed, withReplies = false }: { feed: Feed; withReplies
       <RunningJobs feed={feed} />
     </div>
   );
-}
-
-function commandFailed(event: Event): boolean {
-  if (event.kind === "job") return event.status === "failed";
-  if (event.kind !== "result" || event.action !== "command") return false;
-  return event.outcome === "failed" || (event.outcome === "ok" && Boolean(event.exit_code));
 }
 
 /** Only a failure that happens now is announced, not one that a page finds when it opens. */

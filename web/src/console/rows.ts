@@ -1,4 +1,4 @@
-import type { Job, PermissionChange } from "../api/types.ts";
+import type { Event, Job, PermissionChange } from "../api/types.ts";
 import type { Entry, Step } from "../state/events.ts";
 
 /** One command, run once or several times in a row to the same end. */
@@ -15,6 +15,12 @@ const isCommand = (entry: Entry): entry is Step => entry.kind === "step" && entr
 
 export const belongsInConsole = (entry: Entry) =>
   isCommand(entry) || entry.kind === "job" || (entry.kind === "permission" && entry.alert);
+
+export function commandFailed(event: Event): boolean {
+  if (event.kind === "job") return event.status === "failed";
+  if (event.kind !== "result" || event.action !== "command") return false;
+  return event.outcome === "failed" || (event.outcome === "ok" && Boolean(event.exit_code));
+}
 
 function isRepeat(a: Step, b: Step): boolean {
   // Two clipped commands may differ in the part that is not here.

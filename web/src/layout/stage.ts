@@ -1,5 +1,7 @@
 import { computed, effect, signal, untracked } from "@preact/signals";
+import type { Event } from "../api/types.ts";
 import { hasCommands } from "../console/Console.tsx";
+import { commandFailed } from "../console/rows.ts";
 import type { Feed } from "../state/feed.ts";
 import { focusOf } from "../state/focus.ts";
 import { consoleOnStage } from "../state/settings.ts";
@@ -30,6 +32,7 @@ export class Stage {
 
   private readonly feed: Feed;
   private lastSeq = -1;
+  private readonly failedCalls = new Set<string>();
 
   constructor(feed: Feed) {
     this.feed = feed;
@@ -66,13 +69,12 @@ export class Stage {
       }),
       feed.onEvent((event) =>
         untracked(() => {
-          // An event that replaces an earlier one is no news.
+          if (commandFailed(event)) this.countFailure(event);
+          // Otherwise, an event that replaces an earlier one is no news.
           if (event.seq <= this.lastSeq && !feed.replaying.value) return;
           this.lastSeq = event.seq;
           const said = event.kind === "reply" || (event.kind === "prompt" && event.author !== "system");
-          const failed = event.kind === "result" && event.action === "command" && event.outcome === "failed";
           if (said && !isOpen("chat")) this.unread.value += 1;
-          if (failed && !isOpen("console")) this.failures.value += 1;
           if (event.kind === "result" && event.changes.length && focus.following.value) this.stepBack();
         }),
       ),
@@ -84,6 +86,14 @@ export class Stage {
 
   stepBack(): void {
     this.raised.value = false;
+  }
+
+  /** A job's end replaces its start, and its call may tell of the same failure. */
+  private countFailure(event: Event): void {
+    const call = ("call" in event && event.call) || event.id;
+    if (this.failedCalls.has(call) && !this.feed.replaying.value) return;
+    this.failedCalls.add(call);
+    if (!isOpen("console")) this.failures.value += 1;
   }
 
   /** Nothing moves by itself under someone who is reading or playing. */
