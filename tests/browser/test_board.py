@@ -217,3 +217,15 @@ def test_the_digest_cuts_any_reply_after_three_lines(log, server, page, block):
     excerpt = page.locator("blockquote.excerpt")
     expect(excerpt).to_contain_text("Results:")
     assert excerpt.evaluate("e => e.clientHeight / parseFloat(getComputedStyle(e).lineHeight)") < 4
+
+
+def test_a_new_privacy_rule_reaches_cards_that_are_held_under_the_pointer(home, log, server, page):
+    page.goto(f"{server.address}/board#token={server.token}")
+    heading = page.locator(".group h2")
+    expect(heading).to_have_text("shop")
+    config = home / ".config/tailtower/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    heading.hover()
+    config.write_text("[privacy]\npatterns = ['shop', 'checkout']\n")
+    expect(page.locator(".card h3")).not_to_contain_text("checkout")
+    assert "shop" not in heading.text_content()

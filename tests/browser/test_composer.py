@@ -204,3 +204,21 @@ def test_the_controls_can_be_read_in_every_theme_and_fit_a_phone(start, page, co
     expect(controls.button("End it")).to_have_count(0)
     expect(page.get_by_role("button", name="End the session")).to_be_focused()
     controls.passes_axe()
+
+
+def test_a_new_privacy_rule_hides_an_answer_that_it_cannot_mask(rig, start, page, controls):
+    start("blind", "say Hello")
+    # Only a real agent can be asked, so the answer is a stand-in.
+    answer = {"text": "The falcon is done.", "basis": "fork", "agent": None, "why": None}
+    page.route("**/api/actions", lambda route: route.fulfill(json={"answer": answer}))
+    expect(controls.box).to_be_visible()
+    controls.act("Ask about it")
+    page.get_by_role("textbox", name="Question").fill("What is done?")
+    page.keyboard.press("Enter")
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("falcon")
+    with (rig.home / ".config/tailtower/config.toml").open("a") as config:
+        config.write("[privacy]\npatterns = ['falcon']\n")
+    expect(dialog).not_to_contain_text("falcon")
+    controls.button("Show it as it was").click()
+    expect(dialog).to_contain_text("falcon")

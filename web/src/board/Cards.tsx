@@ -27,13 +27,11 @@ export function Cards({ sessions, choices }: { sessions: Session[]; choices: str
       {held.current.shelves.map(({ tier, groups }) => (
         <section key={tier} class="shelf" data-tier={tier} aria-label={boardWords().shelf[tier]}>
           {tier === "past" && <p class="divider row label">{boardWords().shelf.past}</p>}
-          {groups.map(({ key, repository, sessions }) => (
+          {groups.map(({ key, sessions }) => (
             <div key={key} class="group" style={{ "--cards": sessions.length }}>
-              <h2 class="ellipsis">
-                {repository ? withHost(repository.name ?? shellWords().noProject, repository) : words().state.needs_you}
-              </h2>
+              <h2 class="ellipsis">{tier === "waiting" ? words().state.needs_you : repositoryName(sessions)} </h2>
               {sessions.map((session) => (
-                <StillCard key={session.id} session={newest(session)} project={!repository} />
+                <StillCard key={session.id} session={newest(session)} project={tier === "waiting"} />
               ))}
             </div>
           ))}
@@ -49,6 +47,12 @@ export function Cards({ sessions, choices }: { sessions: Session[]; choices: str
 }
 
 const newest = (session: Session) => catalog.byId.peek().get(session.id) ?? archive.byId.get(session.id);
+
+/** By the present words of its sessions, since those that are held may have been masked by other privacy rules. */
+function repositoryName(held: Session[]): string {
+  const session = held.map(newest).find(Boolean);
+  return session ? withHost(session.project?.name ?? shellWords().noProject, session) : "\u00a0";
+}
 
 /** Drawn again only when its own session changes. One that went while held leaves a gap. */
 function StillCard({ session, project }: { session?: Session; project: boolean }) {

@@ -3,10 +3,9 @@ import { isUnreachable, keyOn, shownState } from "../fleet/members.ts";
 import { STANDINGS, standingOf } from "./standing.ts";
 
 export type Tier = "waiting" | "present" | "past";
+/** The sessions of one repository, or all that need a person, whatever their repository. */
 export interface Group {
   key: string;
-  /** Null for the sessions that need a person, which stand together whatever their repository. */
-  repository: { name: string | undefined; host: string | null } | null;
   sessions: Session[];
 }
 export type Shelf = { tier: Tier; groups: Group[] };
@@ -40,9 +39,8 @@ export function arrange(sessions: Session[], count: number): Shelf[] {
   for (const { session } of shown) {
     const tier = tierOf(session);
     const groups = shelves.get(tier) ?? new Map<string, Group>();
-    const repository = tier === "waiting" ? null : { name: session.project?.name, host: session.host };
-    const key = repository ? keyOn(session, session.project?.ref ?? "") : "";
-    const group = groups.get(key) ?? { key, repository, sessions: [] };
+    const key = tier === "waiting" ? "" : keyOn(session, session.project?.ref ?? "");
+    const group = groups.get(key) ?? { key, sessions: [] };
     group.sessions.push(session);
     shelves.set(tier, groups.set(key, group));
   }

@@ -88,6 +88,8 @@ const en = {
   askHint: "What is left to do? Why did the tests fail?",
   ask: "Ask",
   asking: "Asking…",
+  answerHidden: "The answer is hidden, since the privacy rules may have changed after it was masked.",
+  showAnswer: "Show it as it was",
   basis: {
     fork: "From the whole history",
     excerpt: "Lossy: from an excerpt",
@@ -211,6 +213,8 @@ const zh: typeof en = {
   askHint: "还剩什么没做？测试为什么失败？",
   ask: "提问",
   asking: "询问中…",
+  answerHidden: "回答已隐藏：遮盖之后，隐私规则可能有变。",
+  showAnswer: "按原样显示",
   basis: { fork: "基于完整历史", excerpt: "有损：基于节选", last_reply: "并非回答：它的最后一条回复" },
   basisHelp: {
     fork: "由会话的副本回答，工具已关闭。",
