@@ -19,6 +19,11 @@ DRAWN = """(qr) => {
 def test_a_tab_offers_revokes_and_is_remembered(log, context, page):
     dialog = page.get_by_role("dialog", name="Devices")
     rows = dialog.get_by_role("listitem")
+
+    def pair(name):
+        code = dialog.locator(".to-type").text_content().partition("=")[2]
+        server.client.post("/api/pair", json={"name": name}, headers={"Authorization": f"Bearer {code}"})
+
     with Served(*FLAGS) as server:
         page.goto(server.url)
         page.get_by_role("button", name="Settings", exact=True).click()
@@ -28,8 +33,12 @@ def test_a_tab_offers_revokes_and_is_remembered(log, context, page):
         assert link.startswith("https://tower.example/#pair=")
         assert dialog.locator(".qr").evaluate(DRAWN) == [list(row) for row in segno.make_qr(link).matrix_iter()]
 
-        bearer = {"Authorization": f"Bearer {link.partition('=')[2]}"}
-        server.client.post("/api/pair", json={"name": "<b>Phone</b>"}, headers=bearer)
+        pair("Mistake")
+        dialog.get_by_role("button", name="Revoke").click()
+        expect(rows).to_have_count(0)
+        expect(dialog.locator(".qr")).to_have_count(0)
+        dialog.get_by_role("button", name="Pair to watch").click()
+        pair("<b>Phone</b>")
         expect(rows).to_contain_text(["<b>Phone</b>read-onlyLast seen now"])
         expect(dialog.locator(".qr")).to_have_count(0)
         dialog.get_by_role("button", name="Remember this browser").click()

@@ -10,6 +10,7 @@ import { unlocked } from "../steering/act.ts";
 import { Effort } from "../steering/draft.ts";
 import { Problem } from "../steering/Note.tsx";
 import { ToType } from "../steering/ToType.tsx";
+import { useOffer } from "../steering/useOffer.ts";
 import { Dialog } from "../ui/Dialog.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { deviceWords } from "../words/devices.ts";
@@ -107,13 +108,10 @@ function Particulars({ browser, parent }: { browser: PairedBrowser; parent?: Pai
 
 function PairAnother({ effort, newest }: { effort: Effort; newest: number }) {
   const t = deviceWords();
-  const [made, setMade] = useState<{ offer: BrowserOffer; after: number } | null>(null);
-  const ask = (control: boolean) => () =>
-    effort.run(async () => setMade({ offer: await api.offerPairing(control), after: newest }));
+  const [offer, setOffer] = useOffer<BrowserOffer>(newest);
+  const ask = (control: boolean) => () => effort.run(async () => setOffer(await api.offerPairing(control)));
   const info = catalog.info.value;
   const hindrance = info?.privacy === "stream" ? t.notOnStream : info?.paired && !unlocked.value && t.notFromHere;
-  // Once a browser has paired, the code is spent.
-  const offer = made && newest <= made.after && made.offer;
   return (
     <section>
       <h3 class="label">{t.pairAnother}</h3>

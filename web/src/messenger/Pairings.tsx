@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import { controlled } from "../api/client.ts";
 import type { ChatSettings, PairedSender, PairingCode } from "../api/types.ts";
 import { SteadyButton } from "../requests/Steady.tsx";
@@ -6,6 +6,7 @@ import { now } from "../state/clock.ts";
 import { Effort } from "../steering/draft.ts";
 import { Problem } from "../steering/Note.tsx";
 import { ToType } from "../steering/ToType.tsx";
+import { useOffer } from "../steering/useOffer.ts";
 import { Icon } from "../ui/Icon.tsx";
 import { messengerWords, placeName } from "../words/messenger.ts";
 import { clock } from "../words/numbers.ts";
@@ -16,17 +17,8 @@ import { settings } from "./state.ts";
 export function Pairings({ pairings, possible }: { pairings: PairedSender[]; possible: boolean }) {
   const m = messengerWords();
   const effort = useMemo(() => new Effort(), []);
-  const [offer, setOffer] = useState<PairingCode | null>(null);
-  const newest = pairings[0]?.time ?? 0;
-  const [offeredAfter, setOfferedAfter] = useState(0);
-  useEffect(() => {
-    if (newest > offeredAfter) setOffer(null);
-  }, [newest]);
-  const ask = () =>
-    effort.run(async () => {
-      setOfferedAfter(newest);
-      setOffer(await controlled<PairingCode>("chat/pairing-codes", {}));
-    });
+  const [offer, setOffer] = useOffer<PairingCode>(pairings[0]?.time ?? 0);
+  const ask = () => effort.run(async () => setOffer(await controlled<PairingCode>("chat/pairing-codes", {})));
   const revoke = ({ platform, sender }: PairedSender) =>
     effort.run(async () => {
       settings.held.value = await controlled<ChatSettings>("chat/pairings/revoke", { platform, sender });
