@@ -14,7 +14,7 @@ const en = {
     "This is a recording, so it stays as it is. With tailtower installed, you can do this with your own agents.",
   cannotSteer: "This is a recording. Install tailtower to steer your own agents.",
   otherSearch: 'This recording knows a few searches, with no filters: try coupon, invoice, retry or "rate limit".',
-  otherReport: "This recording has usage for the periods above, with no filters and not by month.",
+  otherReport: "This recording has usage for the periods above, with no filters and not by week or month.",
   notRecorded: "That is not in this recording. With tailtower installed, you get it for your own agents.",
 };
 
@@ -31,7 +31,7 @@ const zh: typeof en = {
   cannotAct: "这是一段录像，内容不会改变。安装 tailtower 后，就能对自己的智能体这样操作。",
   cannotSteer: "这是录像。安装 tailtower 后即可操控自己的智能体。",
   otherSearch: "录像中只有几个不带筛选的搜索：试试 导出、coupon、invoice 或 retry。",
-  otherReport: "录像中只有上面几个时段的用量，不能筛选，也不能按月查看。",
+  otherReport: "录像中只有上面几个时段的用量，不能筛选，也不能按周或按月查看。",
   notRecorded: "录像中没有这项内容。安装 tailtower 后，就能查看自己智能体的这些内容。",
 };
 
