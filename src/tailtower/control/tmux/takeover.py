@@ -121,7 +121,7 @@ def _is_starting(ground: Ground, session: Session, recipe: Terminal) -> bool:
     running = ProcessList(recipe.process).read()
     known = {signal.pid for signal in ground.tower.signals.by_id.values() if signal.alive}
     known |= {process.parent for process in running}
-    resumes = (one for one in running if session.native_id in one.command and "--fork-session" not in one.command)
+    resumes = (one for one in running if session.native_id in one.command and recipe.fork not in one.command)
     return any(process.pid not in known for process in resumes)
 
 

@@ -17,6 +17,7 @@ RECIPE = Terminal(
     },
     prompt=("--", "{}"),
     resume=("--resume", "{}"),
+    fork="--fork-session",
     new_id=("--session-id", "{}"),
     headless=("-p", "--print", "--input-format"),
     limits={

@@ -15,6 +15,7 @@ RECIPE = Terminal(
     },
     prompt=("--prompt-interactive={}",),
     resume=("--resume", "{}"),
+    fork="--fork-session",
     new_id=("--session-id", "{}"),
     variables=("QODER_*", "QODERCN_*"),
     headless=("-p", "--print", "--prompt", "--acp"),

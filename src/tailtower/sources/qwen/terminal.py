@@ -11,6 +11,7 @@ RECIPE = Terminal(
     modes={tier: ("--approval-mode", name) for name, tier in TIERS.items()},
     prompt=("--prompt-interactive={}",),
     resume=("--resume", "{}"),
+    fork="--fork-session",
     new_id=("--session-id", "{}"),
     headless=("-p", "--prompt", "--acp", "--experimental-acp"),
     limits={"-s": "none", "--sandbox": "none", "--exclude-tools": "many", "--core-tools": "many"},

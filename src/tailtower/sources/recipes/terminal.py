@@ -41,7 +41,7 @@ class Dialog(NamedTuple):
 class Terminal(NamedTuple):
     """`{}` in a flag stands for its value. `modes` has the flags of each tier, `asks` among them.
 
-    `variables` are its vendor's, where no ACP recipe names them.
+    `variables` are its vendor's, where no ACP recipe names them. With the flag `fork`, `resume` starts a copy.
 
     `process` matches the running program, `headless` are arguments with which it shows no screen, and `shared` those of
     a child that serves other sessions too. `limits` are flags that narrow its rights, so a takeover repeats them.
@@ -60,6 +60,7 @@ class Terminal(NamedTuple):
     box: Box
     dialog: Dialog | None = None
     new_id: tuple[str, ...] = ()
+    fork: str | None = None
     model: tuple[str, ...] = ("--model={}",)
     variables: tuple[str, ...] = ()
     headless: tuple[str, ...] = ()
