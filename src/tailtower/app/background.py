@@ -62,7 +62,7 @@ def _spawn(
 
 
 def watching_server() -> Running | None:
-    return next((one for one in all_running() if one.options.get("demo") != "on"), None)
+    return next((one for one in all_running() if not one.is_demo), None)
 
 
 def _start(variables: Mapping[str, str]) -> Running:

@@ -24,7 +24,7 @@ def take_port(port: int, options: Mapping[str, str], replace: bool) -> socket.so
 
     choice = "r" if replace else _ask(running, options)
     if choice == "r":
-        if running.options.get("control") == "on":
+        if running.allows_control:
             _warn_of_children(Client(running).working_children())
         stop(running)
         return _listen(port)
@@ -56,7 +56,7 @@ def _ask(running: Running, options: Mapping[str, str]) -> str:
     situation = f"tailtower is already on port {running.port}, with {'; '.join(differences) or 'the same options'}"
     usual, choices = "o", "[O]pen it, [r]eplace it"
     # Whoever has tried the demo and now asks for their own agents does not want the demo again.
-    if theirs.get("demo") == "on" != options["demo"]:
+    if running.is_demo and options["demo"] != "on":
         situation = f"tailtower is already on port {running.port}, showing the demo's made-up agents"
         usual, choices = "r", "[R]eplace it, [o]pen it"
     if not on_terminal():

@@ -34,6 +34,19 @@ class Running(msgspec.Struct, kw_only=True):
         return f"http://127.0.0.1:{self.port}"
 
     @property
+    def is_demo(self) -> bool:
+        return self.options.get("demo") == "on"
+
+    @property
+    def allows_control(self) -> bool:
+        return self.options.get("control") == "on"
+
+    @property
+    def in_stream_mode(self) -> bool:
+        """Which locks the page's control."""
+        return self.options.get("privacy") == "stream"
+
+    @property
     def public_url(self) -> str | None:
         given = self.options.get("public URL")
         return None if given == "none" else given
@@ -72,7 +85,7 @@ def all_running(port: int | None = None) -> list[Running]:
                 found.append(running)
             else:
                 path.unlink()
-    return sorted(found, key=lambda running: (running.options.get("demo") != "on", running.started), reverse=True)
+    return sorted(found, key=lambda running: (not running.is_demo, running.started), reverse=True)
 
 
 def stop(running: Running) -> None:

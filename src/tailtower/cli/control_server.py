@@ -24,8 +24,7 @@ def how_to_serve() -> str:
 
 def controlling_servers() -> list[Client]:
     """Newest first, each with the read token."""
-    options = {"control": "on", "demo": "off"}
-    return [Client(running) for running in all_running() if options.items() <= running.options.items()]
+    return [Client(running) for running in all_running() if running.allows_control and not running.is_demo]
 
 
 async def session_to_steer(tower: Tower, ref: str, config: Config) -> Session:
@@ -68,7 +67,7 @@ def with_control(client: Client) -> Client:
             "this needs the control token, which a server in the background never shows. Use chat, or the page "
             f"after `tailtower pair --control --local`. For a token, run `{SERVE} --replace`"
         )
-    if client.running.options.get("privacy") == "stream":
+    if client.running.in_stream_mode:
         raise TailtowerError(f"the server locks control in stream mode: start it with `{SERVE}`")
     typed = read_secret("Control token, or the address that the server printed: ")
     if not (token := TOKEN.search(typed)):

@@ -107,7 +107,7 @@ def _offer_chat() -> str:
 
 
 def _offer_browser(running: Running | None, saved: Server, public: str | None, control: bool) -> BrowserOffer:
-    if running and running.options.get("demo") == "on":  # It has a database of its own.
+    if running and running.is_demo:  # It has a database of its own.
         client = with_control(Client(running)) if control else Client(running)
         return client.post("/api/pairings/offer", OfferBody(control, local=not public), BrowserOffer)
     if not (public or running or saved.port):
@@ -126,9 +126,9 @@ def _advise(offer: BrowserOffer, running: Running | None, public: str | None, lo
         _say(f"The link works on this machine only, or through `ssh -L`. For a phone, {how}.")
     if running is None:
         _say("No tailtower is running: start it first.")
-    elif running.options.get("demo") == "on":
+    elif running.is_demo:
         _say("Only the demo is running, and this pairing ends with it.")
-    elif offer.control and (running.options.get("control") != "on" or running.options.get("privacy") == "stream"):
+    elif offer.control and (not running.allows_control or running.in_stream_mode):
         _say(f"It can steer only while the server allows that: {'tailtower init' if running.background else SERVE}")
 
 

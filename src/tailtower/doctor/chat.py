@@ -27,7 +27,7 @@ class _Held(NamedTuple):
 
 
 async def check_chat(config: Config) -> Section:
-    servers = [one for one in all_running() if one.options.get("demo") != "on"]
+    servers = [one for one in all_running() if not one.is_demo]
     links, pairings = await asyncio.to_thread(_health, servers), _pairings()
     platforms = {name: settings for name, settings in config.chat.items() if settings.enabled}
     checks: list[Awaitable[list[Finding]]] = [
@@ -38,7 +38,7 @@ async def check_chat(config: Config) -> Section:
     findings = [finding for found in await asyncio.gather(*checks) for finding in found]
     findings += [ok(f"{name}: switched off") for name in config.chat if name not in platforms]
     holders = [held.server for held in links.values()] or servers
-    may_act = all(one.options.get("control") == "on" for one in holders) if holders else config.server.allow_control
+    may_act = all(one.allows_control for one in holders) if holders else config.server.allow_control
     if (platforms or config.messenger.model) and not may_act:
         remedy = "Run `tailtower config set server.allow_control true`, and restart tailtower."
         findings.append(Finding("warning", "Control is off: chat can read, but not approve, send or run", remedy))

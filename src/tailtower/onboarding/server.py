@@ -114,7 +114,7 @@ def pair_browser(screen: Screen) -> None:
             )
         )
         return
-    if running.options.get("control") != "on" or running.options.get("privacy") == "stream":
+    if not running.allows_control or running.in_stream_mode:
         screen.note(
             t(
                 "The page can only read, which needs no pairing. "

@@ -124,7 +124,7 @@ class Screens:
             if width_of(more := [*left, ("  ", ""), (counted, STATE_STYLES[state] if is_live else "dim")]) < width:
                 left = more
         if running:
-            source = t("demo", "演示") if running.options["demo"] == "on" else t("server", "服务") + f" :{running.port}"
+            source = t("demo", "演示") if running.is_demo else t("server", "服务") + f" :{running.port}"
         else:
             source = t("no server", "无服务")
         masked = f"{t('masked', '已遮蔽')}: {self._level} · " * (self._level != "off")
