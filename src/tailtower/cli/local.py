@@ -11,7 +11,7 @@ from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
 from tailtower.model.errors import NotFoundError
-from tailtower.model.fleet import hosted
+from tailtower.model.fleet import hosted, no_member
 from tailtower.model.protocols import Watched
 from tailtower.model.session import Session
 from tailtower.model.text import PrivacyLevel
@@ -66,7 +66,7 @@ async def find_session(view: View, ref: str, host: str | None) -> Session:
     members = await view.sessions.members()
     cut_off = view.door.show([member for member in members[:1] if not member.reachable])
     if host is not None and members and not cut_off and host.lower() not in (member.name for member in members):
-        raise NotFoundError(f"the fleet has no member {host[:80]!r}")
+        raise no_member(host)
     try:
         session = await view.sessions.get(hosted(ref.removesuffix(f"@{host}"), host) if host else ref)
     except NotFoundError as error:

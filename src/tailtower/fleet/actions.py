@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import cast
+from types import NoneType
 
 import msgspec
 from msgspec.structs import replace
@@ -87,19 +87,19 @@ class FleetActions:
 
     async def launchpad(self, host: str | None = None) -> Launchpad:
         if other := self._other(host):
-            return cast(Launchpad, await self._peers.one(other, wire.AskLaunchpad(), Launchpad))
+            return await self._peers.one(other, wire.AskLaunchpad(), Launchpad)
         return await self._gate.launchpad()
 
     async def models(self, agent: str, host: str | None = None) -> Models:
         if other := self._other(host):
-            return cast(Models, await self._peers.one(other, wire.AskModels(agent), Models))
+            return await self._peers.one(other, wire.AskModels(agent), Models)
         return await self._gate.models(agent)
 
     async def screen(self, ref: str) -> Screen:
         host, own = await self._fleet.find(ref)
         if host is None:
             return await self._gate.screen(own)
-        return cast(Screen, await self._peers.one(host, wire.AskScreen(own), Screen))
+        return await self._peers.one(host, wire.AskScreen(own), Screen)
 
     async def picture(self, path: str) -> Picture:
         """This machine's only: an image cannot be masked, so none leaves its own."""
@@ -121,7 +121,7 @@ class FleetActions:
     async def _check_shown_here(self, host: str, request_id: str) -> None:
         """This machine may mask more than the request's own did. What that one refuses is left to it, to be noted."""
         try:
-            request: Request = await self._peers.one(host, wire.AskRequest(request_id), Request)
+            request = await self._peers.one(host, wire.AskRequest(request_id), Request)
         except ObstacleError as error:
             if error.obstacle not in ("request_gone", "request_changed"):
                 raise
@@ -135,14 +135,14 @@ class FleetActions:
         *starts, last = range(0, len(data), PART_BYTES)
         # This machine may sleep while it waits for the ticket, and be given a fresh one on waking.
         deadline = Deadline(TICKET_SECONDS)
-        ticket: wire.Ticket = await self._peers.one(host, wire.AskTicket(intent), wire.Ticket)
+        ticket = await self._peers.one(host, wire.AskTicket(intent), wire.Ticket)
         if deadline.passed:
             raise ObstacleError("expired")
         for start in starts:
             part = wire.AskAction(intent, ticket.number, start, data[start : start + PART_BYTES], more=True)
-            await self._peers.one(host, part, None)
+            await self._peers.one(host, part, NoneType)
         try:
             ask = wire.AskAction(intent, ticket.number, last, data[last:], more=False)
-            return cast(Receipt, await self._peers.one(host, ask, Receipt))
+            return await self._peers.one(host, ask, Receipt)
         except (UnreachableError, MisreadError):
             raise ObstacleError("outcome_unknown") from None

@@ -56,9 +56,7 @@ class Line:
 class Answering:
     """It serves one connection, whose messages hold `largest` bytes at most."""
 
-    def __init__(
-        self, name: str, send: Send, answers: Answers, door: Callable[[], Door], largest: int = PIECE_BYTES
-    ) -> None:
+    def __init__(self, name: str, send: Send, answers: Answers, door: Callable[[], Door], largest: int) -> None:
         self._name, self._send, self._answers, self._door = name, send, answers, door
         self._piece = min(largest, PIECE_BYTES)
         self._open: dict[str, tuple[asyncio.Task[None], Line]] = {}

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from tailtower.fleet import subjects
-from tailtower.fleet.failures import UnreachableError, as_error, misread
+from tailtower.fleet.failures import MisreadError, UnreachableError, as_error
 from tailtower.fleet.wire import Ask, Call, Failure
 from tailtower.model.errors import BadRequestError, TailtowerError
 
@@ -108,7 +108,7 @@ class Calls:
         except (TimeoutError, ConnectionError):
             raise UnreachableError(host) from None
         except (ValueError, RecursionError):
-            raise misread(host) from None
+            raise MisreadError(host) from None
         finally:
             waiting.cancel()
             del self._open[host, call_id]

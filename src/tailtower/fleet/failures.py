@@ -21,9 +21,8 @@ class UnreachableError(ObstacleError):
 class MisreadError(TailtowerError):
     """An answer came, and could not be read."""
 
-
-def misread(host: str) -> TailtowerError:
-    return MisreadError(f"{host} answers in a form that this tailtower does not know")
+    def __init__(self, host: str) -> None:
+        super().__init__(f"{host} answers in a form that this tailtower does not know")
 
 
 def as_failure(error: TailtowerError) -> Failure:

@@ -2,14 +2,14 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Container
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from tailtower.fleet.mirror import Mirror
-from tailtower.model.errors import NotFoundError, TailtowerError
-from tailtower.model.fleet import Member
+from tailtower.model.errors import TailtowerError
+from tailtower.model.fleet import Member, no_member
 
 T = TypeVar("T")
 
@@ -19,8 +19,8 @@ class Gathering:
 
     def __init__(self, mirror: Mirror, host: str | None, seconds: float = 0) -> None:
         host = self.host = host and host.lower()
-        if host not in (None, mirror.name, *mirror.peers) and not mirror.problem:
-            raise NotFoundError(f"the fleet has no member {str(host)[:80]!r}")
+        if host is not None and host not in (mirror.name, *mirror.peers) and not mirror.problem:
+            raise no_member(host)
         self.here = host in (None, mirror.name)
         self.hosts = sorted(name for name, peer in mirror.peers.items() if peer.reachable and host in (None, name))
         self.seconds, self._peers = seconds, dict(mirror.peers)
@@ -40,14 +40,14 @@ class Gathering:
         self._missing += [replace(self._members[host], problem=problem) for host in self.hosts]
         self.hosts = []
 
-    async def each(self, ask: Callable[[str], Awaitable[T]]) -> dict[str, T]:
+    async def each(self, ask: Callable[[str], Awaitable[T]], among: Container[str] | None = None) -> dict[str, T]:
         answers: dict[str, T] = {}
 
         async def one(host: str) -> None:
             async with self.asking(host):
                 answers[host] = await ask(host)
 
-        await asyncio.gather(*map(one, self.hosts))
+        await asyncio.gather(*(one(host) for host in self.hosts if among is None or host in among))
         return answers
 
     @contextlib.asynccontextmanager
@@ -67,5 +67,5 @@ class Gathering:
             )
 
 
-def moved(moment: float | None, seconds: float) -> float | None:
+def shifted(moment: float | None, seconds: float) -> float | None:
     return None if moment is None else moment + seconds

@@ -35,7 +35,7 @@ class Heart:
         every: float,
         steered_by: Callable[[], tuple[str, ...]],
         clock: ServerClock,
-        names: Callable[[], MachineNames] = MachineNames,
+        names: Callable[[], MachineNames],
     ) -> None:
         self._names = names
         self._run, self._every, self._steered_by, self._clock = run, every, steered_by, clock

@@ -2,25 +2,27 @@
 
 import contextlib
 from collections.abc import AsyncGenerator
-from typing import Any
+from typing import TypeVar
 
 import msgspec
 
 from tailtower.fleet.arrival import arrived
 from tailtower.fleet.calls import Calls
-from tailtower.fleet.failures import UnreachableError, misread
+from tailtower.fleet.failures import MisreadError, UnreachableError
 from tailtower.fleet.mirror import Mirror
 from tailtower.fleet.wire import Ask
-from tailtower.model.errors import NotFoundError
+from tailtower.model.fleet import no_member
+
+T = TypeVar("T")
 
 
 class Peers:
     def __init__(self, mirror: Mirror, calls: Calls) -> None:
         self.mirror, self._calls = mirror, calls
 
-    async def values(self, host: str, ask: Ask, kind: Any) -> AsyncGenerator[Any, None]:
+    async def values(self, host: str, ask: Ask, kind: type[T]) -> AsyncGenerator[T, None]:
         if (peer := self.mirror.peers.get(host)) is None:
-            raise NotFoundError(f"the fleet has no member {host[:80]!r}")
+            raise no_member(host)
         if not peer.reachable:
             raise UnreachableError(host)
         async with contextlib.aclosing(self._calls.values(host, ask)) as values:
@@ -28,11 +30,11 @@ class Peers:
                 try:
                     decoded = msgspec.json.decode(value, type=kind)
                 except (ValueError, RecursionError):
-                    raise misread(host) from None
+                    raise MisreadError(host) from None
                 yield arrived(decoded, host, peer.shift)
 
-    async def one(self, host: str, ask: Ask, kind: Any) -> Any:
+    async def one(self, host: str, ask: Ask, kind: type[T]) -> T:
         values = [value async for value in self.values(host, ask, kind)]
         if len(values) != 1:
-            raise misread(host)
+            raise MisreadError(host)
         return values[0]

@@ -6,7 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Iterable
 
 from msgspec.structs import astuple, replace
 
-from tailtower.fleet.gathering import Gathering, moved
+from tailtower.fleet.gathering import Gathering, shifted
 from tailtower.fleet.local import Local
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.wire import AskSearch
@@ -72,7 +72,9 @@ class Searching:
             while not done:
                 await news.wait()
                 news.clear()
-                done = len([task.result() for task in tasks if task.done()]) == len(tasks)
+                for task in filter(asyncio.Task.done, tasks):
+                    task.result()  # It raises what that task did.
+                done = all(task.done() for task in tasks)
                 yield self._merged(done)
         finally:
             for task in tasks:
@@ -81,7 +83,7 @@ class Searching:
     async def _steps_of(self, host: str, scan: bool) -> AsyncGenerator[ScanStep, None]:
         """Where this machine's masks take hits away, it asks for more. A member's own `more` would give them away."""
         query, back = self._query, -self._gathering.shift(host)
-        asked = replace(query, since=moved(query.since, back), until=moved(query.until, back))
+        asked = replace(query, since=shifted(query.since, back), until=shifted(query.until, back))
         hits: list[Hit] = []
         while True:
             more = False

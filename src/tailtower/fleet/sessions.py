@@ -5,7 +5,8 @@ import contextlib
 import heapq
 from collections.abc import AsyncGenerator, Sequence
 from operator import itemgetter
-from typing import NamedTuple, cast
+from types import NoneType
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -85,7 +86,7 @@ class Fleet:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.events(own, limit, before)
-        return cast(EventPage, await self._peers.one(host, wire.AskEvents(own, limit, before), EventPage))
+        return await self._peers.one(host, wire.AskEvents(own, limit, before), EventPage)
 
     async def search(self, query: SearchQuery, door: Masker) -> SearchAnswer:
         return await self._totals.search(query, door)
@@ -112,25 +113,25 @@ class Fleet:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.job_output(own, job)
-        return cast(JobOutput, await self._peers.one(host, wire.AskJobOutput(own, job), JobOutput))
+        return await self._peers.one(host, wire.AskJobOutput(own, job), JobOutput)
 
     async def files(self, ref: str) -> SessionFiles:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.files(own)
-        return cast(SessionFiles, await self._peers.one(host, wire.AskFiles(own), SessionFiles))
+        return await self._peers.one(host, wire.AskFiles(own), SessionFiles)
 
     async def folder(self, ref: str, where: Where) -> Folder:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.folder(own, where)
-        return cast(Folder, await self._peers.one(host, wire.AskFolder(own, where), Folder))
+        return await self._peers.one(host, wire.AskFolder(own, where), Folder)
 
     async def file(self, ref: str, where: Where) -> FileText:
         host, own = await self.find(ref)
         if host is None:
             return await self._local.file(own, where)
-        return cast(FileText, await self._peers.one(host, wire.AskFile(own, where), FileText))
+        return await self._peers.one(host, wire.AskFile(own, where), FileText)
 
     async def set_nickname(self, ref: str, nickname: str | None) -> Session:
         host, own = await self.find(ref)
@@ -145,7 +146,7 @@ class Fleet:
             host, own = await self.find(ref)
             by_host.setdefault(host, []).append(own)
         marks = [
-            self._peers.one(host, wire.AskSeen(ids), None) if host else self._local.mark_seen(ids)
+            self._peers.one(host, wire.AskSeen(ids), NoneType) if host else self._local.mark_seen(ids)
             for host, ids in by_host.items()
         ]
         failures = [one for one in await asyncio.gather(*marks, return_exceptions=True) if one]
@@ -169,6 +170,9 @@ class Fleet:
                 # A full id may be followed before its session is known.
                 (there if "@" in ref else here).add(self._local.identify(ref))
             else:
-                (there if host else here).add(hosted(own, host) if host else self._local.identify(own))
+                if host:
+                    there.add(hosted(own, host))
+                else:
+                    here.add(self._local.identify(own))
         await self.following.begin(there)
         return self._local.hub.subscribe(here | there, after)

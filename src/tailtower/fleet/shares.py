@@ -33,7 +33,8 @@ async def search_steps(local: Local, door: Masker, ask: wire.AskSearch) -> Async
     sent: list[Hit] = []
     async with contextlib.aclosing(steps):
         async for step in steps:
-            yield replace(step, hits=step.hits * (step.hits != sent), progress=step.progress if ask.scan else NOTHING)
+            hits = [] if step.hits == sent else step.hits
+            yield replace(step, hits=hits, progress=step.progress if ask.scan else NOTHING)
             sent = step.hits
 
 

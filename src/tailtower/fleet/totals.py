@@ -4,13 +4,12 @@ import asyncio
 import math
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Mapping
-from typing import cast
 
 from msgspec.structs import replace
 
 from tailtower.fleet import wire
 from tailtower.fleet.copies import differing, without_copies
-from tailtower.fleet.gathering import Gathering, moved
+from tailtower.fleet.gathering import Gathering, shifted
 from tailtower.fleet.local import Local
 from tailtower.fleet.peers import Peers
 from tailtower.fleet.searching import Searching, summed
@@ -40,7 +39,7 @@ class Totals:
     async def usage(self, query: UsageQuery) -> UsageReport:
         """Filters stay here and meet only masked names, so they can neither leak nor probe."""
         gathering, name = self._gathering(query.host), self._peers.mirror.name
-        members = [name] * (gathering.here and bool(gathering.hosts)) + gathering.hosts
+        members = [name, *gathering.hosts] if gathering.here and gathering.hosts else gathering.hosts
         shares = await self._shares(gathering, query, {host: set() for host in members})
         if itemized := differing(shares):
             again = await self._shares(gathering, query, itemized)
@@ -55,8 +54,8 @@ class Totals:
         gathering, known = self._gathering(host), self._peers.mirror.sessions
 
         async def ask(host: str) -> Digest:
-            asked = wire.AskDigest(moved(since, -gathering.shift(host)), limit)
-            return cast(Digest, await self._peers.one(host, asked, Digest))
+            asked = wire.AskDigest(shifted(since, -gathering.shift(host)), limit)
+            return await self._peers.one(host, asked, Digest)
 
         async def own() -> Digest:
             return await self._local.digest(since, limit) if gathering.here else Digest([], None)
@@ -80,7 +79,7 @@ class Totals:
         name = self._peers.mirror.name
 
         async def ask(host: str) -> UsageShare:
-            since, until = (moved(moment, -_shift(gathering, host)) for moment in (query.since, query.until))
+            since, until = (shifted(moment, -_shift(gathering, host)) for moment in (query.since, query.until))
             asked = wire.AskUsage(query.by, since, until, frozenset(itemized[host]))
             return _checked(host, await self._peers.one(host, asked, UsageShare))
 
@@ -88,8 +87,7 @@ class Totals:
             unfiltered = UsageQuery(by=query.by, since=query.since, until=query.until)
             return {name: await self._local.usage_share(unfiltered, itemized[name])} if name in itemized else {}
 
-        gathering.hosts = [host for host in itemized if host != name]
-        here, there = await asyncio.gather(own(), gathering.each(ask))
+        here, there = await asyncio.gather(own(), gathering.each(ask, among=itemized))
         return here | {host: there[host] for host in sorted(there)}
 
     def _searching(self, query: SearchQuery, door: Masker) -> Searching:
@@ -115,7 +113,7 @@ def _checked(host: str, share: UsageShare) -> UsageShare:
     sessions, models, projects = (range(len(one)) for one in (share.sessions, share.models, share.projects))
     if not (
         all(one.project is None or one.project in projects for one in share.sessions)
-        and all(one[0] in sessions and one[1] in models for sums in share.sums.values() for one in sums)
+        and all(session in sessions and model in models for sums in share.sums.values() for session, model, *_ in sums)
     ):
         raise TailtowerError(f"{host} answers with usage that does not add up")
     return share

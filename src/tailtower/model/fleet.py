@@ -41,3 +41,7 @@ def only_here(host: str | None) -> None:
     """Outside a fleet, an answer for this machine must not pass for that of the one that was named."""
     if host:
         raise NotFoundError(f"this tailtower cannot reach a machine named {host[:80]!r}")
+
+
+def no_member(host: str) -> NotFoundError:
+    return NotFoundError(f"the fleet has no member {host[:80]!r}")
