@@ -5,7 +5,8 @@ import contextlib
 import uuid
 
 from tailtower.chat.channel import Channel, Ear, Part, Room
-from tailtower.chat.links import http_session, make_channel
+from tailtower.chat.http_session import http_session
+from tailtower.chat.links import make_channel
 from tailtower.config.schema import Chat
 from tailtower.model.chat import note
 from tests.support.server import wait_until

@@ -14,7 +14,7 @@ from tailtower.chat.cards import Cards, Ticket
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
 from tailtower.chat.wording import failure, receipt_words
-from tailtower.model.actions import Answer, Approve, Decision, End, Picked, Receipt, Reject, Run, Send, Stop, Takeover
+from tailtower.model.actions import Answer, Approve, End, Picked, Receipt, Reject, Run, Send, Stop, Takeover
 from tailtower.model.chat import Block, Code, Key, Message, Mono, Span, line
 from tailtower.model.errors import BadRequestError, NotFoundError, ObstacleError
 from tailtower.model.language import t
@@ -60,9 +60,10 @@ class Acting:
             if isinstance(action, Run):
                 raise
             target = await _target(talk, action.session)
-            offer = error.obstacle in ("no_terminal", "not_running") and isinstance(action, Send)
-            word = f"{t('takeover', '接管')} {talk.office.handle(await talk.session(action.session))}" if offer else ""
-            remedy = [line(t("To take it over: ", "如需接管："), Key(word))] if offer else []
+            remedy = []
+            if error.obstacle in ("no_terminal", "not_running") and isinstance(action, Send):
+                word = f"{t('takeover', '接管')} {talk.office.handle(await talk.session(action.session))}"
+                remedy.append(line(t("To take it over: ", "如需接管："), Key(word)))
             await talk.say(Message([failure(error), line(*target), *remedy], session=action.session))
             return None
         done = {
@@ -95,11 +96,8 @@ class Acting:
         if ticket.refusal:
             raise BadRequestError(ticket.refusal)
         count = len(request.questions)
-        typed = (
-            [text]
-            if count == 1
-            else [part for part in re.split("\n" if "\n" in text else "[;；]", text) if part.strip()]
-        )
+        separator = "\n" if "\n" in text else "[;；]"
+        typed = [text] if count == 1 else [part for part in re.split(separator, text) if part.strip()]
         if len(typed) != count:
             raise BadRequestError(
                 t(f"It asks {count} questions. Give one line for each.", f"共有 {count} 个问题，请每个问题写一行。")
@@ -130,8 +128,7 @@ class Acting:
             )
         )
 
-    async def _decide(self, talk: Talk, ticket: Ticket, decision: Decision, done: str) -> None:
-        assert isinstance(decision, Approve | Reject | Answer)
+    async def _decide(self, talk: Talk, ticket: Ticket, decision: Approve | Reject | Answer, done: str) -> None:
         undone = False
         try:
             await self._carry_out(talk, decision)
@@ -146,7 +143,7 @@ class Acting:
 
 async def _target(talk: Talk, session_id: str) -> list[Span]:
     try:
-        return talk.office.named(talk.office.door().show(await talk.office.sessions.get(session_id)))
+        return talk.office.mask_and_name(await talk.office.sessions.get(session_id))
     except (BadRequestError, NotFoundError):  # An agent that has just started has no log yet.
         return [Key(session_id)]
 

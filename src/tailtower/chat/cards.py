@@ -6,6 +6,7 @@ from tailtower.chat.codes import as_code, new_code
 from tailtower.chat.wording import named, state_words
 from tailtower.model.chat import Block, Button, Code, Key, Message, Mono, Quote, Strong, line
 from tailtower.model.language import t
+from tailtower.model.newest import keep_newest
 from tailtower.model.plain import exact
 from tailtower.model.requests import Request
 from tailtower.model.session import Session
@@ -45,7 +46,7 @@ class Cards:
         too_long = sum(len(text) for _, text, _ in details) > LONGEST_CARD
         refusal = _refusal(request, too_long, door)
         code = new_code()
-        self._tickets = {**dict(list(self._tickets.items())[1 - KEPT_CODES :]), code: Ticket(request, refusal)}
+        keep_newest(self._tickets, code, Ticket(request, refusal), KEPT_CODES)
         blocks: list[Block] = [line(Strong(state_words(session))), line(*named(door.show(session), here))]
         if request.previous:
             blocks.append(line(t("It has changed since the last card.", "请求与上一张卡片相比已有改变。")))
@@ -97,7 +98,5 @@ def _closing(request: Request, code: str, refusal: str | None, host: str | None)
         Button(f"{number}. {' '.join(option.label.split())}"[:BUTTON_LENGTH], f"answer {code} {number}")
         for number, option in options
     ]
-    return [reject, line(t(f"To answer, with {how}: ", f"回答（{how}）："), Key(f"answer {code}"), " ", Mono("…"))], [
-        *buttons,
-        no,
-    ]
+    answer = line(t(f"To answer, with {how}: ", f"回答（{how}）："), Key(f"answer {code}"), " ", Mono("…"))
+    return [reject, answer], [*buttons, no]

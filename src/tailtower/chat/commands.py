@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 
 from tailtower.chat.acting import Acting
 from tailtower.chat.codes import REQUEST_LENGTH, as_code
-from tailtower.chat.looking import Looking, help_message
+from tailtower.chat.help import help_message
+from tailtower.chat.looking import Looking
 from tailtower.chat.markup.dialect import APART
 from tailtower.chat.office import Talk
 from tailtower.chat.proposals import Proposals
@@ -93,7 +94,7 @@ class Commands:
     async def _use(self, talk: Talk, rest: str) -> None:
         session = await only_session(talk, rest)
         talk.office.conversations.choose(talk.person, session.id)
-        shown = talk.office.named(talk.office.door().show(session))
+        shown = talk.office.mask_and_name(session)
         await talk.say(Message([line(t("📍 Current session: ", "📍 当前会话："), *shown)], session=session.id))
 
     async def _status(self, talk: Talk, rest: str) -> None:
@@ -126,9 +127,7 @@ class Commands:
     ) -> None:
         """Returns before the answer comes. `then` is given it, after the person."""
         talk.check_may_act()
-        await talk.say(
-            Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *talk.office.named(talk.office.door().show(session)))])
-        )
+        await talk.say(Message([line(t("⏳ Asking ", "⏳ 正在咨询 "), *talk.office.mask_and_name(session))]))
 
         async def consult() -> None:
             await talk.say(answer := await self._looking.consult(talk, session, question))

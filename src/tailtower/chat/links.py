@@ -3,16 +3,15 @@
 import asyncio
 import hashlib
 import logging
-import random
 import time
 from collections.abc import Callable, Coroutine, Mapping
 from pkgutil import resolve_name
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-from yarl import URL
 
 from tailtower.chat.channel import Channel, ChannelError, Ear, Incoming, TryAgainError
+from tailtower.chat.faults import describe, pause_after
+from tailtower.chat.http_session import http_session
 from tailtower.config.locks import holding, run_lock
 from tailtower.config.schema import Chat, ChatPlatform
 from tailtower.model.chat import Link, LinkState
@@ -27,46 +26,15 @@ CHANNELS: dict[ChatPlatform, str] = {
     "discord": "tailtower.chat.channels.discord:Discord",
     "cc_connect": "tailtower.chat.channels.bridge.channel:Bridge",
 }
-PASSING_FAULTS = (TryAgainError, aiohttp.ClientError, OSError, TimeoutError)
-PAUSES = (0.25, 1, 2, 5, 10, 30)
 REFUSED_PAUSE = 60
 STEADY_SECONDS = 10
 TAKE_OVER_SECONDS = 3
 logger = logging.getLogger(__name__)
 
 
-def http_session() -> aiohttp.ClientSession:
-    """With the proxy variables, and OpenSSL's own for certificates."""
-    return aiohttp.ClientSession(middlewares=[_through_proxy], timeout=aiohttp.ClientTimeout(total=30))
-
-
-async def _through_proxy(request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType) -> aiohttp.ClientResponse:
-    """aiohttp's own `trust_env` would also send the default login in ~/.netrc to every platform."""
-    proxy = getproxies().get(request.url.scheme)
-    if proxy and not await asyncio.to_thread(proxy_bypass, request.url.host_port_subcomponent or ""):
-        request.update_proxy(URL(proxy if "://" in proxy else f"http://{proxy}"), None, None)
-    return await send(request)
-
-
 def make_channel(platform: ChatPlatform, settings: Chat, http: aiohttp.ClientSession) -> Channel:
     channel: Channel = resolve_name(CHANNELS[platform])(settings, http)
     return channel
-
-
-def pause_after(error: BaseException | None, failures: int) -> float:
-    asked = error.seconds if isinstance(error, TryAgainError) else None
-    return asked or PAUSES[min(failures, len(PAUSES) - 1)] * random.uniform(1, 1.25)
-
-
-def describe(error: BaseException) -> str:
-    """A library's own text can quote an address, and some addresses hold the bot's token."""
-    if isinstance(error, ChannelError):
-        return str(error)
-    if isinstance(error, aiohttp.ClientResponseError):
-        return f"HTTP {error.status}"
-    if isinstance(error, aiohttp.ClientConnectorError):
-        return f"cannot connect to {error.host}: {error.os_error.strerror or type(error.os_error).__name__}"
-    return "no answer in time" if isinstance(error, TimeoutError) else type(error).__name__
 
 
 class Links:

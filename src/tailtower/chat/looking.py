@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from tailtower.chat.cards import Cards
 from tailtower.chat.office import Office, Talk
 from tailtower.chat.wording import missing_lines, state_words
 from tailtower.history.pages import last_reply
 from tailtower.model.actions import Ask
-from tailtower.model.chat import Block, Code, Key, Message, Mono, Quote, Strong, line, note
+from tailtower.model.chat import Block, Code, Message, Mono, Quote, Strong, line, note
 from tailtower.model.errors import ObstacleError
 from tailtower.model.language import t
 from tailtower.model.plain import exact
@@ -64,7 +64,8 @@ class Looking:
                 if session.attention and session.attention.request != waiting.request:
                     return await self.status(session)
         shown = office.door().show(session)
-        status, blocks = shown.status, [line(Strong(state_words(shown))), line(*self._office.named(shown))]
+        status = shown.status
+        told: list[Block] = [line(Strong(state_words(shown))), line(*office.named(shown))]
         facts = [
             status.step and t(f"step {status.step}", f"第 {status.step} 步"),
             status.seconds is not None and clock(status.seconds),
@@ -72,7 +73,7 @@ class Looking:
             shown.model,
             shown.permission_tier == "bypass" and "BYPASS",
         ]
-        told: list[Block] = [*blocks, line(" · ".join(fact for fact in facts if fact))] if any(facts) else [*blocks]
+        told += _in_one_line(facts)
         if shown.attention:
             told += [Code(exact(shown.attention.detail))] if shown.attention.detail else []
             told.append(line(self._where_to_answer(shown, one_way)))
@@ -133,7 +134,7 @@ class Looking:
                 entry.bypass_switches and t("switched to BYPASS", "已切换到 BYPASS"),
             ]
             blocks.append(line(f"{state_words(entry.session)} · ", *self._office.named(entry.session)))
-            blocks += [line(" · ".join(fact for fact in facts if fact))] * any(facts)
+            blocks += _in_one_line(facts)
             blocks += [Quote(t("It said", "它的回复"), entry.last_reply)] if entry.last_reply else []
         blocks += missing_lines(found.missing)
         return Message(blocks) if blocks else note(t("Nothing new.", "没有新进展。"))
@@ -156,41 +157,14 @@ class Looking:
             " Once control is allowed, as by `tailtower init`, many requests can be answered here.",
             "用 `tailtower init` 开启控制后，多数请求可以在这里回应。",
         )
-        return t(f"Answer it where it runs: {where}.", f"请到它运行的地方回应：{where}。") + locked * (
-            not (self._office.may_act or one_way)
-        )
+        there = t(f"Answer it where it runs: {where}.", f"请到它运行的地方回应：{where}。")
+        return there if self._office.may_act or one_way else there + locked
+
+
+def _in_one_line(facts: Sequence[object]) -> list[Block]:
+    """Those that are there, if any is."""
+    return [line(" · ".join(str(fact) for fact in facts if fact))] if any(facts) else []
 
 
 def _cut(masked: str) -> str:
     return masked[:LONGEST_REPLY] + "…" * (len(masked) > LONGEST_REPLY)
-
-
-def help_message(in_fleet: bool = False) -> Message:
-    rows = [
-        ("list [all]", "列表 [全部]", "the sessions", "会话列表"),
-        ("use ID", "切换 ID", "make one the current session", "设为当前会话"),
-        ("status [ID]", "状态 [ID]", "how it stands, or its request", "它的状态或请求"),
-        ("read [ID]", "读取 [ID]", "its last reply", "它最近的回复"),
-        ("shot [ID]", "截图 [ID]", "its terminal", "它的终端画面"),
-        ("digest", "摘要", "what happened since you left", "你离开后发生了什么"),
-        ("send [ID] TEXT", "发送 [ID] 内容", "send it a message", "给它发消息"),
-        ("ask [ID] QUESTION", "咨询 [ID] 问题", "consult it, read-only", "只读咨询"),
-        ("stop [ID]", "停止 [ID]", "end its turn", "停止它的回合"),
-        ("run [-a AGENT] [-w DIR] PROMPT", "运行 [-a 智能体] [-w 目录] 内容", "start an agent", "启动智能体"),
-        ("takeover [ID]", "接管 [ID]", "resume it where it can be steered", "接管后即可远程操作"),
-        ("end [ID]", "结束 [ID]", "close it", "关闭它"),
-        ("approve, reject, answer CODE", "批准、拒绝、回答 验证码", "as a card says", "按卡片提示"),
-        ("confirm, cancel", "确认、取消", "a proposal", "待确认的操作"),
-        ("mute [ID] [2h], unmute", "静音 [ID] [2h]、取消静音", "notifications", "通知"),
-    ]
-    if in_fleet:
-        rows += [
-            (
-                "list HOST",
-                "列表 机器",
-                "one machine's sessions; name one as ID@HOST",
-                "某台机器的会话，用 ID@机器 指定",
-            ),
-            ("run -h HOST PROMPT", "运行 -h 机器 内容", "start an agent there", "在那台机器上启动智能体"),
-        ]
-    return Message([line(Key(t(en, zh)), " — ", t(meaning, chinese)) for en, zh, meaning, chinese in rows])

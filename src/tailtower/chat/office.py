@@ -42,6 +42,9 @@ class Office:
     def named(self, shown: Session) -> list[Span]:
         return named(shown, self.here)
 
+    def mask_and_name(self, session: Session) -> list[Span]:
+        return self.named(self.door().show(session))
+
     def handle(self, session: Session) -> str:
         return handle(session, self.here)
 

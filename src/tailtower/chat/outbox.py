@@ -10,7 +10,8 @@ from functools import partial
 from typing import TypeVar
 
 from tailtower.chat.channel import Channel, ChannelError, Incoming, Part, Room, TryAgainError
-from tailtower.chat.links import PASSING_FAULTS, Links, describe, pause_after
+from tailtower.chat.faults import PASSING_FAULTS, describe, pause_after
+from tailtower.chat.links import Links
 from tailtower.model.chat import Message
 from tailtower.privacy.door import Door
 from tailtower.store.chat import ChatStore

@@ -4,7 +4,8 @@ import asyncio
 
 from tailtower.chat.admission import OWNER
 from tailtower.chat.channel import ChannelError
-from tailtower.chat.links import PASSING_FAULTS, Links, describe
+from tailtower.chat.faults import PASSING_FAULTS, describe
+from tailtower.chat.links import Links
 from tailtower.chat.office import Office
 from tailtower.chat.proposals import Proposals
 from tailtower.model.chat import Message, note

@@ -44,8 +44,13 @@ def draw(screen: Screen) -> bytes | None:
     rows = Text.from_ansi(_NOT_IN_XML.sub(" ", screen.text).translate(_RARE)).split()
     while len(rows) > 1 and not rows[-1].plain.strip():
         rows.pop()
-    shapes = sorted((shape for y, row in enumerate(rows) for shape in _row(row, y)), key=lambda one: one[1] != "r")
+    shapes = sorted((shape for y, row in enumerate(rows) for shape in _row(row, y)), key=_is_text)
     return _render(screen.columns, max(len(rows), screen.columns // 30), "".join(shapes))  # Platforms refuse a sliver.
+
+
+def _is_text(shape: str) -> bool:
+    """Text is drawn last, so that no bar covers it."""
+    return shape.startswith("<text")
 
 
 def _render(columns: int, rows: int, shapes: str) -> bytes:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from tailtower.app.client import Client
 from tailtower.app.running import Running, all_running
-from tailtower.chat.links import PASSING_FAULTS, describe, http_session, make_channel
+from tailtower.chat.faults import PASSING_FAULTS, describe
+from tailtower.chat.http_session import http_session
+from tailtower.chat.links import make_channel
 from tailtower.chat.notify.push import link_name, service_for
 from tailtower.config.folders import data_dir
 from tailtower.config.schema import Chat, ChatPlatform, Config, Messenger

@@ -10,7 +10,9 @@ from tailtower.fleet.bucket import Entry
 from tailtower.fleet.clock import ServerClock
 from tailtower.fleet.wire import Beat
 from tailtower.model.fleet import MachineNames
+from tailtower.model.newest import keep_newest
 
+MOST_UNECHOED = 9
 _numbers: Iterator[int] = itertools.count()
 
 
@@ -43,7 +45,7 @@ class Heart:
 
     def beat(self, in_step: bool = True, leaving: bool = False) -> bytes:
         number = next(_numbers)
-        self._sent = dict(list(self._sent.items())[-8:]) | {number: time.monotonic()}
+        keep_newest(self._sent, number, time.monotonic(), MOST_UNECHOED)
         beat = Beat(
             run=self._run,
             number=number,

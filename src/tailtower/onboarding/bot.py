@@ -7,7 +7,9 @@ from collections.abc import AsyncIterator
 
 from tailtower.chat.admission import Admission
 from tailtower.chat.channel import Channel, ChannelError, Part, Room
-from tailtower.chat.links import PASSING_FAULTS, describe, http_session, make_channel
+from tailtower.chat.faults import PASSING_FAULTS, describe
+from tailtower.chat.http_session import http_session
+from tailtower.chat.links import make_channel
 from tailtower.chat.page import TEST_SECONDS, trial_message
 from tailtower.config.folders import data_dir
 from tailtower.config.schema import Chat, ChatPlatform, Config

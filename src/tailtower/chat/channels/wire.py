@@ -10,7 +10,7 @@ import msgspec
 from aiohttp import BytesPayload, ClientResponse, ClientSession, ClientWebSocketResponse, ClientWSTimeout, WSMsgType
 from yarl import URL
 
-from tailtower.chat.channel import Channel, ChannelError, TryAgainError
+from tailtower.chat.channel import ChannelError, TryAgainError
 from tailtower.config.schema import Chat
 from tailtower.model.errors import OwnWords
 from tailtower.model.json_text import parse
@@ -66,7 +66,7 @@ async def json_of(response: ClientResponse) -> Json | None:
 
 
 def open_socket(
-    http: ClientSession, url: URL, silence_seconds: float = Channel.silence_seconds
+    http: ClientSession, url: URL, silence_seconds: float
 ) -> AbstractAsyncContextManager[ClientWebSocketResponse]:
     """It pings after two thirds of that much quiet, and gives up after the rest."""
     # The proxy is picked by the scheme, and HTTPS_PROXY is meant for `wss` too.

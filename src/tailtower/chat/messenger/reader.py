@@ -12,6 +12,7 @@ from tailtower.chat.office import Talk
 from tailtower.chat.reception import Reception
 from tailtower.model.chat import Block, Key, Message, Quote, line
 from tailtower.model.language import t
+from tailtower.model.newest import keep_newest
 from tailtower.model.session import Session
 
 # How long the original waits: where the translation can follow it, and where it cannot.
@@ -72,7 +73,7 @@ class Reader:
         words = self._translated.get(reply) or await self._ask(_TRANSLATE.format(language=english_name), reply)
         if not words:
             return []
-        self._translated = {**dict(list(self._translated.items())[1 - KEPT_TRANSLATIONS :]), reply: words}
+        keep_newest(self._translated, reply, words, KEPT_TRANSLATIONS)
         label = t(f"🌐 The messenger's translation ({own_name})", f"🌐 信使的译文（{own_name}）")
         # They are still the worker's words, and so stay out of what the routing model is told.
         return [Quote(label + t(", of the beginning", "，仅开头") * (len(reply) > LONGEST_TRANSLATED), words, "worker")]

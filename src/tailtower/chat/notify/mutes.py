@@ -96,4 +96,4 @@ async def _meant(talk: Talk, ref: str) -> Session | None:
 
 
 def _target(talk: Talk, session: Session | None) -> list[Span]:
-    return talk.office.named(talk.office.door().show(session)) if session else [t("all sessions", "全部会话")]
+    return talk.office.mask_and_name(session) if session else [t("all sessions", "全部会话")]

@@ -13,7 +13,8 @@ from msgspec import Struct
 from tailtower.chat.channel import ChannelError, Incoming, Room
 from tailtower.chat.channels.dingtalk.api import Api
 from tailtower.chat.channels.dingtalk.stream import Frame
-from tailtower.chat.links import describe
+from tailtower.chat.faults import describe
+from tailtower.model.newest import keep_newest
 
 REST_SECONDS = 1800
 KEPT_CARDS = 1000
@@ -57,7 +58,7 @@ class AiCards:
                 with suppress(*_FAULTS):  # Or it would show as typing for ever.
                     await self._stream(card, "…", failed=True)
             return None
-        self._rooms = {**dict(list(self._rooms.items())[1 - KEPT_CARDS :]), card: room}
+        keep_newest(self._rooms, card, room, KEPT_CARDS)
         # The text has arrived, so a failure here must not send it again.
         with suppress(*_FAULTS):
             done = {"cardParamMap": {self._variable: text, "flowStatus": DONE}}

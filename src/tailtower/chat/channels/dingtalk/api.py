@@ -7,6 +7,7 @@ from yarl import URL
 
 from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
+from tailtower.chat.channels.manners import file_name
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
 from tailtower.model.errors import OwnWords
@@ -48,7 +49,7 @@ class Api:
     async def upload(self, image: bytes, media_type: str) -> str:
         async def post(token: str) -> Json:
             form = FormData()
-            form.add_field("media", image, filename=media_type.replace("/", "."), content_type=media_type)
+            form.add_field("media", image, filename=file_name(media_type), content_type=media_type)
             query = {"access_token": token, "type": "image"}
             return await self._request("POST", f"{self._old_base}/media/upload", params=query, data=form)
 

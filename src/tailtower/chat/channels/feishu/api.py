@@ -8,6 +8,7 @@ from yarl import URL
 
 from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
+from tailtower.chat.channels.manners import file_name
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
 from tailtower.config.schema import Chat
 from tailtower.model.errors import OwnWords
@@ -59,7 +60,7 @@ class Api:
     async def upload(self, image: bytes, media_type: str) -> str:
         def form() -> FormData:
             fields = FormData({"image_type": "message"})
-            fields.add_field("image", image, filename=media_type.replace("/", "."), content_type=media_type)
+            fields.add_field("image", image, filename=file_name(media_type), content_type=media_type)
             return fields
 
         match await self._call("POST", "/open-apis/im/v1/images", form):

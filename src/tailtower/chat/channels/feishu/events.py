@@ -78,7 +78,6 @@ class Action(Struct):
 
 
 class Context(Struct):
-    open_message_id: str | None = None
     open_chat_id: str = ""
 
 

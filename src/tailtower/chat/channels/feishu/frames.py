@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tailtower.model.newest import keep_newest
+
 CONTROL, DATA = 0, 1
 _SEQUENCE, _LOG, _SERVICE, _METHOD, _HEADER, _PAYLOAD = 1, 2, 3, 4, 5, 8
 _VARINT, _BYTES = 0, 2
@@ -63,7 +65,7 @@ class Joiner:
         parts = self._unfinished.pop(key, {}) | {index: frame.payload}
         if len(parts) == count:
             return b"".join(parts[number] for number in range(count))
-        self._unfinished = {**dict(list(self._unfinished.items())[1 - MOST_UNFINISHED :]), key: parts}
+        keep_newest(self._unfinished, key, parts, MOST_UNFINISHED)
         return None
 
 
