@@ -8,6 +8,7 @@ from datetime import datetime
 import pytest
 
 from tailtower.config.folders import cache_dir, data_dir
+from tailtower.sources.antigravity.runs import Runs
 from tests.support.antigravity import ID, REF, planner, prompt, result, run, transcript
 from tests.support.stand_in import ago, seen_in, stand_in
 from tests.support.tower import Opened, append, install, session_of
@@ -159,3 +160,17 @@ def test_databases_and_sign_in_files_are_never_opened(home):
 
     kinds = {path.rpartition(".")[2] for path in opened if ".gemini" in path and "last_conversations" not in path}
     assert kinds == {"jsonl", "log"} or (sys.platform == "win32" and not kinds)
+
+
+def test_a_deleted_log_is_forgotten_once_its_process_has_gone(cli, monkeypatch):
+    monkeypatch.setattr("tailtower.sources.antigravity.runs.RECHECK_SECONDS", -1)
+    runs = Runs()
+    with stand_in() as process:
+        log = CliLog(cli, process.pid)
+        log.say(SERVING)
+        runs.refresh([cli])
+        log.path.unlink()
+        runs.refresh([cli])
+        assert list(runs.by_conversation) == [ID]
+    runs.refresh([cli])
+    assert runs.by_conversation == {}

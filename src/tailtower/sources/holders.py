@@ -48,6 +48,9 @@ class Holders:
         pair = self._pairs.get(log.native_id)
         return pair and approval_mode(pair.process.command, pair.process.started, self._tiers)
 
+    def forget(self, native_id: str) -> None:
+        self._pairs.pop(native_id, None)
+
     def _pair(self, log: Log, cwd: str, facts: Facts, running: list[Process]) -> bool:
         known = self._pairs.get(log.native_id)
         nearby = [process for process in running if process.cwd == cwd or _names(process, log.native_id)]

@@ -11,7 +11,7 @@ from tailtower.sources.source import Log
 class Owners:
     def __init__(self, program: str) -> None:
         self._processes = ProcessList(program)
-        # Logs that have had a process in their own folder, and their time when it was first missed.
+        # Sessions that have had a process in their own folder, and their log's time when it was first missed.
         self._at_home: set[str] = set()
         self._left_at: dict[str, float] = {}
 
@@ -22,10 +22,14 @@ class Owners:
                 written = os.stat(log.path).st_mtime
             except OSError:
                 continue
-            if owner := self._owner(log.path, facts.cwd, written, running):
+            if owner := self._owner(log.native_id, facts.cwd, written, running):
                 yield log, owner
 
-    def _owner(self, path: str, cwd: str | None, written: float, running: list[Process]) -> Process | None:
+    def forget(self, native_id: str) -> None:
+        self._at_home.discard(native_id)
+        self._left_at.pop(native_id, None)
+
+    def _owner(self, native_id: str, cwd: str | None, written: float, running: list[Process]) -> Process | None:
         # One process can hold sessions of any folder, but only one that ran when the log was last written.
         earlier = [
             process
@@ -35,9 +39,9 @@ class Owners:
         ]
         owner = max(earlier, key=lambda process: (process.cwd == cwd, process.started), default=None)
         if owner and owner.cwd == cwd:
-            self._at_home.add(path)
-            self._left_at.pop(path, None)
+            self._at_home.add(native_id)
+            self._left_at.pop(native_id, None)
         # A process elsewhere does not inherit a dead one's session, unless the log grows again.
-        elif path in self._at_home and self._left_at.setdefault(path, written) == written:
+        elif native_id in self._at_home and self._left_at.setdefault(native_id, written) == written:
             return None
         return owner

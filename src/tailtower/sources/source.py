@@ -124,6 +124,10 @@ class Source(ABC):
         """What shared files or a command line say of these sessions. It runs after `signals`, and in each sweep."""
         return {}
 
+    def forget(self, native_id: str) -> None:
+        """Drops what `signals` and `notes` remember of a session whose log has gone."""
+        return
+
     def private_paths(self) -> list[Path]:
         """What must never be served, besides the folder that holds its roots."""
         return []

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 
 from tailtower.model.evidence import Facts, Signal
+from tailtower.processes.births import start_time
 from tailtower.sources import panes
 
 Status = Literal["busy", "waiting", "idle"]
@@ -57,6 +58,8 @@ class Titles:
         long_wait = last and last.status == "waiting" and now - last.since > LONG_WAIT_SECONDS
         if last and long_wait and now - last.at < LONG_WAIT_LOOK_SECONDS:
             return last.status
+        if process not in self._looks:
+            self._looks = {known: look for known, look in self._looks.items() if start_time(known[0]) is not None}
         status = self._read(panes.title_of(process[0]) or "", facts)
         self._looks[process] = Look(status, facts.written, last.since if last and last.status == status else now, now)
         return status

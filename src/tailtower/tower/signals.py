@@ -46,6 +46,11 @@ class Signals:
                         changed.add(log_id)
         return changed
 
+    def log_gone(self, log_id: str) -> None:
+        name, _, native_id = log_id.partition(":")
+        with self._catalog.guarded(name, "forget a session"):
+            self._catalog.sources[name].forget(native_id)
+
     def forget_absent(self) -> None:
         """Of sessions with no log. What still holds of one is heard again at the next reading."""
         for known in (self.by_id, self.notes):

@@ -193,6 +193,7 @@ class Tower:
     def log_gone(self, log_id: str) -> None:
         self.indexer.log_gone(log_id)
         if log_id in self.board.verdicts:
+            self.signals.log_gone(log_id)
             relatives = self.board.remove(log_id)
             self.hub.publish(SessionGone(log_id))
             self._announcer.announce(self.board.review(relatives, time.time()).union(relatives))

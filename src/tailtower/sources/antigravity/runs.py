@@ -29,7 +29,7 @@ class Runs:
     def refresh(self, cli_folders: Sequence[Path]) -> None:
         if time.monotonic() - self._rechecked > RECHECK_SECONDS:
             self._rechecked = time.monotonic()
-            self._growing.update(path for path in self._logs if modified(path) > time.time() - 2 * RECHECK_SECONDS)
+            self._recheck()
         for folder in cli_folders:
             self._list(folder / "log")
         for path in sorted(self._growing):
@@ -53,6 +53,21 @@ class Runs:
             return Signal(via="side log", alive=False, sure=sure)  # The process has moved on to another.
         signal = Signal(via="side log", alive=True, pid=process[0], started=process[1], sure=sure, sees_waits=True)
         return _with_status(signal, served, facts)
+
+    def _recheck(self) -> None:
+        """Follows the logs that have grown again, and forgets those that were deleted, once their process has gone."""
+        for path in list(self._logs):
+            written = modified(path)
+            if not written:
+                del self._logs[path]
+                self._growing.discard(path)
+            elif written > time.time() - 2 * RECHECK_SECONDS:
+                self._growing.add(path)
+        self.by_conversation = {
+            conversation: run
+            for conversation, run in self.by_conversation.items()
+            if run.path in self._logs or _process(run)
+        }
 
     def _list(self, folder: Path) -> None:
         changed = modified(folder)

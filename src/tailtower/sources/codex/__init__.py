@@ -56,6 +56,9 @@ class CodexSource(Source):
             notes |= {log.native_id: Notes(titles[log.native_id]) for log in its_logs if log.native_id in titles}
         return notes
 
+    def forget(self, native_id: str) -> None:
+        self._watch.forget(native_id)
+
     @cached_property
     def _titles(self) -> "Titles":
         from tailtower.sources.codex.titles import Titles

@@ -37,7 +37,7 @@ class Watch:
         self._titles = titles
         self._writers = processes.ProcessList(PROGRAM)
         self._open_files = Asked(self._find_open_files, PROCESS_SECONDS)
-        self._had_writer: dict[str, int] = {}
+        self._had_writer: set[str] = set()
         self._starts: dict[str, tuple[int, float | None]] = {}
         self._daemons: dict[Path, Daemon] = {}
         self._terminals = Terminals()
@@ -59,6 +59,11 @@ class Watch:
                     signals[log.native_id] = signal
         return signals
 
+    def forget(self, native_id: str) -> None:
+        self._had_writer.discard(native_id)
+        self._starts.pop(native_id, None)
+        self._terminals.forget(native_id, writer=None)
+
     def _find_writers(self, home: Path, logs: Mapping[Log, Facts]) -> dict[Log, Signal]:
         folder = os.path.join(home, LOCKS)
         lock_files = {entry.name: entry.path for entry in listing(folder)}
@@ -73,7 +78,7 @@ class Watch:
                 writer = Signal(via="lock", alive=False)
             if writer is None:
                 open_files = (self._open_files.latest() or {}) if open_files is None else open_files
-                writer = self._holder(log.path, open_files)
+                writer = self._holder(log, open_files)
             if writer and writer.pid:
                 writers[log] = replace(writer, started=self._start_of(log, writer.pid))
             elif writer:
@@ -87,10 +92,10 @@ class Watch:
             self._starts[log.native_id] = pid, births.start_time(pid)
         return self._starts[log.native_id][1]
 
-    def _holder(self, path: str, open_files: Mapping[str, int]) -> Signal | None:
-        if pid := open_files.get(path):
-            self._had_writer[path] = pid
-        elif path not in self._had_writer:
+    def _holder(self, log: Log, open_files: Mapping[str, int]) -> Signal | None:
+        if pid := open_files.get(log.path):
+            self._had_writer.add(log.native_id)
+        elif log.native_id not in self._had_writer:
             return None
         alive = pid is not None and births.start_time(pid) is not None
         return Signal(via="process list", alive=alive, pid=pid if alive else None)

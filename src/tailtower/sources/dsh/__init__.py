@@ -58,3 +58,6 @@ class DshSource(Source):
         for log, owner in self._owners.find(lockless):
             signals[log.native_id] = Signal(via="process list", alive=True, pid=owner.pid, sure=False)
         return signals
+
+    def forget(self, native_id: str) -> None:
+        self._owners.forget(native_id)

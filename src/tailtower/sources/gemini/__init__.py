@@ -84,6 +84,10 @@ class GeminiSource(Source):
                 notes[log.native_id] = Notes(cwd=cwd, permission=permission)
         return notes
 
+    def forget(self, native_id: str) -> None:
+        self._holders.forget(native_id)
+        self._subagents.forget(native_id)
+
     def _listed_folder(self, log: Log) -> str | None:
         root, project = os.path.split(os.path.dirname(log.companions[0]))
         return (self._projects.get(os.path.join(os.path.dirname(root), "projects.json")) or {}).get(project)

@@ -28,3 +28,7 @@ class Subagents:
             else:
                 self._open.pop(log.native_id, None)
         return {child: _STOPPED for child, (parent, began) in self._open.items() if began < self._left.get(parent, 0)}
+
+    def forget(self, native_id: str) -> None:
+        self._left.pop(native_id, None)
+        self._open.pop(native_id, None)

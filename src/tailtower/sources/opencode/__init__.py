@@ -53,6 +53,9 @@ class OpenCodeSource(Source):
     def notes(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Notes]:
         return self._presence.notes(logs) if logs else {}
 
+    def forget(self, native_id: str) -> None:
+        self._presence.forget(native_id)
+
     @cached_property
     def _data_folder(self) -> Path:
         return self.surroundings.folder("XDG_DATA_HOME", self.surroundings.home / ".local/share") / "opencode"

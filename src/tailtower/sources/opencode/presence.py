@@ -75,6 +75,10 @@ class Presence:
             if (name := log.native_id) in self._owners
         }
 
+    def forget(self, native_id: str) -> None:
+        self._owners.pop(native_id, None)
+        self._rules.pop(native_id, None)
+
     def _owner(self, name: str, facts: Facts, run: Run | None, running: list[Process]) -> Process | None:
         known_run, known = self._owners.get(name, (None, None))
         if known and run and known_run is run:

@@ -78,6 +78,9 @@ class QoderSource(Source):
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
         return self._runs.signals(logs) if logs else {}
 
+    def forget(self, native_id: str) -> None:
+        self._runs.forget(native_id)
+
     @cached_property
     def _runs(self) -> "Runs":
         from tailtower.sources.qoder.runs import Runs

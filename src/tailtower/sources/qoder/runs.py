@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 
@@ -58,8 +59,9 @@ _ENTRY = msgspec.json.Decoder(Entry)
 
 class Runs:
     def __init__(self) -> None:
-        self._manifests = Reread(partial(parse, _MANIFEST))
-        self._segments = Followed(Segment, _take)
+        # By session, so that they can go with it.
+        self._manifests: dict[str, Reread[Manifest]] = defaultdict(lambda: Reread(partial(parse, _MANIFEST)))
+        self._segments: dict[str, Followed[Segment]] = defaultdict(lambda: Followed(Segment, _take))
         self._apps = {label: Owners(program) for label, program in _APPS.items()}
 
     def signals(self, logs: Mapping[Log, Facts]) -> dict[str, Signal]:
@@ -70,6 +72,12 @@ class Runs:
             for log, owner in owners.find(unseen):
                 signals[log.native_id] = Signal(via="process list", alive=True, pid=owner.pid, sure=False)
         return signals
+
+    def forget(self, native_id: str) -> None:
+        self._manifests.pop(native_id, None)
+        self._segments.pop(native_id, None)
+        for owners in self._apps.values():
+            owners.forget(native_id)
 
     def _signal(self, log: Log, facts: Facts) -> Signal | None:
         projects, slug = os.path.split(os.path.dirname(log.path))
@@ -82,16 +90,16 @@ class Runs:
         for path, run_id, pid in reversed(runs):
             if processes.living_since(pid, time.time()) is None:
                 continue
-            manifest = self._manifests.get(os.path.join(logs, "runs", run_id, "manifest.json"))
+            manifest = self._manifests[log.native_id].get(os.path.join(logs, "runs", run_id, "manifest.json"))
             started = processes.living_since(pid, unix_time(manifest.started_at, 0) if manifest else modified(path))
-            if started is not None and not (segment := self._segments.get(path)).ended:
+            if started is not None and not (segment := self._segments[log.native_id].get(path)).ended:
                 return _living(segment, pid, started)
-        return self._gone(runs[-1][0], facts) if runs else None
+        return self._gone(log, runs[-1][0], facts) if runs else None
 
-    def _gone(self, path: str, facts: Facts) -> Signal | None:
+    def _gone(self, log: Log, path: str, facts: Facts) -> Signal | None:
         if not processes.was_last_writer(path, facts.written):
             return None
-        left_in_good_order = facts.turn_open and self._segments.get(path).ended
+        left_in_good_order = facts.turn_open and self._segments[log.native_id].get(path).ended
         return Signal(via="side log", alive=False, status="idle" if left_in_good_order else None)
 
 

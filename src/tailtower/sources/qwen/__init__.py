@@ -80,5 +80,9 @@ class QwenSource(Source):
                 notes[log.native_id] = Notes(permission=max(starts, key=lambda start: start.as_of))
         return notes
 
+    def forget(self, native_id: str) -> None:
+        self._holders.forget(native_id)
+        self._registry.starting_modes.pop(native_id, None)
+
     def owns_output(self, path: Path) -> bool:
         return path.match("tmp/*/background-shells/*/shell-*.output")
