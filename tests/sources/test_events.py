@@ -145,6 +145,14 @@ def test_a_turn_ends_after_the_text_that_follows_its_thinking(home):
         ("rm a && ls", []),
         ("git rm --cached a", []),
         ("rmdir a", []),
+        ("git rm --dry-run a", []),
+        ("git rm -n a", []),
+        ("del /f /Q a", ["/w/a"]),
+        ("Remove-Item -Path a -Force -ErrorAction SilentlyContinue", ["/w/a"]),
+        ("Remove-Item a -whatif", []),
+        ("Remove-Item src -Recurse -Exclude keep.py", []),
+        ("Remove-Item a, b", []),
+        ("rm a,b", ["/w/a,b"]),
     ],
 )
 def test_a_plain_removal_is_a_delete(command, paths):

@@ -4,13 +4,18 @@ import ntpath
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Literal
 
 from tailtower.model.events import Change
 
 _WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]|\\\\")
-_PLAIN_REMOVAL = re.compile(r"(?:rm|git rm|unlink|Remove-Item|del) ([^;&|<>*?$`~{}()\[\]\n]{1,2000})")
+_PLAIN_REMOVAL = re.compile(r"(rm|git rm|unlink|Remove-Item|del) ([^;&|<>*?$`~{}()\[\]\n]{1,2000})")
+# With one of these, the files that are named may stay.
+_SPARING = frozenset(("--cached", "--dry-run", "-n", "-whatif", "-include", "-exclude", "-filter"))
+_TAKES_A_WORD = ("-erroraction", "-ea")
+_DEL_SWITCHES = re.compile(r"(?:/[a-z](?::[\w-]+)?)+", re.IGNORECASE)
 _REDIRECT = re.compile(
     r"""(?:(?<![02-9=<>-])>>?|\btee(?: -a)? |\b(?:Tee-Object|Out-File)(?: -FilePath)? ) *"""
     r"""(?:"([^"$]+)"|'([^']+)'|([^\s"'&|;<>$()]+)(?![^\s&|;)]))"""
@@ -41,13 +46,19 @@ def from_content(path: str, content: str) -> Change:
 def removed_by(command: str, cwd: str | None) -> tuple[Change, ...]:
     """The files that a command deletes, where it does nothing else and names them plainly."""
     plain = _PLAIN_REMOVAL.fullmatch(command)
-    if not plain or "--cached" in command or "-WhatIf" in command:
+    if not plain:
+        return ()
+    program, arguments = plain.groups()
+    on_windows = _WINDOWS_PATH.match(cwd or "")
+    if "," in arguments and (on_windows or program == "Remove-Item"):  # A list, unless it is quoted.
         return ()
     try:
-        words = shlex.split(plain[1].replace("\\", "/") if _WINDOWS_PATH.match(cwd or "") else plain[1], comments=True)
+        words = shlex.split(arguments.replace("\\", "/") if on_windows else arguments, comments=True)
     except ValueError:
         return ()
-    return tuple(Change(absolute(word, cwd), "delete") for word in words if not word.startswith("-"))
+    if any(word.lower().partition(":")[0] in _SPARING for word in words):
+        return ()
+    return tuple(Change(absolute(path, cwd), "delete") for path in _operands(program, words))
 
 
 def redirected_to(command: str, cwd: str | None) -> str | None:
@@ -55,6 +66,13 @@ def redirected_to(command: str, cwd: str | None) -> str | None:
     targets = ["".join(groups) for groups in _REDIRECT.findall(command)]
     files = [target for target in targets if not target.startswith(("/dev/", "-")) and target.lower() != "nul"]
     return absolute(files[-1], cwd) if files else None
+
+
+def _operands(program: str, words: list[str]) -> Iterator[str]:
+    for before, word in pairwise([program, *words]):
+        is_switch = word.startswith("-") or (program == "del" and _DEL_SWITCHES.fullmatch(word))
+        if not is_switch and before.lower() not in _TAKES_A_WORD:
+            yield word
 
 
 def _lines(text: str) -> list[str]:

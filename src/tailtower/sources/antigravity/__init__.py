@@ -25,7 +25,7 @@ def product_folder(transcript: str) -> str:
 class AntigravitySource(Source):
     name = "antigravity"
     label = "Antigravity"
-    version = 2
+    version = 3
     log_folders = ("brain",)
     log_patterns = ("*/.system_generated/logs/transcript.jsonl",)
     logs_usage = False

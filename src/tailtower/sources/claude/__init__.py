@@ -20,7 +20,7 @@ def home_of(surroundings: Surroundings) -> Path:
 class ClaudeSource(Source):
     name = "claude"
     label = "Claude Code"
-    version = 4
+    version = 5
     log_folders = ("projects",)
     log_patterns = ("*/*.jsonl", "*/*/subagents/agent-*.jsonl")
 

@@ -22,7 +22,7 @@ _LOG_NAME = r"rollout-[\d-]{10}T[\d-]{8}-([\w-]+)\.jsonl(\.zst)?"
 class CodexSource(Source):
     name = "codex"
     label = "Codex"
-    version = 3
+    version = 4
     log_folders = ("sessions", "archived_sessions")
     log_patterns = ("*/*/*/rollout-*.jsonl*", "rollout-*.jsonl*")
 

@@ -21,7 +21,7 @@ _LOG_NAME = re.compile(r"session(?:\.v(\d{1,6}))?\.jsonl(\.zstd)?")
 class DshSource(Source):
     name = "dsh"
     label = "DeepSeek Harness"
-    version = 2
+    version = 3
     log_folders = ("sessions",)
     log_patterns = ("*/*/session*.jsonl*",)
     logs_waits = True

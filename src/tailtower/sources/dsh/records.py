@@ -32,8 +32,6 @@ class Block(Camel):
 
 class Origin(Camel):
     kind: str | None = None
-    provider: str | None = None
-    model: Raw = ABSENT
     call_id: str | None = None
     plugin: str | None = None
     sender_session_id: str | None = None
@@ -136,7 +134,6 @@ class JobCall(Camel):
 
 class JobChange(Camel):
     job_id: str
-    kind: str | None = None
     tool_call: JobCall | None = None
     status: str | None = None
     detail: str | None = None

@@ -27,7 +27,7 @@ _SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
 class GeminiSource(Source):
     name = "gemini"
     label = "Gemini CLI"
-    version = 2
+    version = 3
     log_folders = ("tmp",)
     log_patterns = ("*/chats/session-*.jsonl", "*/chats/session-*.json", "*/chats/*/*.jsonl", "*/chats/*/*.json")
 

@@ -18,7 +18,7 @@ PROCESS, CLOSED = "process", "closed"
 class JournalSource(Source):
     name = "acp"
     label = "Other ACP agents"
-    version = 1
+    version = 2
     log_patterns = ("*.jsonl",)
     logs_waits = True
     logs_usage = False

@@ -21,7 +21,7 @@ UNSTARTED = "unstarted"
 class OpenCodeSource(Source):
     name = "opencode"
     label = "OpenCode"
-    version = 2
+    version = 3
     log_patterns = ("*",)
 
     def default_roots(self) -> list[Path]:

@@ -24,7 +24,7 @@ _IDE_CACHE = "SharedClientCache"
 class QoderSource(Source):
     name = "qoder"
     label = CLI
-    version = 3
+    version = 4
     log_folders = ("projects",)
     log_patterns = ("*.jsonl", "*/*.jsonl", "*/transcript/*.jsonl", "*/*/subagents/agent-*.jsonl")
     logs_usage = False

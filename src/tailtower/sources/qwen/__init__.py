@@ -20,7 +20,7 @@ _SUBAGENT_ENDS = ("completed", "failed", "cancelled")
 class QwenSource(Source):
     name = "qwen"
     label = "Qwen Code"
-    version = 2
+    version = 3
     log_folders = ("projects",)
     log_patterns = ("*/chats/*.jsonl", "*/chats/archive/*.jsonl", "*/subagents/*/agent-*.jsonl")
 
