@@ -129,6 +129,13 @@ def test_a_document_is_followed_through_rewrites_and_into_its_twin(home):
         assert (twin.turns, twin.tokens.input) == (3, finished.tokens.input + 40)
 
 
+@pytest.mark.parametrize("arguments", [{}, {"sessionId": "a-browser"}])
+def test_a_document_with_sorted_keys_keeps_its_id(home, arguments):
+    messages = [reply("r", toolCalls=[{"name": "browse", "args": arguments}]), user("u", "Go on. " * 1000)]
+    append(home / CHATS / "session-1.json", json.dumps(header() | {"messages": messages}, sort_keys=True).encode())
+    assert session_of("gemini:s1").tool_calls == 1
+
+
 def test_a_document_that_stays_broken_shows_as_unreadable(home):
     append(path := home / CHATS / "session-1.json", b'{"sessionId": "s1", "messages": [')
     os.utime(path, (0, 0))

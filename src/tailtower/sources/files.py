@@ -11,6 +11,7 @@ from typing import BinaryIO
 from tailtower.model.events import Damage
 
 LONGEST_LINE = 64 << 20
+LARGEST_DOCUMENT = 4 * LONGEST_LINE
 CHUNK = 128 << 10
 
 Records = list[bytes | Damage]

@@ -21,7 +21,9 @@ TIERS: dict[str, Tier] = {"default": "asks", "auto_edit": "edits", "plan": "plan
 
 PROGRAM = r"(?:^|[\\/])gemini(?:\.js)?$|@google[\\/]gemini-cli[\\/]"
 _MARKS: dict[str, Status] = {"✋": "waiting", "◇": "idle", "✦": "busy", "⏲": "busy"}
-_SESSION_ID = rb'"sessionId"\s*:\s*"([\w.-]{1,200})"'
+LONGEST_HEADER = 256
+_ID = r"[\w.-]{1,200}"
+_SESSION_ID = rf'"sessionId"\s*:\s*"({_ID})"'.encode()
 
 
 class GeminiSource(Source):
@@ -46,10 +48,9 @@ class GeminiSource(Source):
         parent = names[2] if len(names) == 4 else None
         if parent is None:
             # The name holds only the start of the id. It stands in where the header is damaged, not just unfinished.
-            head = found.head()
-            if named := re.search(_SESSION_ID, head):
-                native_id = named[1].decode()
-            elif len(head) < 256:
+            if named := _session_id(found):
+                native_id = named
+            elif len(found.head()) < LONGEST_HEADER:
                 return None
         project_root = os.path.join(path.removesuffix(os.path.join(*names[1:])), ".project_root")
         if extension == ".json":
@@ -91,6 +92,18 @@ class GeminiSource(Source):
     def _listed_folder(self, log: Log) -> str | None:
         root, project = os.path.split(os.path.dirname(log.companions[0]))
         return (self._projects.get(os.path.join(os.path.dirname(root), "projects.json")) or {}).get(project)
+
+
+def _session_id(found: Found) -> str | None:
+    head = found.head()
+    named = re.search(_SESSION_ID, head)
+    # In a document that was saved with its keys sorted, the id follows the messages, which can hold other ids.
+    if found.path.endswith(".json") and b'"messages"' in head[: named.start() if named else None]:
+        from tailtower.sources.gemini.records import document_id
+
+        if re.fullmatch(_ID, own := document_id(found.path), re.ASCII):
+            return own
+    return named[1].decode() if named else None
 
 
 def _seniority(name: str) -> int:

@@ -1,13 +1,15 @@
 """The shapes of Gemini CLI's files."""
 
 import hashlib
+import os
 from typing import Any
 
 import msgspec
 from msgspec import Raw, field
 
+from tailtower.sources.files import LARGEST_DOCUMENT, open_shared
 from tailtower.sources.genai import Part
-from tailtower.sources.parsing import ABSENT, Camel, Count, parse
+from tailtower.sources.parsing import ABSENT, Camel, Count, parse, parse_or
 
 Content = str | Part | list[Part | str] | None
 
@@ -91,6 +93,14 @@ def split_document(data: bytes) -> list[bytes]:
     document = parse(_DOCUMENT, data)
     header = {"sessionId": document.session_id, "startTime": document.start_time, "summary": document.summary}
     return [msgspec.json.encode(header), *map(bytes, document.messages)]
+
+
+def document_id(path: str) -> str:
+    """Empty if the document is damaged or too large."""
+    if os.path.getsize(path) > LARGEST_DOCUMENT:
+        return ""
+    with open_shared(path) as file:
+        return parse_or(_DOCUMENT, file.read(), _Document([])).session_id
 
 
 def folders_by_name(data: bytes) -> dict[str, str]:

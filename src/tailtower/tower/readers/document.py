@@ -6,11 +6,10 @@ import zlib
 from collections.abc import Iterator
 from functools import lru_cache
 
-from tailtower.sources.files import LONGEST_LINE, Records, open_shared
+from tailtower.sources.files import LARGEST_DOCUMENT, Records, open_shared
 from tailtower.sources.source import Log, Source
 from tailtower.tower.readers.base import Cursor, NotReadyError, Reader, Stamp
 
-LARGEST_DOCUMENT = 4 * LONGEST_LINE
 REWRITE_SECONDS = 5
 BATCH_RECORDS = 20
 
