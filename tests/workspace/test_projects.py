@@ -18,3 +18,9 @@ def test_worktrees_and_subfolders_belong_to_their_repository(home):
     assert (main.name, main.branch, main.worktree) == ("shop", "main", None)
     assert (tree.ref, tree.name, tree.branch, tree.worktree) == (main.ref, "shop", "fix/tax", "shop-tax")
     assert (notes.name, notes.branch) == ("notes", None)
+
+
+def test_the_placeholder_of_a_reftable_is_no_branch(home):
+    (home / "shop/.git").mkdir(parents=True)
+    (home / "shop/.git/HEAD").write_text("ref: refs/heads/.invalid\n")
+    assert Projects(Refs("salt")).of(str(home / "shop")).branch is None

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from tailtower.workspace.reach import is_local_path
+from tailtower.workspace.git_files import start_of
 
 LARGEST_CONFIG = 1 << 20
 _ORIGIN = re.compile(r'\[remote "origin"\][^[]*?\burl[ \t]*=[ \t]*"?([^\s"]+)')
@@ -22,13 +22,6 @@ def identity_of(root: str) -> str | None:
 
 
 def _origin(root: str) -> str | None:
-    path = os.path.join(root, ".git", "config")
-    if not is_local_path(path) or not os.path.isfile(path):
-        return None
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            remote = _ORIGIN.search(file.read(LARGEST_CONFIG))
-    except OSError:
-        return None
+    remote = _ORIGIN.search(start_of(os.path.join(root, ".git", "config"), LARGEST_CONFIG))
     address = remote and _ADDRESS.fullmatch(remote[1][:1000])
     return f"{address[1] or address[2]}/{address[3]}".lower() if address else None

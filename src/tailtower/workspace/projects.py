@@ -5,10 +5,14 @@ import os
 import time
 
 from tailtower.model.session import Project
+from tailtower.workspace.git_files import start_of
 from tailtower.workspace.reach import is_local_path
 from tailtower.workspace.refs import Refs
 
 FRESH_SECONDS = 5
+LONGEST_LINE = 4096
+# What HEAD names where git keeps its refs in a binary table.
+_KEPT_IN_A_REFTABLE = ".invalid"
 
 
 class Projects:
@@ -29,8 +33,7 @@ class Projects:
         git_dir = os.path.join(top, ".git")
         if pointer := _first_line(git_dir).removeprefix("gitdir: "):
             git_dir = os.path.join(top, pointer)
-        head = _first_line(os.path.join(git_dir, "HEAD"))
-        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
+        branch = _branch(git_dir)
         if shared := _first_line(os.path.join(git_dir, "commondir")):
             main = os.path.normpath(os.path.join(git_dir, shared)).removesuffix(os.sep + ".git")
             return self._project(main, branch, os.path.basename(top))
@@ -55,11 +58,11 @@ def _working_copy(cwd: str) -> str | None:
     return folder
 
 
+def _branch(git_dir: str) -> str | None:
+    head = _first_line(os.path.join(git_dir, "HEAD"))
+    branch = head.removeprefix("ref: refs/heads/")
+    return None if branch in (head, _KEPT_IN_A_REFTABLE) else branch
+
+
 def _first_line(path: str) -> str:
-    if not is_local_path(path) or not os.path.isfile(path):
-        return ""
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.readline(4096).strip()
-    except OSError:
-        return ""
+    return start_of(path, LONGEST_LINE).partition("\n")[0].strip()
