@@ -1,4 +1,5 @@
 import { language } from "../state/settings.ts";
+import { count } from "./numbers.ts";
 
 const en = {
   board: "Board",
@@ -41,8 +42,8 @@ const en = {
   countFrom: "Count from",
   hours: (n: number) => `${n}h`,
   nothingNew: "Nothing new.",
-  failures: (n: number) => `${n} failed ${n === 1 ? "call" : "calls"}`,
-  moreFiles: (n: number) => `${n} more ${n === 1 ? "file" : "files"}`,
+  failures: (n: number) => count(n, "failed call"),
+  moreFiles: (n: number) => count(n, "more file"),
   passed: "passed",
   partial: "oldest part left out",
 };

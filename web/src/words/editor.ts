@@ -1,7 +1,6 @@
 import type { FileText } from "../api/types.ts";
 import { language } from "../state/settings.ts";
-
-const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+import { count, exact } from "./numbers.ts";
 
 /** Why the editor does not show a file as it is on disk. */
 export type Hindrance = NonNullable<FileText["notice"]> | "closed" | "changed" | "deleted" | "replay";
@@ -93,7 +92,7 @@ const zh: typeof en = {
   fromDiffs: "以下内容由会话中的差异还原。",
   noDiff: "日志没有记录这次改动的差异。",
   showDisk: "查看磁盘上的文件",
-  bytes: (n) => `${n.toLocaleString("en")} 字节`,
+  bytes: (n) => `${exact(n)} 字节`,
   wholeSession: "整个会话",
   newestEvents: (n) => `最近 ${n} 个事件`,
   oneTurn: "单个轮次",

@@ -1,6 +1,6 @@
 import type * as api from "../api/types.ts";
+import { count, exact } from "./numbers.ts";
 
-const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const table = <Key extends string>(words: Record<Key, string>) => words;
 
 export const en = {
@@ -50,7 +50,7 @@ export const en = {
   noMatch: "No session matches.",
   showEmpty: "Show empty",
   sessionCount: (n: number) => count(n, "session"),
-  matchCount: (n: number, total: number) => `${n.toLocaleString("en")} of ${total.toLocaleString("en")}`,
+  matchCount: (n: number, total: number) => `${exact(n)} of ${exact(total)}`,
   showMore: "Show more",
   loading: "Loading…",
   indexing: (done: number, total: number) => `Reading logs: ${done} of ${total}`,
@@ -180,7 +180,7 @@ export const en = {
   }),
   colon: ": ",
   step: (n: number) => `step ${n}`,
-  steps: (n: number) => `${n} step${n > 1 ? "s" : ""}`,
+  steps: (n: number) => count(n, "step"),
   todo: (done: number, total: number) => `todo ${done}/${total}`,
   currentTodo: "Current todo",
   lastActions: "Last actions",

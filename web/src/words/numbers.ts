@@ -3,6 +3,8 @@ const dollarFormat = new Intl.NumberFormat("en", { style: "currency", currency: 
 
 export const compact = (n: number) => compactFormat.format(n);
 export const exact = (n: number) => n.toLocaleString("en");
+/** In English, with a noun whose plural takes an s. */
+export const count = (n: number, noun: string) => `${exact(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const dollars = (usd: number) => (usd > 0 && usd < 0.005 ? "<$0.01" : dollarFormat.format(usd));
 
 export function clock(seconds: number): string {

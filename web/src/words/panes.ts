@@ -1,6 +1,5 @@
 import { language } from "../state/settings.ts";
-
-const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+import { count } from "./numbers.ts";
 
 const en = {
   chat: "Chat",

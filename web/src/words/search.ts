@@ -1,6 +1,6 @@
 import type { SearchKind } from "../api/types.ts";
 import { language } from "../state/settings.ts";
-import { exact } from "./numbers.ts";
+import { count, exact } from "./numbers.ts";
 
 const en = {
   search: "Search",
@@ -34,7 +34,7 @@ const en = {
   notADate: "The address has a date that is not one. Write it as 2027-01-31.",
   endsFirst: "The period ends before it starts.",
   hits: "Hits",
-  count: (n: number, more: boolean) => (more ? `The newest ${exact(n)} hits` : `${exact(n)} hit${n === 1 ? "" : "s"}`),
+  count: (n: number, more: boolean) => (more ? `The newest ${exact(n)} hits` : count(n, "hit")),
   none: (text: string) => `Nothing matches “${text}”`,
   noneSoFar: "Nothing in the logs that were read",
   notScanned: "Only a scan can find this",
@@ -47,7 +47,7 @@ const en = {
   scan: "Scan thinking and tool output",
   scanHelp: "A scan reads the logs themselves, newest first (Shift+Enter). Esc stops it.",
   scanning: (done: number, total: number) => `Scanning: ${exact(done)} of ${exact(total)} logs`,
-  scanned: (done: number) => `Scanned ${exact(done)} log${done === 1 ? "" : "s"}`,
+  scanned: (done: number) => `Scanned ${count(done, "log")}`,
   scanStopped: (done: number, total: number) => `Stopped after ${exact(done)} of ${exact(total)} logs`,
   scanBroke: "The scan broke off before its end.",
   stop: "Stop",
