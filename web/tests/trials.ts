@@ -1,8 +1,16 @@
 /** For the games' tests. */
 import assert from "node:assert/strict";
 import { type Game, type Input, NO_INPUT, type Random, type Standing, TICKS_PER_SECOND, tap } from "../src/arcade/game.ts";
-import { Match } from "../src/arcade/match.ts";
+import { Match as PlainMatch } from "../src/arcade/match.ts";
 import { seeded } from "../src/arcade/random.ts";
+
+/** A match that can be run for a time. */
+export class Match<State extends Standing = Standing> extends PlainMatch<State> {
+  run(seconds: number, input?: Input): State {
+    for (let left = Math.round(seconds * TICKS_PER_SECOND); left > 0 && !this.state.over; left--) this.tick(input);
+    return this.state;
+  }
+}
 
 /** A fresh match with part of its state set by hand. */
 export function staged<State extends Standing>(game: Game<State>, changes: Partial<State>, seed = 1): Match<State> {

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
+import { Match } from "../../tests/trials.ts";
 import { type Game, INKS, type Input, type Pen, type Random, type Standing } from "./game.ts";
 import { KEY_OF } from "./keys.ts";
-import { Match } from "./match.ts";
 import { pick, seeded } from "./random.ts";
 
 const NAMES = readdirSync(new URL("games", import.meta.url)).flatMap((file) => file.match(/^[a-z]+(?=\.ts$)/) ?? []);

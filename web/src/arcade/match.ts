@@ -1,4 +1,4 @@
-import { type Game, type Input, type Player, type Random, type Standing, TICKS_PER_SECOND } from "./game.ts";
+import type { Game, Input, Player, Random, Standing } from "./game.ts";
 import { seeded } from "./random.ts";
 
 /** One game from its start to its end. */
@@ -19,10 +19,5 @@ export class Match<State extends Standing = Standing> {
     if (this.state.over) return;
     this.game.step(this.state, input ?? this.game.pilot(this.state), this.#random);
     this.ticks += 1;
-  }
-
-  run(seconds: number, input?: Input): State {
-    for (let left = Math.round(seconds * TICKS_PER_SECOND); left > 0 && !this.state.over; left--) this.tick(input);
-    return this.state;
   }
 }

@@ -4,10 +4,10 @@ import type { Event, Session } from "../api/types.ts";
 /** The model takes this long between any two steps. */
 export const SILENT_SECONDS = 2;
 export const BORED_SECONDS = 15;
-export const DOZE_SECONDS = 90;
+const DOZE_SECONDS = 90;
 export const STALLED_SECONDS = 300;
 /** For this long, an event or another agent's wait is news. */
-export const NEWS_SECONDS = 60;
+const NEWS_SECONDS = 60;
 const DIZZY_CLICKS = 5;
 const DIZZY_WITHIN_MS = 1800;
 const LINE_CHARACTERS = 200;

@@ -90,7 +90,7 @@ export interface Blocks extends Standing {
 
 export const cellsOf = ({ kind, x, y, turn }: Piece) =>
   (SHAPES[kind].turns[turn] as Point[]).map(([dx, dy]): Point => [x + dx, y + dy]);
-export const rowsPerTick = (level: number) =>
+const rowsPerTick = (level: number) =>
   1 / (TICKS_PER_SECOND * (0.8 - 0.007 * (Math.min(level, 20) - 1)) ** (Math.min(level, 20) - 1));
 const fits = (well: Well, piece: Piece) => cellsOf(piece).every(([x, y]) => well[y]?.[x] === null);
 const emptyRow = () => Array<Kind | null>(COLUMNS).fill(null);

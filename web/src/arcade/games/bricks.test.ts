@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { contest, staged } from "../../../tests/trials.ts";
+import { contest, Match, staged } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap, WIDTH } from "../game.ts";
-import { Match } from "../match.ts";
 import { between, pick, seeded } from "../random.ts";
 import bricks, { ballSpeed, halfPaddle, LAYOUTS, PADDLE_Y, type State, TOP_SPEED, wall } from "./bricks.ts";
 

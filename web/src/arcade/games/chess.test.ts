@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DEFAULT_POSITION, type Square } from "chess.js";
-import { contest, staged } from "../../../tests/trials.ts";
+import { contest, type Match, staged } from "../../../tests/trials.ts";
 import { hold, type Key, NO_INPUT, tap } from "../game.ts";
 import { DIRECTIONS } from "../geometry.ts";
-import type { Match } from "../match.ts";
 import { pick, seeded } from "../random.ts";
 import { SLIDE_TICKS } from "./chess/draw.ts";
 import { FAMOUS } from "./chess/famous.ts";

@@ -17,7 +17,7 @@ import { burst, drift, type Spark } from "../sparks.ts";
 import { draw, middleOf, SLIDE_TICKS } from "./chess/draw.ts";
 import { FAMOUS, type Famous } from "./chess/famous.ts";
 import { type Search, STRENGTHS, searchFrom, think } from "./chess/search.ts";
-import { type Man, PROMOTIONS, placeOf, positionOf, squareAt, WORTH } from "./chess/squares.ts";
+import { type Man, menOn, PROMOTIONS, placeOf, positionOf, squareAt, WORTH } from "./chess/squares.ts";
 
 /** How long a finished board stays. */
 export const RESULT_TICKS = 180;
@@ -55,10 +55,7 @@ export interface ChessGame extends Standing {
 /** What follows from a position. */
 function facing(fen: string, nextMove?: string) {
   const board = new Chess(fen);
-  const men = board
-    .board()
-    .flat()
-    .filter((man) => man !== null);
+  const men = menOn(board);
   const turn = board.turn();
   const next = nextMove ? board.move(nextMove) : null;
   return {

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTailLasts } from "../../../tests/trials.ts";
+import { assertTailLasts, Match } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap } from "../game.ts";
-import { Match } from "../match.ts";
 import flap, { GATES_PER_LEVEL, type Gate, GROUND, keysFor, middleOf, RADIUS, SWAY_LEVEL, TOP_LEVEL } from "./flap.ts";
 
 /** A hovering bird, just short of a gate whose gap of 60 is this far below it. */

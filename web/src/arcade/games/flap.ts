@@ -28,7 +28,7 @@ const FASTEST_FALL = 3.6;
 const HALF_GATE = 12;
 const SPACING = 128;
 /** It hovers this long, or until the first flap. */
-export const HOVER_TICKS = 120;
+const HOVER_TICKS = 120;
 export const GATES_PER_LEVEL = 8;
 export const TOP_LEVEL = 10;
 export const SWAY_LEVEL = 4;

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { contest, staged } from "../../../tests/trials.ts";
+import { contest, Match, staged } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, tap } from "../game.ts";
-import { Match } from "../match.ts";
 import { pick } from "../random.ts";
 import invaders, { bombSpeed, marchSpeed, SHIP_Y, type State } from "./invaders.ts";
 

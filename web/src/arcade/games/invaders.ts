@@ -1,6 +1,6 @@
 /** A formation of bugs marches down, and Tail shoots up at it from behind shields. */
 import { drawTail } from "../figures.ts";
-import { type Game, hold, type Input, type Pen, type Random, type Standing, WIDTH } from "../game.ts";
+import { type Game, hold, type Input, OPENING, type Pen, type Random, type Standing, WIDTH } from "../game.ts";
 import { clamp } from "../geometry.ts";
 import { between, pick } from "../random.ts";
 import { burst, drawSparks, drift, type Spark } from "../sparks.ts";
@@ -32,7 +32,7 @@ export interface State extends Standing {
 }
 
 export const SHIP_Y = 164;
-export const BONUS_Y = 10;
+const BONUS_Y = 10;
 const SHIELD_Y = 138;
 const GROUND = 174;
 const EDGE = 12;
@@ -238,10 +238,9 @@ function draw(state: State, pen: Pen): void {
 
 const invaders: Game<State> = {
   start: () => ({
+    ...OPENING,
     ...wave(1, 0),
-    score: 0,
     lives: 3,
-    over: false,
     ticks: 0,
     x: WIDTH / 2,
     bonus: null,

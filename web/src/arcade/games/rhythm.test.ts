@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTailLasts } from "../../../tests/trials.ts";
+import { assertTailLasts, Match } from "../../../tests/trials.ts";
 import { hold, NO_INPUT, TICKS_PER_SECOND, tap } from "../game.ts";
-import { Match } from "../match.ts";
 import rhythm, { BEAT, flies, keysFor, type Piece, ROOF, STAGE_BEATS, STAIR, TOP_LEVEL } from "./rhythm.ts";
 
 const piece = (kind: Piece["kind"], from: number, to: number, bottom: number, top: number) => ({

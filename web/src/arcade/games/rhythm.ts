@@ -67,7 +67,7 @@ export interface Rhythm extends Standing {
   sparks: Spark[];
 }
 
-export const tempoAt = (level: number) => 110 + 10 * Math.min(level, TOP_LEVEL);
+const tempoAt = (level: number) => 110 + 10 * Math.min(level, TOP_LEVEL);
 const speedAt = (level: number) => (BEAT * tempoAt(level)) / 60 / TICKS_PER_SECOND;
 const levelAt = (beat: number) => 1 + Math.floor(beat / STAGE_BEATS);
 export const flies = (distance: number) => (distance / BEAT) % STAGE_BEATS >= CUBE_BEATS;

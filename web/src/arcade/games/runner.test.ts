@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertTailLasts } from "../../../tests/trials.ts";
+import { assertTailLasts, Match } from "../../../tests/trials.ts";
 import { hold, type Input, NO_INPUT, tap } from "../game.ts";
-import { Match } from "../match.ts";
 import runner, { HURDLES, type Kind, keysFor, LEVEL_TICKS, speedAt, TOP_LEVEL } from "./runner.ts";
 
 /** The heights of one jump, with `keys` held for some ticks after the press. */

@@ -19,7 +19,7 @@ import { grain, hasJump, inView, slip } from "../scrolling.ts";
 import { burst, drawSparks, drift, type Spark } from "../sparks.ts";
 
 const GROUND = 148;
-export const RUNNER_X = 56;
+const RUNNER_X = 56;
 const GRAVITY = 0.2;
 const TAKE_OFF = 4.4;
 /** Letting go above this height ends the climb, so that every short press gives the same hop. */

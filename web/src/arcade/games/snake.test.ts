@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Match } from "../../../tests/trials.ts";
 import { type Key, NO_INPUT, tap } from "../game.ts";
 import { DIRECTIONS } from "../geometry.ts";
-import { Match } from "../match.ts";
 import { pick, seeded } from "../random.ts";
 import snake, { COLUMNS, cellAt, GEM_LASTS, MEALS_A_LEVEL, ROWS, type Snake, ticksAMove } from "./snake.ts";
 

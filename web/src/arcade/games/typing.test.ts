@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { contest, staged } from "../../../tests/trials.ts";
+import { contest, Match, staged } from "../../../tests/trials.ts";
 import { COMMANDS } from "../commands.ts";
 import { NO_INPUT, tap, WIDTH } from "../game.ts";
-import { Match } from "../match.ts";
 import { pick } from "../random.ts";
 import typing, { FLOOR, multiplier, PER_LEVEL, type State } from "./typing.ts";
 

@@ -1,7 +1,7 @@
 /** Tail's side of the board: best-first minimax, whose tree is plain data and grows by one position a call. */
 import { Chess, type Square } from "chess.js";
 import type { Random } from "../../game.ts";
-import { type Man, placeOf, positionOf, WORTH } from "./squares.ts";
+import { type Man, menOn, placeOf, positionOf, WORTH } from "./squares.ts";
 
 /** By level: how many positions have all their moves tried, the error in pawns, and whether it sees what hangs. */
 export const STRENGTHS = [
@@ -70,10 +70,7 @@ function exposure(board: Chess, { square, type, color }: Man): number {
 
 /** For the side that has just moved. */
 function judge(board: Chess, wary: boolean): number {
-  const men = board
-    .board()
-    .flat()
-    .filter((man) => man !== null);
+  const men = menOn(board);
   const endgame = men.reduce((sum, { type }) => sum + (type === "p" ? 0 : WORTH[type]), 0) <= 26;
   let [value, hanging] = [0, 0];
   for (const man of men) {

@@ -1,10 +1,16 @@
-import { type Color, type PieceSymbol, SQUARES, type Square } from "chess.js";
+import { type Chess, type Color, type PieceSymbol, SQUARES, type Square } from "chess.js";
 
 export interface Man {
   square: Square;
   type: PieceSymbol;
   color: Color;
 }
+
+export const menOn = (board: Chess): Man[] =>
+  board
+    .board()
+    .flat()
+    .filter((man) => man !== null);
 
 /** In pawns. */
 export const WORTH = { p: 1, n: 3, b: 3, r: 5, q: 9, k: 0 };
