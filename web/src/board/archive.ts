@@ -15,7 +15,7 @@ const WHILE_POLLING_MS = 30_000;
 export const hideAfter = computed(() => catalog.info.value?.hide_after);
 
 /** Sessions that finished before this time are hidden. */
-export function hiddenBefore(time: number): number {
+function hiddenBefore(time: number): number {
   const days = Number.parseInt(hideAfter.value ?? "7d", 10);
   return days ? time - days * 86_400 : 0;
 }

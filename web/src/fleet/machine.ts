@@ -34,6 +34,6 @@ export const waitsElsewhere = computed(
 /** The machines that the filter asks for and that do not answer. Cut off, this one cannot know who else there is. */
 export const absent = computed(() =>
   members.value.filter(
-    ({ name, local, reachable }) => !reachable && (machine.value ? !local && name === machine.value : true),
+    ({ name, local, reachable }) => !reachable && (!machine.value || (!local && name === machine.value)),
   ),
 );

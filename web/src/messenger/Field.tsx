@@ -17,58 +17,15 @@ export const labelOf = ({ name }: SettingField) => messengerWords().fields[name]
 export function Field({ field, edit, moving, onEdit }: Props) {
   const m = messengerWords();
   const id = useId();
-  const { name, kind, secret, is_set, variable } = field;
-  const value = edit ?? shownValue(field);
+  const { name, secret, is_set, variable } = field;
   const needed = secret && is_set && moving && edit !== null && !edit;
   const help = needed ? m.keyAgain : variable ? m.fromVariable(variable) : m.fields[name]?.[1];
   const common = { id, "aria-describedby": `${id}-help`, disabled: variable !== null && !(secret && moving) };
-  const onInput = ({ currentTarget }: { currentTarget: { value: string } }) => onEdit(currentTarget.value);
   return (
     <div class="chat-field">
       <label for={id}>{labelOf(field)}</label>
       <div class="row">
-        {kind === "switch" ? (
-          <button
-            {...common}
-            type="button"
-            class="button switch"
-            role="switch"
-            aria-checked={value === true}
-            onClick={() => onEdit(!value)}
-          />
-        ) : kind === "choice" ? (
-          <select {...common} class="field" value={String(value)} onChange={onInput}>
-            {field.optional && <option value="">{m.usual}</option>}
-            {field.choices.map((choice) => (
-              <option key={choice} value={choice}>
-                {m.choices[choice] ?? choice}
-              </option>
-            ))}
-          </select>
-        ) : secret ? (
-          <input
-            {...common}
-            class="field"
-            type="password"
-            autocomplete="new-password"
-            aria-invalid={needed}
-            placeholder={edit === null ? m.willBeRemoved : is_set ? m.secretSet : m.notSet}
-            value={String(value)}
-            onInput={onInput}
-          />
-        ) : (
-          <input
-            {...common}
-            class="field"
-            type="text"
-            inputMode={kind === "number" ? "decimal" : kind === "address" ? "url" : "text"}
-            autocomplete="off"
-            autocapitalize="off"
-            spellcheck={false}
-            value={String(value)}
-            onInput={onInput}
-          />
-        )}
+        <Control field={field} edit={edit} needed={needed} common={common} onEdit={onEdit} />
         {secret && is_set && !variable && (
           <button type="button" class="button outlined" onClick={() => onEdit(edit === null ? "" : null)}>
             {edit === null ? m.keep : m.remove}
@@ -80,5 +37,66 @@ export function Field({ field, edit, moving, onEdit }: Props) {
         {help}
       </p>
     </div>
+  );
+}
+
+interface ControlProps extends Omit<Props, "moving"> {
+  /** The secret has to be typed again. */
+  needed: boolean;
+  common: { id: string; "aria-describedby": string; disabled: boolean };
+}
+
+function Control({ field, edit, needed, common, onEdit }: ControlProps) {
+  const m = messengerWords();
+  const { kind, secret, is_set } = field;
+  const value = edit ?? shownValue(field);
+  if (kind === "switch") {
+    return (
+      <button
+        {...common}
+        type="button"
+        class="button switch"
+        role="switch"
+        aria-checked={value === true}
+        onClick={() => onEdit(!value)}
+      />
+    );
+  }
+  const onInput = ({ currentTarget }: { currentTarget: { value: string } }) => onEdit(currentTarget.value);
+  const filled = { ...common, class: "field", value: String(value) };
+  if (kind === "choice") {
+    return (
+      <select {...filled} onChange={onInput}>
+        {field.optional && <option value="">{m.usual}</option>}
+        {field.choices.map((choice) => (
+          <option key={choice} value={choice}>
+            {m.choices[choice] ?? choice}
+          </option>
+        ))}
+      </select>
+    );
+  }
+  if (secret) {
+    return (
+      <input
+        {...filled}
+        type="password"
+        autocomplete="new-password"
+        aria-invalid={needed}
+        placeholder={edit === null ? m.willBeRemoved : is_set ? m.secretSet : m.notSet}
+        onInput={onInput}
+      />
+    );
+  }
+  return (
+    <input
+      {...filled}
+      type="text"
+      inputMode={kind === "number" ? "decimal" : kind === "address" ? "url" : "text"}
+      autocomplete="off"
+      autocapitalize="off"
+      spellcheck={false}
+      onInput={onInput}
+    />
   );
 }

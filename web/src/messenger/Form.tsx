@@ -1,19 +1,17 @@
 import { useMemo, useState } from "preact/hooks";
 import { controlled } from "../api/client.ts";
 import type { ChatSettings, Link, SettingsForm, Tested } from "../api/types.ts";
-import { SteadyButton } from "../requests/Steady.tsx";
-import { Visible } from "../requests/Visible.tsx";
 import { catalog } from "../state/catalog.ts";
 import { Effort } from "../steering/draft.ts";
 import { Note, Problem } from "../steering/Note.tsx";
 import { Age, Spinner } from "../ui/badges.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { messengerWords, placeName } from "../words/messenger.ts";
-import { requestWords } from "../words/requests.ts";
-import { changesOf, type Edits, shownValue } from "./edits.ts";
-import { Field, labelOf } from "./Field.tsx";
+import { changesOf, type Edits } from "./edits.ts";
+import { Field } from "./Field.tsx";
 import { LinkState } from "./LinkState.tsx";
 import { settings } from "./state.ts";
+import { Waiting } from "./Waiting.tsx";
 
 /** One table of the config file. Its fields are whichever the server lists. */
 export function Form({ form, link }: { form: SettingsForm; link?: Link }) {
@@ -127,35 +125,4 @@ function standing({ table, exists, fields }: SettingsForm): string {
   const setting = (wanted: string) => fields.find(({ name }) => name === wanted)?.value;
   if (table === "messenger") return String(setting("model") ?? m.notSetUp);
   return !exists ? m.notSetUp : setting("enabled") === false ? m.off : m.on;
-}
-
-function Waiting({ form, onConfirm }: { form: SettingsForm; onConfirm: () => void }) {
-  const m = messengerWords();
-  const [early, setEarly] = useState(false);
-  return (
-    <div class="callout waiting-edits request" data-tone="warn">
-      <p>{m.waitingWhy}</p>
-      <dl>
-        {form.waiting.map(({ field, host }) => {
-          const value = shownValue(field);
-          const text = field.secret ? m.newSecret : value === true ? m.on : value || m.off;
-          return (
-            <div key={field.name}>
-              <dt>{labelOf(field)}</dt>
-              <dd>{field.is_set ? <Visible text={text} /> : m.blank}</dd>
-              {host && <dd class="aside">{m.goesTo(host)}</dd>}
-            </div>
-          );
-        })}
-      </dl>
-      <div class="decide">
-        <div class="row">
-          <SteadyButton class="outlined" onPress={onConfirm} onEarly={() => setEarly(true)}>
-            {m.applyEdits}
-          </SteadyButton>
-        </div>
-        <p class="aside">{early && requestWords().tooEarly}</p>
-      </div>
-    </div>
-  );
 }

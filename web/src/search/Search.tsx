@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { api, asQuery } from "../api/client.ts";
 import type { SearchKind } from "../api/types.ts";
 import { chooseMachine, machine } from "../fleet/machine.ts";
@@ -11,11 +11,12 @@ import { useAnswer } from "../state/useAnswer.ts";
 import { AgentAndProject, type Amend, Days, Filter } from "../ui/Filters.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { IndexingProgress } from "../ui/IndexingProgress.tsx";
-import { choosingCandidate } from "../ui/keys.ts";
 import { boardWords } from "../words/board.ts";
 import { words } from "../words/index.ts";
 import { searchWords } from "../words/search.ts";
+import { Hints } from "./Hints.tsx";
 import { Hits } from "./Hits.tsx";
+import { QueryField } from "./QueryField.tsx";
 import { ScanBar } from "./ScanBar.tsx";
 import { hitPath, TYPING_PAUSE_MS } from "./Snippet.tsx";
 import { useScan } from "./useScan.ts";
@@ -70,22 +71,11 @@ export function Search() {
   });
   const enter = (deep: boolean) => (deep ? startScan() : setEntered(question));
 
-  const onKeyDown = (event: KeyboardEvent) => {
-    if (event.isComposing) return;
-    const stops = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".query input, .hit")];
-    const place = stops.indexOf(event.target as HTMLElement);
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (step && place >= 0) stops[place + step]?.focus();
-    else if (event.key !== "Escape") return;
-    else if (scan && !scan.ended) stopScan();
-    else if (place === 0) return;
-    else stops[0]?.focus();
-    event.preventDefault();
-  };
+  const onKeyDown = (event: KeyboardEvent) => walk(event, scan && !scan.ended ? stopScan : null);
   return (
     <main class="sheet-page search" tabIndex={-1} onKeyDown={onKeyDown}>
       <h1 class="unseen">{s.search}</h1>
-      <QueryField text={query.get("q") ?? ""} enter={enter} />
+      <QueryField text={query.get("q") ?? ""} search={(q) => amend({ q })} enter={enter} />
       <div class="filters">
         <AgentAndProject amend={amend} />
         <Filter
@@ -146,65 +136,15 @@ export function Search() {
   );
 }
 
-/** The field keeps its own text, so that nothing is written into it, or searched for, during a composition. */
-function QueryField({ text, enter }: { text: string; enter: (deep: boolean) => void }) {
-  const s = searchWords();
-  const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => {
-    if (field.current && field.current.value !== text) field.current.value = text;
-  }, [text]);
-  useLayoutEffect(() => {
-    // A dialog that led here hands the focus back as it closes.
-    queueMicrotask(() => field.current?.focus());
-  }, []);
-  const commit = () => amend({ q: field.current?.value ?? "" });
-  return (
-    <label class="query filter field row">
-      <Icon name="search" />
-      <input
-        ref={field}
-        type="search"
-        aria-label={s.search}
-        placeholder={s.placeholder}
-        spellcheck={false}
-        autocomplete="off"
-        autocapitalize="off"
-        onInput={(event) => event.isComposing || commit()}
-        onCompositionEnd={commit}
-        onKeyDown={(event) => {
-          // Safari ends a composition before the Enter that ends it, which then has this code.
-          if (event.key === "Enter" && !choosingCandidate(event)) enter(event.shiftKey);
-        }}
-      />
-    </label>
-  );
-}
-
-function Hints() {
-  const s = searchWords();
-  return (
-    <div class="blank">
-      <Icon name="search" />
-      <h2>{s.invitation}</h2>
-      <p>{s.covers}</p>
-      <dl class="hints">
-        {s.examples.map(([typed, finds]) => (
-          <div key={typed}>
-            <dt>
-              <code>{typed}</code>
-            </dt>
-            <dd>{finds}</dd>
-          </div>
-        ))}
-        {s.keys.map(([keys, does]) => (
-          <div key={keys}>
-            <dt>
-              <kbd>{keys}</kbd>
-            </dt>
-            <dd>{does}</dd>
-          </div>
-        ))}
-      </dl>
-    </div>
-  );
+/** The arrows walk the field and the hits. Esc stops a scan that runs, or else goes back to the field. */
+function walk(event: KeyboardEvent, stopScan: (() => void) | null): void {
+  if (event.isComposing) return;
+  const stops = [...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".query input, .hit")];
+  const place = stops.indexOf(event.target as HTMLElement);
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (step && place >= 0) stops[place + step]?.focus();
+  else if (event.key === "Escape" && stopScan) stopScan();
+  else if (event.key === "Escape" && place !== 0) stops[0]?.focus();
+  else return;
+  event.preventDefault();
 }

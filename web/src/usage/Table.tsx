@@ -5,10 +5,9 @@ import { words } from "../words/index.ts";
 import { dollars, exact } from "../words/numbers.ts";
 import { shellWords } from "../words/shell.ts";
 import { usageWords } from "../words/usage.ts";
-import { Gone, Hosts } from "./Dearest.tsx";
-import { agentsOf, percent, timeNamer } from "./figures.ts";
+import { agentsOf, orNothing, percent, timeNamer } from "./figures.ts";
+import { Gone, Hosts } from "./parts.tsx";
 import { closerLook, isStep } from "./question.ts";
-import { orNothing } from "./Summary.tsx";
 
 type Figures = Spent & Partial<Pick<UsageRow, "burn">>;
 type Column = [title: string, cell: (figures: Figures) => string];

@@ -6,22 +6,22 @@ import { Missing } from "../fleet/parts.tsx";
 import { catalog } from "../state/catalog.ts";
 import { roughlyNow } from "../state/clock.ts";
 import { faultOf } from "../state/period.ts";
-import { amended, linkTo, navigate, routedQuery } from "../state/route.ts";
+import { linkTo } from "../state/route.ts";
 import { useAnswer } from "../state/useAnswer.ts";
-import { Choice } from "../ui/Choice.tsx";
 import { download } from "../ui/download.ts";
-import { AgentAndProject, type Amend, Days, Filter } from "../ui/Filters.tsx";
 import { Icon } from "../ui/Icon.tsx";
 import { IndexingProgress } from "../ui/IndexingProgress.tsx";
 import { words } from "../words/index.ts";
 import { searchWords } from "../words/search.ts";
 import { usageWords } from "../words/usage.ts";
 import { CacheChart, SpendChart } from "./charts.tsx";
+import { ChartChoices, Filters } from "./choices.tsx";
 import { Dearest } from "./Dearest.tsx";
-import { GROUPINGS, isStep, MEASURES, PRESETS, type Question, readQuestion, SPLITS } from "./question.ts";
-import { Totals, Windows } from "./Summary.tsx";
+import { isStep, type Question, readQuestion } from "./question.ts";
 import { slotsOf } from "./slots.ts";
 import { Table } from "./Table.tsx";
+import { Totals } from "./Totals.tsx";
+import { Windows } from "./Windows.tsx";
 import "./usage.css";
 import "./charts.css";
 
@@ -30,18 +30,6 @@ const DEAREST = 6;
 const LATEST_BLOCKS = 20;
 const REFRESH_SECONDS = 20;
 const FIRST_ROWS = 50;
-
-const amend: Amend = (values) => navigate(amended(values), "replaceState");
-
-/** A `Choice` that lives in the address. */
-const routed = <T extends string>(value: T | null, write: (chosen: T) => Parameters<Amend>[0]) => ({
-  get value() {
-    return value;
-  },
-  set value(chosen: T | null) {
-    if (chosen) amend(write(chosen));
-  },
-});
 
 async function load(question: Question, rows: number, stop: AbortSignal) {
   const { by, step, split, ask } = question;
@@ -57,7 +45,7 @@ async function load(question: Question, rows: number, stop: AbortSignal) {
 export function Usage() {
   const [t, u] = [words(), usageWords()];
   const question = readQuestion();
-  const { by, preset, period, split, measure, filtered, zone, ask } = question;
+  const { by, period, split, measure, filtered, zone, ask } = question;
   const [rows, setRows] = useState(FIRST_ROWS);
   const fault = faultOf(period);
   const { value, problem, stale } = useAnswer(
@@ -66,7 +54,6 @@ export function Usage() {
     { round: `${Math.floor(roughlyNow.value / REFRESH_SECONDS)} ${Boolean(catalog.indexing.value)} ${reach.value}` },
   );
   const trouble = fault ? searchWords()[fault] : problem;
-  const model = routedQuery.value.get("model");
   // Until the answer comes, the last one is drawn as it was asked.
   const drawn = value?.question ?? question;
   const axis = value && {
@@ -80,32 +67,7 @@ export function Usage() {
         <span class="aside ellipsis">{zone}</span>
         <Csv question={question} />
       </div>
-      <div class="filters">
-        <Choice
-          label={u.period}
-          options={PRESETS}
-          chosen={routed(preset, (days) => ({ days, since: null, until: null }))}
-          draw={(one) => u.presets[one]}
-        />
-        <Days period={period} amend={(days) => amend({ ...days, days: "all" })} />
-        <AgentAndProject amend={amend} />
-        {model && (
-          <Filter
-            name="model"
-            label={t.model}
-            any={u.anyModel}
-            options={[[model, value?.series.rows[0]?.models[0] ?? model]]}
-            amend={amend}
-          />
-        )}
-        <Choice
-          class="segments grouping"
-          label={u.grouping}
-          options={GROUPINGS}
-          chosen={routed(by, (by) => ({ by }))}
-          draw={(one) => u.by[one]}
-        />
-      </div>
+      <Filters question={question} modelName={value?.series.rows[0]?.models[0]} />
       {value?.series.partial && (
         <div class="callout" data-tone="info">
           <p>{t.partialTotals}</p>
@@ -126,25 +88,7 @@ export function Usage() {
       )}
       {value?.series.rows[0] && axis && (
         <>
-          <Panel
-            title={u.overTime[measure]}
-            tools={
-              <>
-                <Choice
-                  label={u.measure}
-                  options={MEASURES}
-                  chosen={routed(measure, (measure) => ({ measure }))}
-                  draw={(one) => u.measures[one]}
-                />
-                <Choice
-                  label={u.split}
-                  options={SPLITS}
-                  chosen={routed(split, (split) => ({ split }))}
-                  draw={(one) => u.splits[one]}
-                />
-              </>
-            }
-          >
+          <Panel title={u.overTime[measure]} tools={<ChartChoices question={question} />}>
             <SpendChart {...axis} split={drawn.split} measure={measure} />
           </Panel>
           <div class="pair">

@@ -12,6 +12,9 @@ export const costOf = (spent: Spent) => costWords(spent.cost_usd, spent.unpriced
 export const amountWords = (spent: Spent, measure: Measure) =>
   measure === "cost" ? costOf(spent) : compact(totalTokens(spent.tokens));
 
+export const orNothing = (value: number | null | undefined, write: (value: number) => string) =>
+  value == null ? NOTHING : write(value);
+
 /** Rounded down, so that only all of it is 100%. */
 export const percent = (share: number | null | undefined) =>
   share == null ? NOTHING : `${(Math.floor(share * 1000 + 1e-9) / 10).toFixed(1)}%`;

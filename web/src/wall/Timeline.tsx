@@ -14,6 +14,7 @@ import "./timeline.css";
 const WIDTH = 1000;
 /** How near a mark the pointer must be, as a share of the lane. */
 const REACH = 0.01;
+const TIP_CHARACTERS = 200;
 const TICKS = [1, 0.8, 0.6, 0.4, 0.2];
 
 export function Timeline({ agents }: { agents: readonly Agent[] }) {
@@ -110,12 +111,11 @@ function Lane({ agent }: { agent: Agent }) {
   );
 }
 
-function describe({ kind, from, entry }: Deed, cwd: string | null): string {
-  const what =
-    entry?.kind === "step"
-      ? relativeTo(cwd, entry.head.target) || entry.head.tool
-      : entry && "text" in entry
-        ? entry.text
-        : "";
-  return `${timeOfDay(from)} ${wallWords().deeds[kind]}\n${what.slice(0, 200)}`;
+function subjectOf({ entry }: Deed, cwd: string | null): string {
+  if (entry?.kind === "step") return relativeTo(cwd, entry.head.target) || entry.head.tool;
+  return entry && "text" in entry ? entry.text : "";
+}
+
+function describe(deed: Deed, cwd: string | null): string {
+  return `${timeOfDay(deed.from)} ${wallWords().deeds[deed.kind]}\n${subjectOf(deed, cwd).slice(0, TIP_CHARACTERS)}`;
 }

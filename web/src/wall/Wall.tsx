@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { absent } from "../fleet/machine.ts";
 import { MachineFilter, Missing } from "../fleet/parts.tsx";
 import { Screen } from "../shell/screens.tsx";
@@ -63,7 +63,7 @@ function Toolbar({ crew }: { crew: Crew }) {
   const w = wallWords();
   const agents = crew.agents.value;
   const waiting = agents.filter(({ state }) => state.value === "needs_you");
-  const presses = useMemo(() => ({ count: 0 }), []);
+  const presses = useRef(0);
   return (
     <div class="wall-bar row">
       <h1>{w.wall}</h1>
@@ -79,7 +79,7 @@ function Toolbar({ crew }: { crew: Crew }) {
           type="button"
           class="chip filled"
           data-tone="warn"
-          onClick={() => waiting[presses.count++ % waiting.length]?.visit()}
+          onClick={() => waiting[presses.current++ % waiting.length]?.visit()}
         >
           <Icon name="alert" />
           {w.needYou(waiting.length)}

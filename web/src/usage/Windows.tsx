@@ -1,41 +1,14 @@
-import type { AgentLimits, Burn, Credit, LimitWindow, UsageReport, UsageRow } from "../api/types.ts";
+import type { AgentLimits, Burn, Credit, LimitWindow, UsageRow } from "../api/types.ts";
 import { withHost } from "../fleet/members.ts";
-import { NOTHING, totalTokens } from "../session/spend.ts";
+import { NOTHING } from "../session/spend.ts";
 import { roughlyNow } from "../state/clock.ts";
-import { words } from "../words/index.ts";
 import { compact, dollars, exact } from "../words/numbers.ts";
 import { moment } from "../words/phrases.ts";
 import { usageWords } from "../words/usage.ts";
-import { Bar } from "./Dearest.tsx";
-import { agentsOf, costOf, percent } from "./figures.ts";
+import { agentsOf, costOf } from "./figures.ts";
+import { Bar } from "./parts.tsx";
 
 const NEARLY_USED_PERCENT = 80;
-
-export const orNothing = (value: number | null | undefined, write: (value: number) => string) =>
-  value == null ? NOTHING : write(value);
-
-export function Totals({ report: { totals, unpriced_models, prices_date } }: { report: UsageReport }) {
-  const [t, u] = [words(), usageWords()];
-  const { tokens, unpriced_tokens: unpriced } = totals;
-  const all = totalTokens(tokens);
-  const figures = [
-    [t.cost, orNothing(totals.cost_usd, dollars), u.listPrices(prices_date)],
-    [t.tokens, compact(all), u.inOut(compact(all - tokens.output), compact(tokens.output), totals.replies)],
-    [u.cacheRate, percent(totals.cache_hit_rate), u.fromCache(compact(tokens.cache_read))],
-    [t.unpricedTokens, compact(unpriced), unpriced ? u.notInCost(unpriced_models.join(", ")) : u.allPriced],
-  ];
-  return (
-    <dl class="totals">
-      {figures.map(([name, figure, note]) => (
-        <div key={name} class="panel">
-          <dt class="label">{name}</dt>
-          <dd class="figure">{figure}</dd>
-          <dd class="aside">{note}</dd>
-        </div>
-      ))}
-    </dl>
-  );
-}
 
 /** The blocks that are under way, and the windows of the agents' own plans. Neither follows the chosen period. */
 export function Windows({ blocks, limits }: { blocks: UsageRow[]; limits: AgentLimits[] }) {
