@@ -18,6 +18,8 @@ def build(work: Path, out: Path) -> str:
     recipe = str(ROOT / "scripts" / "standalone.spec")
     subprocess.run([sys.executable, "-P", "-m", "PyInstaller", "--noconfirm", *places, recipe], check=True)
     shutil.copy(ROOT / "LICENSE", work / "tailtower")
+    # Qt's wheels carry no licence text. The LGPL adds to the GPL, so both go along.
+    shutil.copytree(ROOT / "scripts" / "qt_licence", work / "tailtower" / "qt-licence")
     name = f"tailtower-{__version__}-{platform.system()}-{platform.machine()}".lower()
     return shutil.make_archive(str(out / name), "zip" if sys.platform == "win32" else "gztar", work, "tailtower")
 
