@@ -1,13 +1,15 @@
+import contextlib
 import json
 import socket
 from typing import get_args
 
 import pytest
 
-from tailtower.config.folders import config_path, write_private
+from tailtower.config.folders import config_path, data_dir, write_private
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.doctor.explain import REASONS
 from tailtower.model.session import Reason
+from tailtower.store.durable import open_durable
 from tests import needs
 from tests.support.server import run
 from tests.support.tower import append, claude_path, claude_prompt, install
@@ -74,3 +76,12 @@ def test_a_sessions_state_is_explained(home):
     )
     assert all(words in seen for words in ("needs_you (sure)", "permission for Bash", "is alive", str(log.path)))
     assert REASONS.keys() == set(get_args(Reason))
+
+
+def test_a_newer_release_s_database_is_not_called_damaged(home):
+    with contextlib.closing(open_durable(data_dir())) as database:
+        database.execute("PRAGMA user_version = 99")
+    done = run("doctor", check=False)
+    assert "newer tailtower" in " ".join(done.stdout.split())
+    assert "Keep the file" in done.stdout
+    assert "damaged" not in done.stdout

@@ -17,6 +17,7 @@ from tailtower.doctor.setup import check_config, check_port, check_tmux
 from tailtower.doctor.sources import check_sources
 from tailtower.model.errors import TailtowerError
 from tailtower.model.plain import plain_line
+from tailtower.store.durable import NewerFormatError
 
 MARKS = {"ok": ("·", "dim"), "warning": ("!", "yellow"), "problem": ("✗", "bold red")}
 
@@ -63,6 +64,8 @@ async def _sources(config: Config) -> list[Section]:
     try:
         async with local_tower("off", config) as (tower, _):
             return check_sources(tower, config.watch.notifications)
+    except NewerFormatError as error:
+        return [Section("Storage", [Finding("problem", str(error), "Keep the file: it holds all your usage.")])]
     except TailtowerError as error:
         remedy = "Free some space or mend its permissions. Move a damaged database aside to start a new one."
         return [Section("Storage", [Finding("problem", str(error), remedy)])]

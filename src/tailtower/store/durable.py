@@ -69,6 +69,10 @@ MIGRATIONS = (
 )
 
 
+class NewerFormatError(TailtowerError):
+    """The database is sound, and of a later release."""
+
+
 def open_durable(folder: Path) -> sqlite3.Connection:
     """Unlike the cache, a damaged or newer file is left as it is."""
     path = folder / FILE_NAME
@@ -129,7 +133,7 @@ def _format(database: sqlite3.Connection) -> int:
 
 def _migrate(database: sqlite3.Connection, path: Path) -> None:
     if _format(database) > len(MIGRATIONS):
-        raise TailtowerError(f"{path} was written by a newer tailtower: upgrade this one")
+        raise NewerFormatError(f"{path} was written by a newer tailtower: upgrade this one")
     if _format(database) < len(MIGRATIONS):
         with transaction(database):
             for step in MIGRATIONS[_format(database) :]:
