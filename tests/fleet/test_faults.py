@@ -21,7 +21,6 @@ from tailtower.demo.claude_log import ClaudeLog
 from tailtower.fleet import wire
 from tailtower.fleet.bucket import Watch, forget
 from tailtower.fleet.calls import WINDOW_BYTES
-from tailtower.fleet.mirror import Mirror
 from tailtower.model.errors import TailtowerError
 from tailtower.model.session import SessionQuery
 from tailtower.privacy.door import Door
@@ -269,7 +268,7 @@ def test_an_unknown_ask_and_an_unexpected_error_are_told_and_survived(play, monk
 
         caplog.clear()
         with monkeypatch.context() as patch:
-            patch.setattr(Mirror, "take_beat", fail)
+            patch.setattr(laptop.mirror, "take_beat", fail)
             await until(lambda: "unexpected ZeroDivisionError" in problem_of(laptop))
         assert "ZeroDivisionError: a bug" in caplog.text
         await until(lambda: reaches(laptop, "cloud"))
