@@ -9,7 +9,7 @@ import msgspec
 
 from tailtower.app.running import Running
 from tailtower.model.errors import ObstacleError, TailtowerError
-from tailtower.model.session import Session, SessionList
+from tailtower.model.session import UNFINISHED, Session, SessionList
 from tailtower.server.access import COMMAND_AGENT, read_token
 from tailtower.server.messages import Failure, SignInCode
 
@@ -33,7 +33,7 @@ class Client:
 
     def working_children(self) -> int:
         """How many of its owned sessions are in the middle of a turn."""
-        listed = self.get("/api/sessions?active_since=1e12", SessionList).sessions
+        listed = self.get(f"/api/sessions?active_since={UNFINISHED}", SessionList).sessions
         return sum(is_owned_there(one) and one.state in ("working", "needs_you") for one in listed)
 
     def sign_in_address(self, path: str = "") -> str:

@@ -13,7 +13,7 @@ from tailtower.model import updates as u
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.events import Event
 from tailtower.model.fleet import Member
-from tailtower.model.session import EventPage, Indexing, Session, SessionList, SessionQuery, list_order
+from tailtower.model.session import UNFINISHED, EventPage, Indexing, Session, SessionList, SessionQuery, list_order
 
 RETRY_SECONDS = 0.5
 BURST_SECONDS = 0.03
@@ -23,7 +23,6 @@ KEPT_EVENTS = 500
 # A scan goes newest first. Until it has found this many, each step of it loads the list again.
 SCREENFUL = 100
 GONE = "the server has gone"
-UNFINISHED = 1e12
 
 
 class Line(Protocol):

@@ -2,17 +2,16 @@
 
 import contextlib
 from collections.abc import Callable
-from getpass import getuser
 
 from tailtower.app.browser import open_browser
 from tailtower.app.person import agrees, on_terminal
 from tailtower.config.folders import data_dir
-from tailtower.model.audit import Actor
 from tailtower.model.errors import TailtowerError
 from tailtower.model.language import t
 from tailtower.model.pairing import BrowserOffer
 from tailtower.server import access
 from tailtower.server.offers import check_safe, make_offer
+from tailtower.store.audit import own_account
 from tailtower.store.browsers import CODE_SECONDS, BrowserStore
 
 Ask = Callable[[str], bool]
@@ -31,8 +30,7 @@ def offer_browser(
     if control and not ask(CONTROL_QUESTION):
         raise TailtowerError("no control was granted")
     with contextlib.closing(BrowserStore(data_dir())) as store:
-        actor = Actor("cli", getuser())
-        return make_offer(store, address, public=public, control=control, actor=actor, seconds=seconds)
+        return make_offer(store, address, public=public, control=control, actor=own_account(), seconds=seconds)
 
 
 def pair_own_browser(address: str, ask: Ask = agrees) -> None:

@@ -105,7 +105,8 @@ def _written_when_there_is_room(path: Path, data: bytes) -> Iterator[None]:
     def keep_trying() -> None:
         while not ended.wait(RETRY_SECONDS):
             with contextlib.suppress(OSError):
-                return write_private(path, data)
+                write_private(path, data)
+                return
 
     print("tailtower: the disk is full: until there is room, other commands cannot find this server", file=sys.stderr)
     ended, writer = threading.Event(), threading.Thread(target=keep_trying, name="run file")

@@ -45,6 +45,10 @@ class Status(msgspec.Struct, kw_only=True):
     problem: str | None = None
     left_out: list[str] = []
 
+    def check_started(self) -> None:
+        if self.state not in ("running", "standing_by"):
+            raise TailtowerError(f"the service is {self.summary}: {self.problem or 'see `tailtower service log`'}")
+
 
 def system_manager() -> Manager:
     from tailtower.autostart.launchd import Launchd

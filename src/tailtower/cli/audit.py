@@ -1,13 +1,12 @@
 """The audit log, in the terminal."""
 
 import contextlib
-import time
 from datetime import datetime
 from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from tailtower.cli.moments import parse_moment
+from tailtower.cli.moments import time_range
 from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
 from tailtower.config.folders import data_dir
@@ -41,11 +40,11 @@ def audit(
     json
         Print a JSON array.
     """
-    start = 0 if since is None else parse_moment(since, datetime.fromtimestamp(time.time()))
+    start, _ = time_range(since)
     with contextlib.closing(open_durable(data_dir())) as database:
         log = Audit(database)
         session = None if ref is None else resolve(ref, log.sessions(), Marks(database).nicknames)
-        entries = log.newest(limit, session, start)
+        entries = log.newest(limit, session, start or 0)
     if json:
         print_json(entries)
         return

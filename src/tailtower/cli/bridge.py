@@ -11,7 +11,7 @@ from cyclopts import App
 from tailtower.app.person import read_secret
 from tailtower.chat.channels.bridge import projects
 from tailtower.chat.channels.bridge.keys import PLATFORM, PREFIX
-from tailtower.cli.terminal import own_account, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.config.edit import set_value
 from tailtower.config.file import BOM, load_config
 from tailtower.config.folders import data_dir
@@ -20,6 +20,7 @@ from tailtower.config.schema import Chat
 from tailtower.config.secrets import SECRET_NAME
 from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.plain import plain_line
+from tailtower.store.audit import own_account
 from tailtower.store.chat import ChatStore
 from tailtower.store.durable import open_durable
 

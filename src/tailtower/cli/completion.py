@@ -2,11 +2,12 @@
 
 import os
 import shlex
+import stat
 from pathlib import Path
 from typing import Literal, cast, get_args
 
 from tailtower.cli import parser
-from tailtower.config.folders import data_dir, write_private
+from tailtower.config.folders import data_dir, rewrite, write_private
 from tailtower.model.errors import TailtowerError
 
 Shell = Literal["bash", "zsh", "fish"]
@@ -66,14 +67,13 @@ def _places(shell: Shell) -> tuple[Path, Path | None]:
 
 
 def _set_line(startup: Path, line: bytes) -> None:
-    before, mode = (startup.read_bytes(), startup.stat().st_mode) if startup.exists() else (b"", 0o644)
+    before = startup.read_bytes() if startup.exists() else b""
     if line and line in before:
         return
     kept = b"".join(one for one in before.splitlines(keepends=True) if not one.rstrip().endswith(MARK))
     after = kept + b"\n" * bool(line and kept and not kept.endswith(b"\n")) + line
     if after == before:
         return
-    if not mode & 0o200:
+    if startup.exists() and not startup.stat().st_mode & stat.S_IWUSR:
         raise TailtowerError(f"{startup} is read-only, and is left as it is")
-    write_private(startup, after)
-    startup.chmod(mode)
+    rewrite(startup, after, new_mode=0o644)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from tailtower.app.client import Client
 from tailtower.app.person import read_secret
 from tailtower.app.running import all_running
+from tailtower.cli.local import cut_off_error
 from tailtower.config.schema import Config
 from tailtower.model.errors import TailtowerError
 from tailtower.model.session import Session
@@ -41,7 +42,7 @@ async def session_to_steer(tower: Tower, ref: str, config: Config) -> Session:
             return await sessions.get(ref)
         except TailtowerError as error:
             if not (here := (await sessions.members())[0]).reachable:
-                raise TailtowerError(f"{error}, and the fleet cannot be asked: {here.problem}") from None
+                raise cut_off_error(error, here) from None
             raise
 
 

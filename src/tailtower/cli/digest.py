@@ -1,15 +1,13 @@
 """Since you left, in the terminal."""
 
 import ntpath
-import time
 from collections.abc import Iterator
-from datetime import datetime
 
 from rich.console import Console
 from rich.text import Text
 
 from tailtower.cli.local import whole_view
-from tailtower.cli.moments import parse_moment
+from tailtower.cli.moments import time_range
 from tailtower.cli.terminal import print_json, tell_missing
 from tailtower.model.history import Check, DigestEntry
 from tailtower.model.plain import plain_line
@@ -37,7 +35,7 @@ async def digest(
     redact
         Mask at this privacy level.
     """
-    start = None if since is None else parse_moment(since, datetime.fromtimestamp(time.time()))
+    start, _ = time_range(since)
     async with whole_view(redact, host) as (sessions, door, _):
         found = door.show(await sessions.digest(start, host=host))
     entries = found.entries

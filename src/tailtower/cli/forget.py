@@ -4,7 +4,8 @@ import sqlite3
 import time
 
 from tailtower.app.person import agrees, on_terminal
-from tailtower.cli.usage import current_tally, time_range
+from tailtower.cli.moments import time_range
+from tailtower.cli.usage import current_tally
 from tailtower.config.file import load_config
 from tailtower.model.errors import TailtowerError
 from tailtower.model.names import resolve

@@ -6,12 +6,12 @@ import sys
 from collections.abc import AsyncIterator
 from typing import NamedTuple
 
-from tailtower.cli.terminal import check_host, tell_missing
+from tailtower.cli.terminal import ProgressLine, check_host, tell_missing
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.config.secrets import secret_values
-from tailtower.model.errors import NotFoundError
-from tailtower.model.fleet import hosted, no_member
+from tailtower.model.errors import NotFoundError, TailtowerError
+from tailtower.model.fleet import Member, hosted, no_member
 from tailtower.model.protocols import Watched
 from tailtower.model.session import Session
 from tailtower.model.text import PrivacyLevel
@@ -71,19 +71,21 @@ async def find_session(view: View, ref: str, host: str | None) -> Session:
         session = await view.sessions.get(hosted(ref.removesuffix(f"@{host}"), host) if host else ref)
     except NotFoundError as error:
         if cut_off:
-            raise NotFoundError(f"{error}, and the fleet cannot be asked: {cut_off[0].problem}") from None
+            raise cut_off_error(error, cut_off[0]) from None
         raise
     tell_missing(cut_off)
     return session
 
 
+def cut_off_error(error: TailtowerError, this_machine: Member) -> NotFoundError:
+    return NotFoundError(f"{error}, and the fleet cannot be asked: {this_machine.problem}")
+
+
 async def _read_with_progress(tower: Tower, ref: str | None) -> None:
-    reading, shown = asyncio.create_task(tower.settle(ref)), ""
-    while not (await asyncio.wait([reading], timeout=PROGRESS_SECONDS))[0]:
-        if sys.stderr.isatty() and (progress := tower.indexer.progress()):
-            shown = f"Reading logs: {progress.logs_done} of {progress.logs_total}"
-            print(shown, end="\r", file=sys.stderr, flush=True)
-        await tower.records.save()
-    if shown:
-        print(" " * len(shown), end="\r", file=sys.stderr, flush=True)
+    reading = asyncio.create_task(tower.settle(ref))
+    with ProgressLine() as line:
+        while not (await asyncio.wait([reading], timeout=PROGRESS_SECONDS))[0]:
+            if sys.stderr.isatty() and (progress := tower.indexer.progress()):
+                line.show_logs(progress.logs_done, progress.logs_total)
+            await tower.records.save()
     reading.result()

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time as system_clock
 from datetime import datetime, time, timedelta
 
 from tailtower.model.errors import BadRequestError
@@ -14,6 +15,12 @@ _CLOCK = re.compile(r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d)(?::(?P<second>\d\d))
 _SHORT_DATE = re.compile(r"\d{1,2}([-/.])\d{1,2}(?:\1\d{1,2})?\.?")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%Y")
 _WHOLE_MONTHS = ("%Y-%m", "%Y/%m", "%Y年%m月", "%b %Y", "%B %Y")
+
+
+def time_range(since: str | None, until: str | None = None) -> tuple[float | None, float | None]:
+    """What --since and --until say."""
+    now = datetime.fromtimestamp(system_clock.time())
+    return None if since is None else parse_moment(since, now), None if until is None else parse_end(until, now)
 
 
 def parse_moment(typed: str, now: datetime) -> float:

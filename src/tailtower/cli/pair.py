@@ -10,7 +10,7 @@ from tailtower.app.running import Running, find_running
 from tailtower.chat.codes import PAIRING_LENGTH, new_code
 from tailtower.cli.control_server import SERVE, with_control
 from tailtower.cli.paired import list_paired, revoke_paired
-from tailtower.cli.terminal import own_account, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.config.file import load_config
 from tailtower.config.folders import data_dir
 from tailtower.config.public_url import IN_CLEAR, travels_in_clear
@@ -18,6 +18,7 @@ from tailtower.config.schema import Server
 from tailtower.model.errors import TailtowerError
 from tailtower.model.pairing import BrowserOffer
 from tailtower.server.messages import Info, OfferBody
+from tailtower.store.audit import own_account
 from tailtower.store.browsers import CODE_SECONDS
 from tailtower.store.chat import PAIRING_SECONDS, ChatStore
 from tailtower.store.durable import open_durable

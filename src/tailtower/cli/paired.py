@@ -5,11 +5,12 @@ from datetime import datetime
 
 from msgspec.structs import asdict
 
-from tailtower.cli.terminal import own_account, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.config.folders import data_dir
 from tailtower.model.errors import NotFoundError
 from tailtower.model.pairing import PairedBrowser
 from tailtower.model.plain import plain_line
+from tailtower.store.audit import own_account
 from tailtower.store.browsers import BrowserStore
 from tailtower.store.chat import ChatStore
 from tailtower.store.durable import open_durable

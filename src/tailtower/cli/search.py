@@ -3,15 +3,14 @@
 import contextlib
 import os
 import sys
-import time
 from datetime import datetime
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from tailtower.cli.local import whole_view
-from tailtower.cli.moments import parse_end, parse_moment
-from tailtower.cli.terminal import print_json, tell_missing
+from tailtower.cli.moments import time_range
+from tailtower.cli.terminal import ProgressLine, print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.model.errors import BadRequestError
 from tailtower.model.plain import plain_line
@@ -76,15 +75,16 @@ async def search(
         raise BadRequestError("say what to search for, as in: tailtower search timeout")
     if not 0 <= limit <= MOST_HITS:
         raise BadRequestError(f"--limit must be from 0 to {MOST_HITS:,}")
-    config, now = load_config(), datetime.fromtimestamp(time.time())
+    config = load_config()
+    start, end = time_range(since, until)
     query = SearchQuery(
         text=" ".join(text),
         limit=limit,
         agents=agent or [],
         project=project and _project(project),
         kinds=kind or [],
-        since=None if since is None else parse_moment(since, now),
-        until=None if until is None else parse_end(until, now),
+        since=start,
+        until=end,
         host=host,
     )
     scan = scan or any(one in SCANNED_KINDS for one in query.kinds)
@@ -112,12 +112,11 @@ def _project(typed: str) -> str:
 
 async def _scan(sessions: Sessions, query: SearchQuery, door: Masker) -> SearchAnswer:
     answer = SearchAnswer([])
-    async with contextlib.aclosing(await sessions.scan(query, door)) as steps:
-        async for step in steps:
-            answer = SearchAnswer(step.hits, step.more, missing=step.missing)
-            if sys.stderr.isatty():
-                words = f"Scanning logs: {step.progress.bytes_done / (step.progress.bytes_total or 1):4.0%}"
-                print(" " * len(words) if step.done else words, end="\r", file=sys.stderr, flush=True)
+    with ProgressLine() as line:
+        async with contextlib.aclosing(await sessions.scan(query, door)) as steps:
+            async for step in steps:
+                answer = SearchAnswer(step.hits, step.more, missing=step.missing)
+                line.show(f"Scanning logs: {step.progress.bytes_done / (step.progress.bytes_total or 1):4.0%}")
     return answer
 
 

@@ -103,8 +103,7 @@ def serve(*, alone: bool = False) -> None:
 
 
 def _outcome(found: "Status") -> None:
-    if found.state not in ("running", "standing_by"):
-        raise TailtowerError(f"the service is {found.summary}: {found.problem or 'see `tailtower service log`'}")
+    found.check_started()
     _say(f"The service is {found.summary}. `tailtower open` opens its page.")
 
 

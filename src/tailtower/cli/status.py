@@ -16,14 +16,13 @@ from tailtower.cli.terminal import check_host, print_json, tell_missing
 from tailtower.model.asks import AskList, AskOverview, Overview
 from tailtower.model.errors import NotFoundError, TailtowerError
 from tailtower.model.fleet import Member, hosted
-from tailtower.model.session import SessionList, SessionQuery
+from tailtower.model.session import UNFINISHED, SessionList, SessionQuery
 from tailtower.model.text import PrivacyLevel
 from tailtower.terminal.status_line import Escape, check_template, fill
 
 if TYPE_CHECKING:
     from tailtower.model.protocols import Watched
 
-UNFINISHED = SessionQuery(active_since=1e12)
 LARGEST_INPUT = 1 << 20
 NO_SERVER = "status asks them through a server, and none answers here"
 T = TypeVar("T", Overview, SessionList)
@@ -74,7 +73,7 @@ def status(
         _check(host)
         ref = ref and hosted(ref.removesuffix(f"@{host}"), host)
     if json and ref is None:
-        query = msgspec.structs.replace(UNFINISHED, host=host)
+        query = SessionQuery(active_since=UNFINISHED, host=host)
         listed = ask_server(redact, AskList(query), SessionList)
         if listed is None or listed.indexing:
             listed = _from_logs(redact, lambda known: known.query(query), host is not None or listed is not None)

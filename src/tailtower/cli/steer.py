@@ -20,7 +20,7 @@ from tailtower.cli.control_server import (
 )
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
-from tailtower.cli.terminal import own_account, print_json
+from tailtower.cli.terminal import print_json
 from tailtower.config.file import load_config
 from tailtower.config.folders import expanded
 from tailtower.control.gate import Gate
@@ -28,6 +28,7 @@ from tailtower.model.actions import Action, Ask, End, Launch, Receipt, Resume, R
 from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerError
 from tailtower.model.plain import plain, plain_line
 from tailtower.model.steering import OBSTACLES, Obstacle
+from tailtower.store.audit import own_account
 
 SEND_SECONDS = 10
 WAIT_SECONDS = 86400

@@ -1,13 +1,12 @@
-"""JSON for a terminal or a pipe."""
+"""What the commands print alike: JSON on stdout, and progress and warnings on stderr."""
 
 import sys
 import time
 from collections.abc import AsyncIterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from tailtower.model.audit import Actor
 from tailtower.model.errors import BadRequestError
 from tailtower.model.fleet import Member
 from tailtower.model.plain import CONTROL
@@ -41,6 +40,28 @@ def _write(data: bytes) -> None:
     sys.stdout.buffer.flush()
 
 
+class ProgressLine:
+    """On a terminal only. Each text covers the last, and the line is wiped at the end."""
+
+    def __init__(self) -> None:
+        self._width = 0
+
+    def show(self, text: str) -> None:
+        if sys.stderr.isatty():
+            self._width = max(self._width, len(text))
+            print(text.ljust(self._width), end="\r", file=sys.stderr, flush=True)
+
+    def show_logs(self, done: int, total: int) -> None:
+        self.show(f"Reading logs: {done} of {total}" if done < total else "")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._width:
+            self.show("")
+
+
 def tell_missing(missing: Sequence[Member]) -> None:
     """On stderr, so that the answer keeps its shape."""
     if missing:
@@ -52,10 +73,3 @@ def tell_missing(missing: Sequence[Member]) -> None:
 def check_host(host: str | None, config: "Config") -> None:
     if host is not None and not config.fleet.url:
         raise BadRequestError("--host names a member of a fleet, and the config has no [fleet]")
-
-
-def own_account() -> Actor:
-    """Who acts by a command, for the audit log."""
-    from getpass import getuser
-
-    return Actor("cli", getuser())

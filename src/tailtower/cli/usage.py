@@ -5,13 +5,12 @@ import contextlib
 import gc
 import sys
 from collections.abc import Callable, Iterator
-from datetime import datetime
 from functools import partial
 
 from tailtower.cli import log_to_stderr
-from tailtower.cli.moments import parse_end, parse_moment
+from tailtower.cli.moments import time_range
 from tailtower.cli.quick import arguments_for
-from tailtower.cli.terminal import check_host, print_json, tell_missing
+from tailtower.cli.terminal import ProgressLine, check_host, print_json, tell_missing
 from tailtower.config.file import load_config
 from tailtower.config.schema import Config
 from tailtower.model.errors import TailtowerError
@@ -98,20 +97,11 @@ def quick(words: list[str]) -> Callable[[], None] | None:
     return partial(usage, *given.args, **given.kwargs)
 
 
-def time_range(since: str | None, until: str | None) -> tuple[float | None, float | None]:
-    now = datetime.now()
-    return None if since is None else parse_moment(since, now), None if until is None else parse_end(until, now)
-
-
 @contextlib.contextmanager
 def current_tally(config: Config) -> Iterator[Tally]:
-    def show(done: int, total: int) -> None:
-        if sys.stderr.isatty():
-            words = f"Reading logs: {done} of {total}"
-            print(words if done < total else " " * len(words), end="\r", file=sys.stderr, flush=True)
-
     with contextlib.closing(Tally(config)) as tally:
-        tally.catch_up(show)
+        with ProgressLine() as line:
+            tally.catch_up(line.show_logs)
         yield tally
 
 

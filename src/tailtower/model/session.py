@@ -189,6 +189,10 @@ class Indexing(Struct):
     bytes_total: int
 
 
+# An `active_since` that drops every finished session.
+UNFINISHED = 1e12
+
+
 class SessionQuery(Struct, kw_only=True):
     """`empty` and `subagents` add those sessions. `active_since` drops older finished ones. `host` is a member."""
 

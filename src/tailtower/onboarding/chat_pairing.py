@@ -6,7 +6,6 @@ Chat runs here for that while, and cannot act. If a server already holds the bot
 import asyncio
 import contextlib
 import time
-from getpass import getuser
 
 from msgspec.structs import replace
 
@@ -16,7 +15,6 @@ from tailtower.config.file import load_config
 from tailtower.config.schema import Config, Messenger
 from tailtower.config.secrets import secret_values
 from tailtower.control.gate import Gate
-from tailtower.model.audit import Actor
 from tailtower.model.language import t
 from tailtower.onboarding import keyboard
 from tailtower.onboarding.agents import read_tower
@@ -24,6 +22,7 @@ from tailtower.onboarding.bot import targets
 from tailtower.onboarding.platforms import Platform
 from tailtower.onboarding.screen import Screen
 from tailtower.privacy.door import Door
+from tailtower.store.audit import own_account
 from tailtower.store.chat import PAIRING_SECONDS, Pairing
 
 LOOK_SECONDS = 0.1
@@ -54,7 +53,7 @@ async def _pair(screen: Screen, platform: Platform, config: Config) -> Pairing |
         async with contextlib.aclosing(chat):
             await chat.notifier.aclose()  # What it told now, the server would not tell again.
             store = chat.office.store
-            store.offer_pairing(code := new_code(PAIRING_LENGTH), Actor("cli", getuser()))
+            store.offer_pairing(code := new_code(PAIRING_LENGTH), own_account())
             try:
                 await chat.configure()
                 if paired := await _wait(screen, platform, chat, code):

@@ -44,10 +44,5 @@ def set_login(screen: Screen) -> None:
     if screen.agrees(t("Start at login?", "登录时启动？")):
         with screen.busy(t("Installing", "正在安装")):
             found = service.install()
-        check_started(found)
+        found.check_started()
         screen.done(t("It starts at each login.", "已设为登录时启动。"))
-
-
-def check_started(found: service.Status) -> None:
-    if found.state not in ("running", "standing_by"):
-        raise TailtowerError(f"The service is {found.summary}: {found.problem or 'see `tailtower service log`'}")

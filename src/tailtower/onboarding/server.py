@@ -14,7 +14,6 @@ from tailtower.config.folders import config_path, data_dir
 from tailtower.config.schema import Config
 from tailtower.model.chat_page import ChatStatus
 from tailtower.model.language import t
-from tailtower.onboarding.login import check_started
 from tailtower.onboarding.screen import Screen
 from tailtower.server.messages import Info
 from tailtower.store.browsers import BrowserStore
@@ -91,7 +90,7 @@ def _start_in_place_of(running: Running | None) -> Running:
     if running and not (found.state == "running" and found.pid == running.pid):
         stop(running)
     if found.state in ("running", "standing_by") or found.enabled:
-        check_started(service.restart(force=True))  # The person has been asked.
+        service.restart(force=True).check_started()  # The person has been asked.
     return ensure_server()
 
 

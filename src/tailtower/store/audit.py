@@ -5,12 +5,18 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
+from getpass import getuser
 
 from tailtower.model.actions import Receipt
 from tailtower.model.audit import Actor, AuditEntry
 from tailtower.model.errors import BadRequestError, ForbiddenError, NotFoundError, ObstacleError, TailtowerError
 
 logger = logging.getLogger(__name__)
+
+
+def own_account() -> Actor:
+    """Who acts by a command."""
+    return Actor("cli", getuser())
 
 
 class Audit:
