@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 from tailtower.config.environment import variables
 from tailtower.config.file import load_config
 from tailtower.config.folders import config_path
-from tailtower.config.keys import ConfigError, Key, dotted, is_table, resolve, settings
+from tailtower.config.keys import ConfigError, Key, dotted, is_table, resolve, settings, table_for
 from tailtower.config.secrets import masked
 
 Flag = Annotated[bool, Parameter(negative=())]
@@ -85,10 +85,7 @@ def list_(*, json: Flag = False) -> None:
         return
     tree: dict[str, Any] = {}
     for key, value in _shown().items():
-        table = tree
-        for name in key[:-1]:
-            table = table.setdefault(name, {})
-        table[key[-1]] = value
+        table_for(key, tree)[key[-1]] = value
     print(jsonlib.dumps(tree, indent=2))
 
 

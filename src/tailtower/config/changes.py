@@ -9,7 +9,7 @@ from tailtower.config.forms import TABLES, host_of, is_address, is_secret, moves
 from tailtower.config.keys import Key, SettingError, dotted, resolve
 from tailtower.config.schema import Config
 from tailtower.config.secrets import MASK
-from tailtower.config.values import checked
+from tailtower.config.values import valid
 from tailtower.model.chat_page import SettingValue
 from tailtower.model.errors import BadRequestError
 
@@ -53,10 +53,10 @@ def _value(table: Key, name: str, value: SettingValue) -> Any:
         return None
     if MASK in str(value) or "▓" in str(value):
         raise BadRequestError(f"{dotted(key)} holds a masked part: enter the whole of it")
-    errors: list[SettingError] = []
-    value = checked(value, resolve(key)[1], key, errors)
-    if errors:
-        raise BadRequestError(str(errors[0]))
+    try:
+        value = valid(value, resolve(key)[1], key)
+    except SettingError as error:
+        raise BadRequestError(str(error)) from None
     if is_address(key) and not host_of(str(value)):
         raise BadRequestError(f"{dotted(key)} must be an address that starts with https:// or http://")
     return value

@@ -1,12 +1,14 @@
 """Settings from TAILTOWER_<TABLE>_<KEY> variables."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 from typing import Any, get_args
 
-from tailtower.config.keys import ConfigError, Key, SettingError, children, is_named, resolve
+from tailtower.config.keys import ConfigError, Key, SettingError, children, is_named, resolve, table_for
 from tailtower.config.schema import Config
-from tailtower.config.values import checked, from_text
+from tailtower.config.values import from_text, valid
 
 PREFIX = "TAILTOWER_"
 
@@ -17,29 +19,28 @@ def variables(table: dict[str, Any]) -> dict[Key, str]:
     for variable, text in os.environ.items():
         section, _, rest = variable.removeprefix(PREFIX).lower().partition("_")
         if text and variable.startswith(PREFIX) and rest and section in children(Config):
-            try:
+            with _blaming(variable):
                 found[resolve(_key(section, rest, table))[0]] = variable
-            except SettingError as error:
-                raise ConfigError(f"The variable {variable}: {error}") from None
     return found
 
 
 def apply_variables(table: dict[str, Any]) -> None:
     found = variables(table)
-    errors: list[SettingError] = []
     for key, variable in found.items():
-        parent = table
-        for name in key[:-1]:
-            parent = parent.setdefault(name, {})
-        try:
-            parent[key[-1]] = from_text(os.environ[variable], key)
-        except SettingError as error:
-            raise ConfigError(f"The variable {variable}: {error}") from None
+        with _blaming(variable):
+            table_for(key, table)[key[-1]] = from_text(os.environ[variable], key)
     # Only now can a table be seen to lack a setting that it needs.
     for key, variable in found.items():
-        checked(table[key[0]], children(Config)[key[0]], key[:1], errors)
-        if errors:
-            raise ConfigError(f"The variable {variable}: {errors[0]}")
+        with _blaming(variable):
+            valid(table[key[0]], children(Config)[key[0]], key[:1])
+
+
+@contextlib.contextmanager
+def _blaming(variable: str) -> Iterator[None]:
+    try:
+        yield
+    except SettingError as error:
+        raise ConfigError(f"The variable {variable}: {error}") from None
 
 
 def _key(section: str, rest: str, table: dict[str, Any]) -> Key:

@@ -12,7 +12,7 @@ from tailtower.config.folders import config_path
 from tailtower.config.keys import ConfigError, Key, SettingError, not_a_setting
 from tailtower.config.members import default_name
 from tailtower.config.schema import Config
-from tailtower.config.values import checked
+from tailtower.config.values import checked, valid
 
 __all__ = [
     "ConfigError",
@@ -73,10 +73,10 @@ def parse_config(text: str, path: Path) -> Config:
 
 def table_of(text: str, path: Path) -> dict[str, Any]:
     """What the file itself sets, in the schema's spelling."""
-    errors: list[SettingError] = []
-    table: dict[str, Any] = checked(_toml(text, path), Config, (), errors)
-    if errors:
-        raise ConfigError(located(errors[0], text, path))
+    try:
+        table: dict[str, Any] = valid(_toml(text, path), Config, ())
+    except SettingError as error:
+        raise ConfigError(located(error, text, path)) from None
     return table
 
 

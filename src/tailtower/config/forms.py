@@ -9,13 +9,12 @@ from msgspec import inspect
 
 from tailtower.config.environment import variables
 from tailtower.config.keys import Key, children, dotted, resolve
-from tailtower.config.schema import Chat, ChatPlatform, Config, Messenger, Notify
+from tailtower.config.schema import GATE_SETTINGS, Chat, ChatPlatform, Config, Messenger, Notify
 from tailtower.config.secrets import mark_of, masked
 from tailtower.config.values import kind_of
 from tailtower.model.chat_page import SettingField, SettingKind, SettingsForm, WaitingEdit
 from tailtower.model.errors import NotFoundError
 
-GATE = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
 # The platforms share one type, and each reads only some of it.
 CONNECTION: dict[ChatPlatform, tuple[str, ...]] = {
     "dingtalk": ("client_id", "client_secret", "api_url", "card_template_id", "card_template_key"),
@@ -27,7 +26,7 @@ CONNECTION: dict[ChatPlatform, tuple[str, ...]] = {
 }
 TABLES: dict[Key, tuple[str, ...]] = {
     ("messenger",): tuple(children(Messenger)),
-    **{("chat", platform): ("enabled", *own, *GATE) for platform, own in CONNECTION.items()},
+    **{("chat", platform): ("enabled", *own, *GATE_SETTINGS) for platform, own in CONNECTION.items()},
     ("notify",): tuple(children(Notify)),
 }
 _KINDS: dict[type[inspect.Type], SettingKind] = {

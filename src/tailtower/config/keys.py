@@ -93,16 +93,26 @@ def settings(value: Any, hint: Any = Config, key: Key = ()) -> Iterator[tuple[Ke
         yield key, hint, value
 
 
+def values_of(config: Config) -> dict[Key, Any]:
+    return {key: value for key, _, value in settings(config)}
+
+
+def table_for(key: Key, tree: dict[str, Any]) -> dict[str, Any]:
+    """The innermost of the nested dicts that lead to `key`. Those that `tree` lacks are made."""
+    for name in key[:-1]:
+        tree = tree.setdefault(name, {})
+    return tree
+
+
 def with_values(config: Config, values: Mapping[Key, Any]) -> Config:
     """None stands for a setting's default."""
     plain = msgspec.to_builtins(config)
     for key, value in values.items():
-        table = plain
-        for name in key[:-1]:
-            table = table.setdefault(name, {})
-        table[key[-1]] = value
+        table = table_for(key, plain)
         if value is None:
-            del table[key[-1]]
+            table.pop(key[-1], None)
+        else:
+            table[key[-1]] = value
     return msgspec.convert(plain, Config)
 
 
@@ -111,7 +121,7 @@ def _advice(key: Key, names: list[str]) -> str:
 
     typed = folded(key[-1])
     # A right name in the wrong table is the likelier slip when it matches exactly.
-    elsewhere = {known[-1]: known for known, _, _ in settings(Config())}
+    elsewhere = {known[-1]: known for known in values_of(Config())}
     nearby = {name: (*key[:-1], name) for name in names}
     for candidates, cutoff in ((elsewhere, 1.0), (nearby, 0.6), (elsewhere, 0.7)):
         if matches := get_close_matches(typed, candidates, 1, cutoff):

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 from tailtower.config.file import ConfigError, parse_config, read_text
 from tailtower.config.folders import config_path
-from tailtower.config.keys import Key, dotted, settings, with_values
+from tailtower.config.keys import Key, dotted, values_of, with_values
 from tailtower.config.rights import without_new_rights
 from tailtower.config.schema import Config
 from tailtower.model.text import PrivacyLevel
@@ -88,9 +88,9 @@ class LiveConfig:
                 raise ConfigError(f"{self._path} is {'gone' if text is None else 'empty'}")
         self.in_file, self._good_text, self.privacy_problem = wanted, text, None
         self.current = without_new_rights(wanted, self.current)
-        in_force = {key: value for key, _, value in settings(self.current)}
+        in_force = values_of(self.current)
         waiting = dict.fromkeys(
-            dotted(key[:2]) for key, _, value in settings(wanted) if key not in in_force or in_force[key] != value
+            dotted(key[:2]) for key, value in values_of(wanted).items() if key not in in_force or in_force[key] != value
         )
         self.problem = f"A change that allows more waits for a restart: {', '.join(waiting)}" if waiting else None
 
@@ -113,10 +113,11 @@ def _takes_away(new: Config, old: Config) -> bool:
     """Whether `new` lowers the privacy level, or lacks a setting or an item of a list that `old` has."""
     if STRICTEST_FIRST.index(new.server.level) > STRICTEST_FIRST.index(old.server.level):
         return True
-    defaults = {key: value for key, _, value in settings(Config())}
-    values = {key: value for key, _, value in settings(new)}
-    for key, _, was in settings(old):
-        now = values.get(key)
-        if not set(was) <= set(now or ()) if isinstance(was, tuple) else was != now == defaults.get(key):
-            return True
-    return False
+    defaults, values = values_of(Config()), values_of(new)
+    return any(_is_lost(was, values.get(key), defaults.get(key)) for key, was in values_of(old).items())
+
+
+def _is_lost(was: Any, now: Any, default: Any) -> bool:
+    if isinstance(was, tuple):
+        return not set(was) <= set(now or ())
+    return bool(now != was and now == default)

@@ -29,6 +29,7 @@ Variable = NewType("Variable", str)
 Variables = dict[Variable, Annotated[str, Secret(by_name=True)]]
 Key = Annotated[str | None, Secret()]
 ChatPlatform = Literal["telegram", "dingtalk", "feishu", "slack", "discord", "cc_connect"]
+GATE_SETTINGS = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
 
 
 class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -148,8 +149,7 @@ class Chat(Table, frozen=True):
     @property
     def connection(self) -> "Chat":
         """Without the settings that only the gate reads."""
-        gate = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
-        return structs.replace(self, **{name: getattr(Chat(), name) for name in gate})
+        return structs.replace(self, **{name: getattr(Chat(), name) for name in GATE_SETTINGS})
 
 
 class Messenger(Table, frozen=True):

@@ -20,22 +20,28 @@ def checked(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> Any:
         return None
 
 
+def valid(value: Any, hint: Any, key: Key) -> Any:
+    """Like `checked`, but it raises the first SettingError."""
+    errors: list[SettingError] = []
+    value = checked(value, hint, key, errors)
+    if errors:
+        raise errors[0]
+    return value
+
+
 def from_text(text: str, key: Key) -> Any:
     """The value of a variable or an argument. Text needs no quotes; a list or a table is written as in TOML."""
     key, hint = resolve(key)
-    if is_table(hint) or isinstance(kind_of(hint), inspect.VarTupleType):
-        if not is_table(hint) and not text.lstrip().startswith("[") and "," not in text:
-            return _setting([text], hint, key)
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except (ValueError, RecursionError):
-            raise _mismatch(hint, key) from None
-        errors: list[SettingError] = []
-        value = checked(value, hint, key, errors)
-        if errors:
-            raise errors[0]
-        return value
-    return _setting(text, hint, key)
+    is_list = isinstance(kind_of(hint), inspect.VarTupleType)
+    if is_list and not text.lstrip().startswith("[") and "," not in text:
+        return _setting([text], hint, key)
+    if not (is_list or is_table(hint)):
+        return _setting(text, hint, key)
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        raise _mismatch(hint, key) from None
+    return valid(value, hint, key)
 
 
 def _table(value: Any, hint: Any, key: Key, errors: list[SettingError]) -> dict[str, Any]:
@@ -71,38 +77,37 @@ def _setting(value: Any, hint: Any, key: Key) -> Any:
         msgspec.json.encode(value)
     except (msgspec.ValidationError, UnicodeError):
         raise _mismatch(hint, key) from None
-    if resolve(key)[0] == ("privacy", "patterns"):
-        _check_patterns(value, key)
-    if resolve(key)[0] == ("fleet", "name"):
-        return _member(value, key)
-    if resolve(key)[0] == ("fleet", "steered_by"):
-        return tuple(_member(one, key) for one in value)
-    if resolve(key)[0] == ("notify", "quiet_hours") and value.strip():
-        try:
-            parse_hours(value)
-        except ValueError as error:
-            raise SettingError(key, str(error)) from None
-    if resolve(key)[0] == ("server", "public_url"):
-        return _public_url(value, key)
-    return value
-
-
-def _public_url(typed: str, key: Key) -> str:
-    from tailtower.config.public_url import origin_of
-
     try:
-        return origin_of(typed) if typed.strip() else ""
+        return _by_own_rule(value, resolve(key)[0])
     except ValueError as error:
         raise SettingError(key, str(error)) from None
 
 
-def _member(typed: str, key: Key) -> str:
+def _by_own_rule(value: Any, key: Key) -> Any:
+    """What the type does not say. A ValueError has the rest of a sentence that starts with the setting's name."""
+    match key:
+        case ("privacy", "patterns"):
+            _check_patterns(value)
+        case ("notify", "quiet_hours") if value.strip():
+            parse_hours(value)
+        case ("fleet", "name"):
+            return _member(value)
+        case ("fleet", "steered_by"):
+            return tuple(map(_member, value))
+        case ("server", "public_url"):
+            from tailtower.config.public_url import origin_of
+
+            return origin_of(value) if value.strip() else ""
+    return value
+
+
+def _member(typed: str) -> str:
     if not (name := member_name(typed)):
-        raise SettingError(key, f"must name a member with {RULE}")
+        raise ValueError(f"must name a member with {RULE}")
     return name
 
 
-def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:
+def _check_patterns(patterns: tuple[str, ...]) -> None:
     for number, pattern in enumerate(patterns, 1):
         import re2
 
@@ -113,7 +118,7 @@ def _check_patterns(patterns: tuple[str, ...], key: Key) -> None:
         except re2.error as error:
             # After the colon, RE2 quotes the pattern.
             cause = error.args[0].decode(errors="replace").partition(":")[0]
-            raise SettingError(key, f"has a pattern, number {number}, that RE2 cannot use: {cause}") from None
+            raise ValueError(f"has a pattern, number {number}, that RE2 cannot use: {cause}") from None
 
 
 def kind_of(hint: Any) -> inspect.Type:

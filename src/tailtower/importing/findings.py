@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from tailtower.config.keys import Key, SettingError, resolve
-from tailtower.config.values import checked
+from tailtower.config.values import valid
 from tailtower.importing.report import Report
 
 
@@ -31,16 +31,17 @@ class Findings:
         """False if the setting cannot take the value. An empty one is no value."""
         if value in (None, "", []):
             return True
-        errors: list[SettingError] = []
         key, hint = resolve(key)
-        value = checked(value, hint, key, errors)
-        if errors:
-            self.report.unreadable.append(f"{origin}: {errors[0]}")
-        elif is_merged(key, value):
+        try:
+            value = valid(value, hint, key)
+        except SettingError as error:
+            self.report.unreadable.append(f"{origin}: {error}")
+            return False
+        if is_merged(key, value):
             self.settings[key] = tuple(dict.fromkeys([*self.settings.get(key, ()), *value]))
         else:
             self.settings.setdefault(key, value)
-        return not errors
+        return True
 
 
 def is_merged(key: Key, value: Any) -> bool:

@@ -11,7 +11,7 @@ from tailtower.config.environment import variables
 from tailtower.config.file import ConfigError, load_config
 from tailtower.config.folders import config_path, write_private
 from tailtower.config.forms import host_of, is_address, is_secret, moves_keys
-from tailtower.config.keys import Key, dotted, resolve, settings
+from tailtower.config.keys import Key, dotted, resolve, values_of
 from tailtower.config.secrets import masked
 from tailtower.model.errors import BadRequestError
 from tailtower.model.language import t
@@ -55,7 +55,7 @@ def announce(screen: Screen, *keys: str) -> None:
 
 def save(screen: Screen, values: Mapping[Key, Any]) -> None:
     """Those that differ from the settings in force. None removes one."""
-    held = {key: value for key, _, value in settings(load_config())}
+    held = values_of(load_config())
     changes = {key: value for key, value in values.items() if held.get(key) != value}
     for key, variable in variables({}).items():
         if key in changes:
