@@ -10,6 +10,7 @@ from tailtower.cli.moments import time_range
 from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json
 from tailtower.config.folders import data_dir
+from tailtower.model.audit import AuditEntry
 from tailtower.model.names import resolve
 from tailtower.model.plain import plain_line
 from tailtower.store.audit import Audit
@@ -48,14 +49,12 @@ def audit(
     if json:
         print_json(entries)
         return
-    rows = [
-        (f"{datetime.fromtimestamp(one.time):%Y-%m-%d %H:%M:%S}", one.actor, one.surface, one.action, one.outcome)
-        for one in entries
-    ]
-    table = [
-        HEADINGS,
-        *((*map(plain_line, row), plain_line(one.session or "")) for row, one in zip(rows, entries, strict=True)),
-    ]
+    table = [HEADINGS, *map(_row, entries)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
     print("\n".join(lines) if entries else "No action has been taken.")
+
+
+def _row(entry: AuditEntry) -> tuple[str, ...]:
+    when = f"{datetime.fromtimestamp(entry.time):%Y-%m-%d %H:%M:%S}"
+    return tuple(map(plain_line, (when, entry.actor, entry.surface, entry.action, entry.outcome, entry.session or "")))

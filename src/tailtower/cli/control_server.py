@@ -1,7 +1,7 @@
 """The server that a command must go through, and the control token for it."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from tailtower.app.client import Client
 from tailtower.app.person import read_secret
@@ -48,17 +48,19 @@ async def session_to_steer(tower: Tower, ref: str, config: Config) -> Session:
 
 def server_for_host(host: str) -> Client:
     """Another machine is steered only with the control token, which an agent at this shell does not have."""
-    for client in controlling_servers():
-        return client
+    if servers := controlling_servers():
+        return servers[0]
     raise TailtowerError(f"{host} is steered through a server here and its control token: {how_to_serve()}")
 
 
-def server_where(session_id: str, holds: Callable[[Session], object]) -> tuple[Client, Session] | None:
+def servers_seeing(session_id: str) -> Iterator[tuple[Client, Session]]:
+    """Each controlling server that knows the session, with what it knows."""
     for client in controlling_servers():
-        with contextlib.suppress(TailtowerError):
-            if holds(session := client.session(session_id)):
-                return client, session
-    return None
+        try:
+            session = client.session(session_id)
+        except TailtowerError:
+            continue
+        yield client, session
 
 
 def with_control(client: Client) -> Client:

@@ -2,12 +2,12 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Callable
-from typing import Annotated
+from collections.abc import AsyncIterator
+from typing import Annotated, NoReturn
 
 from cyclopts import Parameter, validators
 
-from tailtower.cli.local import find_session, whole_view
+from tailtower.cli.local import View, find_session, whole_view
 from tailtower.cli.sessions import SessionRef
 from tailtower.cli.terminal import print_json, print_json_array, tell_missing
 from tailtower.config.live import LiveConfig
@@ -18,7 +18,7 @@ from tailtower.model.plain import plain_line
 from tailtower.model.protocols import Sessions
 from tailtower.model.session import EventPage
 from tailtower.model.text import PrivacyLevel
-from tailtower.model.updates import Hello, NewEvent, Reset, SessionChanged, SessionGone
+from tailtower.model.updates import Hello, NewEvent, Reset, SessionChanged, SessionGone, Update
 from tailtower.terminal.transcript import Transcript
 from tailtower.tower.lookout import Lookout
 
@@ -78,36 +78,59 @@ async def tail(
         Mask at this privacy level.
     """
     async with whole_view(redact, host, ref=ref) as view, asyncio.TaskGroup() as tasks:
-        sessions, door, tower = view
-        session, transcript = await find_session(view, ref, host), Transcript(full=False)
-        show: Callable[[Event], None] = (lambda event: print_json(event, indent=-1)) if json else transcript.print
-        tasks.create_task(Lookout(tower, LiveConfig()).run())
-        last: Event | None = None
+        session = await find_session(view, ref, host)
+        tasks.create_task(Lookout(view.tower, LiveConfig()).run())
         if session.reason == "unreachable":
-            tell_missing([member for member in await sessions.members() if member.name == session.host])
+            tell_missing([member for member in await view.sessions.members() if member.name == session.host])
+        await _Follower(view, session.id, earlier=events, json=json).run()
+
+
+class _Follower:
+    """Prints each event once, across resets, and a job, an approval or a call again when it changes."""
+
+    def __init__(self, view: View, session_id: str, *, earlier: int, json: bool) -> None:
+        self._sessions, self._door, self._id = view.sessions, view.door, session_id
+        self._earlier, self._json = earlier, json
+        self._transcript = Transcript(full=False)
+        self._last: Event | None = None
+
+    async def run(self) -> NoReturn:
         while True:  # A subscriber that fell behind is dropped, and starts again.
-            async for _, update in await sessions.subscribe([session.id]):
-                if isinstance(update, Hello | Reset):
-                    # Once its machine is back, a reset follows.
-                    with contextlib.suppress(ObstacleError):
-                        async for page in forwards(
-                            sessions, session.id, await _first_unprinted(sessions, session.id, last, events)
-                        ):
-                            for event in door.show(page).events:
-                                show(event)
-                            last = page.events[-1] if page.events else last
-                        last = last or next(iter((await sessions.events(session.id, 1)).events), None)
-                    if not json:
-                        transcript.print_status(door.show(await sessions.get(session.id)))
-                elif isinstance(update, NewEvent):
-                    is_new = last is None or update.event.seq > last.seq
-                    if is_new or (isinstance(update.event, Job | Approval | Call) and update.event != last):
-                        show(door.show(update).event)
-                    last = update.event if is_new else last
-                elif isinstance(update, SessionChanged) and update.session.id == session.id and not json:
-                    transcript.print_status(door.show(update.session))
-                elif isinstance(update, SessionGone) and update.session == session.id:
-                    raise TailtowerError(plain_line(f"the log of {session.id} was deleted"))
+            async for _, update in await self._sessions.subscribe([self._id]):
+                await self._take(update)
+
+    async def _take(self, update: Update) -> None:
+        match update:
+            case Hello() | Reset():
+                with contextlib.suppress(ObstacleError):  # Once its machine is back, a reset follows.
+                    await self._catch_up()
+                if not self._json:
+                    self._transcript.print_status(self._door.show(await self._sessions.get(self._id)))
+            case NewEvent(event=event) if self._last is None or event.seq > self._last.seq:
+                self._print(self._door.show(update).event)
+                self._last = event
+            case NewEvent(event=Job() | Approval() | Call() as event) if event != self._last:
+                self._print(self._door.show(update).event)
+            case SessionChanged(session=session) if session.id == self._id and not self._json:
+                self._transcript.print_status(self._door.show(session))
+            case SessionGone() if update.session == self._id:
+                raise TailtowerError(plain_line(f"the log of {self._id} was deleted"))
+
+    async def _catch_up(self) -> None:
+        start = await _first_unprinted(self._sessions, self._id, self._last, self._earlier)
+        async for page in forwards(self._sessions, self._id, start):
+            for event in self._door.show(page).events:
+                self._print(event)
+            if page.events:
+                self._last = page.events[-1]
+        if self._last is None:
+            self._last = next(iter((await self._sessions.events(self._id, 1)).events), None)
+
+    def _print(self, event: Event) -> None:
+        if self._json:
+            print_json(event, indent=-1)
+        else:
+            self._transcript.print(event)
 
 
 async def _first_unprinted(sessions: Sessions, session_id: str, last: Event | None, earlier: int) -> int:

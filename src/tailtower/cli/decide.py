@@ -6,7 +6,13 @@ import msgspec
 
 from tailtower.app.client import Client
 from tailtower.app.person import agrees, on_terminal
-from tailtower.cli.control_server import controlling_servers, how_to_serve, server_where, session_to_steer, with_control
+from tailtower.cli.control_server import (
+    controlling_servers,
+    how_to_serve,
+    servers_seeing,
+    session_to_steer,
+    with_control,
+)
 from tailtower.cli.local import local_tower
 from tailtower.cli.sessions import SessionRef, Words
 from tailtower.config.file import load_config
@@ -15,6 +21,7 @@ from tailtower.model.errors import BadRequestError, ObstacleError, TailtowerErro
 from tailtower.model.plain import MASK, exact, plain_line
 from tailtower.model.request_parts import PartKind, parts_of
 from tailtower.model.requests import Request
+from tailtower.model.session import Session
 
 HEADINGS: dict[PartKind, str] = {
     "command": "Command",
@@ -97,17 +104,23 @@ async def _shown(ref: str, wanted: str | None) -> tuple[Client, Request]:
         session = await session_to_steer(tower, ref, config)
     if not controlling_servers():
         raise TailtowerError(f"requests are answered through a server and its control token: {how_to_serve()}")
-    found = server_where(session.id, lambda there: there.attention and there.attention.request)
-    if not (found and found[1].attention):
-        obstacle = session.steering.cannot.get("send") if session.steering else None
-        if obstacle and obstacle in ("unreachable", "not_from_here"):
-            raise ObstacleError(obstacle)
-        raise TailtowerError(f"{session.id} waits for nothing that can be answered from here")
-    if wanted not in (None, found[1].attention.request):
+    server, request_id = _asking(session)
+    if wanted not in (None, request_id):
         raise ObstacleError("request_gone")
-    request = found[0].get(f"/api/requests/{found[1].attention.request}", Request)
+    request = server.get(f"/api/requests/{request_id}", Request)
     _show(request)
-    return found[0], request
+    return server, request
+
+
+def _asking(session: Session) -> tuple[Client, str]:
+    """The server that holds the session's request, and the request's id."""
+    for server, there in servers_seeing(session.id):
+        if there.attention and there.attention.request:
+            return server, there.attention.request
+    obstacle = session.steering.cannot.get("send") if session.steering else None
+    if obstacle and obstacle in ("unreachable", "not_from_here"):
+        raise ObstacleError(obstacle)
+    raise TailtowerError(f"{session.id} waits for nothing that can be answered from here")
 
 
 def _decide(server: Client, decision: Decision, done: str) -> None:

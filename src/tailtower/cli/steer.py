@@ -14,7 +14,7 @@ from tailtower.cli.control_server import (
     controlling_servers,
     how_to_serve,
     server_for_host,
-    server_where,
+    servers_seeing,
     session_to_steer,
     with_control,
 )
@@ -231,7 +231,7 @@ async def _here_or_there(action: Action) -> Receipt:
         if config.fleet.url and (host := action.host if isinstance(action, Launch) else session and session.host):
             server = server_for_host(host)
         elif session and session.owned and not isinstance(action, Ask):
-            server = (server_where(session.id, is_owned_there) or [None])[0]
+            server = next((one for one, there in servers_seeing(session.id) if is_owned_there(there)), None)
         else:
             async with contextlib.aclosing(Gate(tower, lambda: config, serving=False)) as gate:
                 try:

@@ -67,9 +67,10 @@ def usage(
     query = UsageQuery(by=by, since=start, until=end, split=split, agent=agent, project=project, model=model, host=host)
     config = load_config()
     check_host(host, config)
-    report, unread = (
-        (_of_fleet(query, config, redact), 0) if config.fleet.url else _of_this_machine(query, config, redact)
-    )
+    if config.fleet.url:
+        report, unread = _of_fleet(query, config, redact), 0
+    else:
+        report, unread = _of_this_machine(query, config, redact)
     if json:
         print_json(report)
     elif csv:

@@ -3,7 +3,7 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -16,9 +16,20 @@ from tailtower.sources.dsh.acp import RECIPE as DSH
 
 MOST = 16
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
-_OLD_FORM = {"command": "dshCommand", "args": "dshArgs", "profile": "dshProfile", "home": "dshHome"}
 # A preset of one of these names would replace the one that a known agent starts with.
 _BUILT_IN_DEFAULTS = ("default", "read-only", "ask")
+
+
+class _Keys(NamedTuple):
+    """What a harness's file calls these."""
+
+    command: str = "command"
+    args: str = "args"
+    profile: str = "profile"
+    home: str = "home"
+
+
+_OLD_FORM = _Keys("dshCommand", "dshArgs", "dshProfile", "dshHome")
 
 
 def read_harnesses(control: Old, setup: Setup, found: Findings) -> None:
@@ -32,7 +43,7 @@ def read_harnesses(control: Old, setup: Setup, found: Findings) -> None:
             harnesses.fault(name, f"needs a name of letters, digits, _ and -, and a place among the first {MOST}")
             old.drop()
         elif not harnesses.failed(name):
-            _harness(name.lower(), old, {}, setup, found)
+            _harness(name.lower(), old, _Keys(), setup, found)
     if usual := control.text("defaultHarness").lower():
         if any(bundle.table == ("agents", usual) for bundle in found.bundles):
             found.offer(("control", "agent"), usual, control.at("defaultHarness"))
@@ -40,15 +51,15 @@ def read_harnesses(control: Old, setup: Setup, found: Findings) -> None:
             control.fault("defaultHarness", "names no agent that was imported")
 
 
-def _harness(name: str, old: Old, renamed: dict[str, str], setup: Setup, found: Findings) -> None:
+def _harness(name: str, old: Old, keys: _Keys, setup: Setup, found: Findings) -> None:
     def placed(path: str) -> str:
         return path if not path or path.startswith("~") else os.path.normpath(setup.files["control"].parent / path)
 
-    keys = [renamed.get(key, key) for key in ("command", "args", "profile", "home")]
-    program, arguments, profile, home = old.text(keys[0]), old.texts(keys[1]), old.text(keys[2]), old.text(keys[3])
+    program, arguments = old.text(keys.command), old.texts(keys.args)
+    profile, home = old.text(keys.profile), old.text(keys.home)
     table, patch, kind = ("agents", name), old.text("patch"), old.text("kind").lower()
     is_dsh = kind == "dsh" or (kind != "acp" and name == "dsh")
-    if old.failed(*keys[:2]) or not (program or is_dsh):
+    if old.failed(keys.command, keys.args) or not (program or is_dsh):
         found.report.unreadable.append(f"{old.at()}: the agent {name} has no whole command, and was left out")
         old.drop()
         return
@@ -57,7 +68,7 @@ def _harness(name: str, old: Old, renamed: dict[str, str], setup: Setup, found: 
         program = program or setup.variables.get("AGENTTAIL_DSH_BIN") or "dsh"
         arguments = arguments or _arguments_in_variable(setup, found)
     if (safe := without_full_access(arguments)) != arguments:
-        found.report.unsafe.append(f"{old.at(keys[1])}: an argument gave every session full access")
+        found.report.unsafe.append(f"{old.at(keys.args)}: an argument gave every session full access")
     command, values = [program, *safe], {"label": old.text("label"), "pass_env": old.texts("envPass")}
     environment = _environment(old)
     is_known_dsh = is_dsh and "dsh" in (name, Path(program).stem)
