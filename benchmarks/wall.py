@@ -22,7 +22,7 @@ from playwright.sync_api import Page
 
 from benchmarks.browser_cpu import cpu_meter
 from tailtower.demo.claude_log import ClaudeLog
-from tailtower.demo.stage import Desk
+from tailtower.demo.desk import Desk
 from tests.browser.chromium import browser_context
 from tests.support.server import Served
 

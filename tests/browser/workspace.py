@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tailtower.demo.stage import Desk
+from tailtower.demo.desk import Desk
 
 
 class Agent:

@@ -7,8 +7,8 @@ import pytest
 
 from tailtower.model.errors import TailtowerError
 from tailtower.onboarding.agents import work_folders
+from tailtower.onboarding.control import folders_named
 from tailtower.onboarding.keyboard import QUOTES, cleaned
-from tailtower.onboarding.rights import folders_named
 
 
 def test_a_pasted_value_is_the_same_however_it_is_wrapped():

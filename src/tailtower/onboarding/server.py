@@ -1,22 +1,19 @@
-"""A server that runs with the saved settings, now and after each login, and this machine's browser."""
+"""A server that runs with the saved settings."""
 
-import contextlib
 import time
 
 from tailtower.app.background import ensure_server, watching_server
 from tailtower.app.client import Client
-from tailtower.app.pairing import pair_own_browser
 from tailtower.app.running import Running, stop
 from tailtower.app.start import options_of
 from tailtower.autostart import service
 from tailtower.config.file import load_config
-from tailtower.config.folders import config_path, data_dir
+from tailtower.config.folders import config_path
 from tailtower.config.schema import Config
 from tailtower.model.chat_page import ChatStatus
 from tailtower.model.language import t
 from tailtower.onboarding.screen import Screen
 from tailtower.server.messages import Info
-from tailtower.store.browsers import BrowserStore
 
 CONNECT_SECONDS = 10
 
@@ -101,40 +98,3 @@ def _await_links(running: Running) -> None:
         link.state == "connecting" for link in client.get("/api/chat", ChatStatus).links
     ):
         time.sleep(0.1)
-
-
-def pair_browser(screen: Screen) -> None:
-    running = watching_server()
-    if running is None:
-        screen.note(
-            t(
-                "No server runs. Later: `tailtower pair --control --local`",
-                "服务器未运行。之后可运行 `tailtower pair --control --local`",
-            )
-        )
-        return
-    if not running.allows_control or running.in_stream_mode:
-        screen.note(
-            t(
-                "The page can only read, which needs no pairing. "
-                "To steer from it, the server needs control and the level `secrets`.",
-                "页面目前只读，无需配对。要在页面上控制，服务器需开启控制并使用 `secrets` 级别。",
-            )
-        )
-        return
-    with contextlib.closing(BrowserStore(data_dir())) as store:
-        for browser in store.browsers():
-            if browser.control:
-                screen.done(t(f"`{browser.name}` has control.", f"`{browser.name}` 已有控制权。"))
-    screen.will(
-        t(
-            "This opens a one-time link. The browser that opens it can approve requests and run agents as you, "
-            "also after "
-            "a restart, until `tailtower pair --revoke`.",
-            "这一步会打开一个一次性链接。打开它的浏览器能以你的身份批准请求、运行智能体，"
-            "重启后依然有效，直到 `tailtower pair --revoke`。",
-        )
-    )
-    if screen.agrees(t("Pair this browser, with control?", "配对本机浏览器并授予控制权？")):
-        pair_own_browser(running.address, ask=lambda _: True)  # The person has just been asked.
-        screen.note(t("`tailtower pair --list` shows who is paired.", "`tailtower pair --list` 可查看已配对的设备。"))

@@ -11,15 +11,18 @@ from tailtower.importing.setups import find_setups
 from tailtower.model.errors import TailtowerError
 from tailtower.model.language import t
 from tailtower.onboarding.agents import show_agents
+from tailtower.onboarding.browser import pair_browser
 from tailtower.onboarding.channel import set_channel
+from tailtower.onboarding.control import set_control
 from tailtower.onboarding.ending import Doctor, send_test, show_doctor, take_leave
+from tailtower.onboarding.hook import set_hook
 from tailtower.onboarding.login import set_login
 from tailtower.onboarding.messenger import set_messenger
 from tailtower.onboarding.old_tools import offer_import
-from tailtower.onboarding.rights import set_control, set_hook, set_privacy
+from tailtower.onboarding.privacy import set_privacy
 from tailtower.onboarding.saving import check_file, offer_fresh_start
 from tailtower.onboarding.screen import Screen, short
-from tailtower.onboarding.server import pair_browser, run_server
+from tailtower.onboarding.server import run_server
 
 
 def walk_through(doctor: Doctor, *, force: bool) -> None:

@@ -4,8 +4,9 @@ import itertools
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.colours import green, red
+from tailtower.demo.desk import Desk
 from tailtower.demo.projects.others import MOBILE_APP
-from tailtower.demo.stage import LONG_THINK, Desk, Scene, Stage
+from tailtower.demo.stage import LONG_THINK, Scene, Stage
 
 # A screen, the button on it that has only an icon, and the label that it should have.
 SCREENS = (

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.colours import bold, cyan, dim, green, red, yellow
+from tailtower.demo.desk import Desk
 from tailtower.demo.projects.storefront import COUPONS, FILES, LINE_TAX, OLD_ROUNDING, TESTS, TOTAL
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import Scene, Stage
 
 FIRST_TEST = 'test("an empty cart'
 REQUESTS = (

@@ -1,8 +1,9 @@
 """Works in the same folder as the checkout agent, and collides with it on a file."""
 
+from tailtower.demo.desk import Desk
 from tailtower.demo.dsh_log import DshLog
 from tailtower.demo.projects.storefront import COUPONS
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import Scene, Stage
 
 FUNCTION = "export function discountFor"
 GUIDE = "# Coupons\n\nA coupon takes a percentage or a fixed amount off the subtotal.\nAmounts are in cents.\n"

@@ -1,8 +1,9 @@
 """Waits for permission."""
 
 from tailtower.demo.claude_log import ClaudeLog
+from tailtower.demo.desk import Desk
 from tailtower.demo.projects.others import BILLING_API
-from tailtower.demo.stage import Desk, Scene, Stage, Wait
+from tailtower.demo.stage import Scene, Stage, Wait
 
 QUERIES = """\
 def overdue_invoices(session, account_id):

@@ -3,9 +3,10 @@
 import itertools
 
 from tailtower.demo.colours import bold, green, red
+from tailtower.demo.desk import Desk
 from tailtower.demo.dsh_log import FULL_ACCESS, DshLog
 from tailtower.demo.projects.others import ORDER_SERVICE
-from tailtower.demo.stage import LONG_THINK, Desk, Scene, Stage
+from tailtower.demo.stage import LONG_THINK, Scene, Stage
 
 EXPORT = "internal/export/orders.go"
 LOAD_ALL = """\

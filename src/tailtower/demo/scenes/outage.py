@@ -1,8 +1,9 @@
 """Fails on a provider's error."""
 
+from tailtower.demo.desk import Desk
 from tailtower.demo.dsh_log import DshLog
 from tailtower.demo.projects.others import DOCS_SITE
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import Scene, Stage
 
 GUIDE = """\
 # Getting started

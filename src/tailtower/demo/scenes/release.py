@@ -1,8 +1,9 @@
 """Finished hours ago."""
 
 from tailtower.demo.claude_log import ClaudeLog
+from tailtower.demo.desk import Desk
 from tailtower.demo.projects.others import PARCELBIRD_CLI
-from tailtower.demo.stage import Desk, Scene, Stage
+from tailtower.demo.stage import Scene, Stage
 
 CHANGELOG = """\
 # Changelog

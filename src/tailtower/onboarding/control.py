@@ -1,4 +1,4 @@
-"""What tailtower may do and show: control and its folders, the privacy level, and the hook."""
+"""Whether agents may be steered, and the folders that they may be started in."""
 
 import os
 import re
@@ -8,14 +8,12 @@ from pathlib import Path
 
 from tailtower.config.edit import Appended
 from tailtower.config.file import load_config
-from tailtower.control.hook.settings import all_settings
 from tailtower.control.workspaces import seems_allowed
-from tailtower.doctor.hook import check_hooks
 from tailtower.model.errors import BadRequestError
 from tailtower.model.language import t
 from tailtower.onboarding.agents import holds_home
 from tailtower.onboarding.saving import announce, save
-from tailtower.onboarding.screen import Screen, enter_keeps, folded, short
+from tailtower.onboarding.screen import Screen, folded, short
 
 SUGGESTED = 6
 
@@ -81,63 +79,3 @@ def folders_named(typed: str, suggested: Sequence[Path]) -> list[Path]:
         if os.path.isdir(path := os.path.abspath(os.path.expanduser(spelling))):
             return [Path(path)]
     raise BadRequestError(t(f"There is no folder `{typed}`.", f"没有 `{typed}` 这个文件夹。"))
-
-
-def set_privacy(screen: Screen) -> None:
-    screen.say(
-        t(
-            "How much the page masks. Control from the page needs `secrets`: at `stream` it is locked. "
-            "Chat works at any level, and always masks secrets.",
-            "页面遮蔽多少内容。在页面上控制需要 `secrets`，`stream` 级别下会被锁定。聊天不受级别影响，始终遮蔽密钥。",
-        )
-    )
-    level = load_config().server.level
-    screen.note(t(f"The level is `{level}`.", f"当前级别是 `{level}`。"))
-    announce(screen, "server.redact")
-    levels = {
-        "stream": [
-            "stream",
-            t("Secrets, names, addresses and ids: for a shared screen", "遮蔽密钥、姓名、地址和 ID，适合共享屏幕"),
-        ],
-        "secrets": ["secrets", t("Keys, tokens and passwords", "只遮蔽密钥、令牌和密码")],
-        "off": ["off", t("Nothing", "不遮蔽")],
-    }
-    if (chosen := screen.choose(t("Mask what?", "选择级别"), levels, enter_keeps())) not in (None, level):
-        save(screen, {("server", "redact"): chosen})
-    if (server := load_config().server).allow_control and server.level == "stream":
-        screen.warn(
-            t(
-                "At `stream` you can steer from chat, but not from the page.",
-                "`stream` 级别下只能在聊天里控制，页面不行。",
-            )
-        )
-
-
-def set_hook(screen: Screen) -> None:
-    for settings in all_settings():
-        label, path = settings.label, short(settings.path)
-        screen.say(
-            t(
-                f"The hook lets you answer {label}'s permission prompts from the page or your phone, in sessions "
-                "that you start by hand. The terminal's dialog stays usable.",
-                f"装上钩子后，手动启动的 {label} 会话请求权限时，可以在页面或手机上答复。终端里的对话框照常可用。",
-            )
-        )
-        if not load_config().server.allow_control:
-            screen.note(t("It does nothing while control is off.", "控制未开启时，钩子不起作用。"))
-        if settings.commands():
-            screen.done(t(f"It is in `{path}`.", f"已安装在 `{path}`。"))
-            if all(finding.level != "problem" for finding in check_hooks().findings):
-                continue
-            screen.warn(t("That entry no longer works.", "该条目已失效。"))
-        screen.will(
-            t(
-                f"This puts one entry in `{path}`, and keeps yours.",
-                f"这一步会在 `{path}` 中写入一个条目，原有内容保留。",
-            )
-        )
-        if screen.agrees(t("Install the hook?", "安装钩子？")):
-            settings.install()
-            screen.done(
-                t("Installed. `tailtower hook remove` takes it out.", "已安装。可用 `tailtower hook remove` 移除。")
-            )
