@@ -4,16 +4,14 @@ The server and the page are the real ones. Their clocks move a frame at a time, 
 """
 
 import io
-import os
 import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from PIL import Image
 from playwright.sync_api import Locator, Page
 
+from scripts.scratch import scratch_home
 from scripts.stepped_demo import shared_clock
 from tests.browser.chromium import browser_context
 from tests.needs import ROOT
@@ -127,11 +125,8 @@ def as_gif(frames: list[Image.Image]) -> bytes:
 
 
 def main() -> None:
-    search_path = os.environ["PATH"]
-    with TemporaryDirectory() as home:
-        os.environ.clear()
-        os.environ.update(HOME=home, PATH=search_path)
-        (clock_file := Path(home, "clock")).write_bytes(bytes(8))
+    with scratch_home() as home:
+        (clock_file := home / "clock").write_bytes(bytes(8))
         clock = shared_clock(clock_file)
         clock[0] = time.time()
         launcher = [sys.executable, ROOT / "scripts/stepped_demo.py", clock_file]

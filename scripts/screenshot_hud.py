@@ -1,11 +1,10 @@
 """Makes the HUD's picture, in English and Chinese, from made-up logs: `uv run python -m scripts.screenshot_hud`."""
 
-import os
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from scripts.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 from tests.needs import ROOT
@@ -39,11 +38,7 @@ def write_logs(home: Path, alive: ExitStack) -> None:
 
 
 def main() -> None:
-    search_path = os.environ["PATH"]
-    with TemporaryDirectory() as folder, ExitStack() as alive:
-        os.environ.clear()
-        os.environ.update(HOME=folder, PATH=search_path)
-        home = Path(folder)
+    with scratch_home() as home, ExitStack() as alive:
         write_logs(home, alive)
         with Served() as server, Desktop(home, SCALE) as desktop:
             server.sessions()
