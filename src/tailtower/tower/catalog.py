@@ -164,6 +164,8 @@ class Catalog:
         for entry in entries:
             if is_file and is_file(entry.name):
                 yield entry.path, (*above, entry.name)
+            elif entry.is_file(follow_symlinks=False):
+                continue
             elif deeper := [pattern[1:] for pattern in folders if pattern[0].match(entry.name)]:
                 yield from self._walk(name, entry.path, (*above, entry.name), deeper)
 
