@@ -69,7 +69,7 @@ def test_a_key_is_made_only_for_a_direct_chat_whose_id_is_enough():
 
 def test_add_list_and_remove():
     added = run("bridge", "add", "WeCom", "mode=websocket", "bot_secret", "--allow", "li, wu", input="hush-hush\r\n")
-    projects_path().write_text(f"\ufeff# mine\n{projects_path().read_text()}".replace("\n", "\r\n"), "utf-8")
+    projects_path().write_text(f"\ufeff# mine\n{projects_path().read_text('utf-8')}", "utf-8", newline="\r\n")
     run("bridge", "add", "qq", "--allow", "qq:42")
     wecom, _ = tomllib.loads(text := projects_path().read_text("utf-8"))["projects"]
     assert (wecom["disabled_commands"], wecom["agent"]["options"]["cmd"][-1]) == (["*"], "acp")

@@ -5,11 +5,13 @@ import pytest
 
 from tailtower.chat import picture
 from tailtower.model.steering import Screen
+from tests import needs
 from tests.support import fakes
 
 KEY = "ghp_" + "x8Kq2Lm9Zp4Rt7Vw1Nb3Hc5Jd6Fg0SaYeUi2"
 
 
+@needs.linux
 def test_each_colour_and_each_character_is_drawn():
     texts = [
         "ab",

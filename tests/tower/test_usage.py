@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import time
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -164,7 +165,8 @@ def test_a_corrected_price_corrects_a_deleted_log(home):
     write_private(config_path(), b"[prices.mine]\ninput = 1\noutput = 3\n")
     (row,) = reported(by="session").rows
     assert (row.cost_usd, row.unpriced_tokens, row.gone) == (3, 0, True)
-    assert not any(b"secret plan" in path.read_bytes() for path in [*data_dir().iterdir(), *cache_dir().iterdir()])
+    files = filter(Path.is_file, [*data_dir().iterdir(), *cache_dir().iterdir()])
+    assert not any(b"secret plan" in path.read_bytes() for path in files)
 
 
 def test_codex_limit_windows_are_the_newest_that_any_log_gave(home):

@@ -7,9 +7,11 @@ import sys
 import pytest
 
 from tailtower.tower.watcher import Watcher
+from tests import needs
 from tests.support.server import wait_until
 
 
+@needs.unix
 def test_a_folder_that_is_made_again_is_watched_again(tmp_path):
     folder, heard = tmp_path / "logs", set()
 
