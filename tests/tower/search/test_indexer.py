@@ -21,6 +21,7 @@ from tailtower.tower.search import indexer
 from tailtower.tower.tower import Tower
 from tests.support import journal
 from tests.support.search import Searching, cached_bytes, index_path
+from tests.support.server import wait_until
 from tests.support.tower import Opened, append, claude_path, claude_prompt
 
 KILLED_WHILE_WRITING = """
@@ -120,6 +121,17 @@ def test_a_log_deleted_during_its_first_read_leaves_no_text(home, monkeypatch):
     with Searching():
         pass
     assert stored() == []
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_a_deleted_log_is_not_remembered_once_its_text_has_gone(home, index):
+    say(home, "zebra")
+    with Searching() as opened:
+        opened.tower.configure(replace(load_config(), search=SearchSettings(index=index)))
+        claude_path(home).unlink()
+        kept = opened.look().tower.indexer
+        wait_until(lambda: opened.run(kept.catch_up()) or not kept._gone)
+        assert not index or stored() == []
 
 
 def test_two_towers_lose_and_double_nothing(home):

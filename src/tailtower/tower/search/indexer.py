@@ -76,6 +76,8 @@ class Indexer:
 
     def advance(self) -> None:
         """Starts whatever work is due."""
+        if not self.enabled:
+            self._gone.clear()
         if not (self.enabled and self._active):
             return
         try:
@@ -200,8 +202,10 @@ class Indexer:
     def _start_removing(self, texts: Texts) -> None:
         if self._removing and not self._removing.done():
             return
-        gone = not self._versions.keys().isdisjoint(self._gone)
-        if gone or (time.monotonic() >= self._scrub_at and not self.backlog.progress and texts.removals()):
+        # A read that is under way may yet add text.
+        self._gone = {one for one in self._gone if one in self._versions or one in self.backlog}
+        may_scrub = time.monotonic() >= self._scrub_at and not self.backlog.progress
+        if self._gone & self._versions.keys() or (may_scrub and texts.removals()):
             self._removing = asyncio.create_task(self._remove())
 
     async def _remove(self) -> None:
