@@ -22,7 +22,9 @@ from tailtower.model.evidence import Signal
 from tailtower.model.usage import UsageQuery
 from tailtower.store import cache, durable
 from tailtower.store.browsers import BrowserStore
+from tailtower.store.chat import ChatStore
 from tailtower.store.ledger import LedgerChanges, without_superseded, write_ledger
+from tailtower.store.marks import Marks
 from tailtower.tower import records
 from tests.support.server import wait_until
 from tests.support.tower import Opened, append, claude_path, claude_reply, install, ledger, session_of
@@ -180,3 +182,39 @@ def test_little_is_kept_of_deleted_sessions(home):
         opened.look().run(opened.tower.records.save())
         # The first two pass within a second. The indexer watches for text that another process is still writing.
         assert holders(opened.tower, ids) <= {"Announcer._resting", "Announcer._owed", "Indexer._gone"}
+
+
+def test_what_chat_could_not_write_holds_and_is_written_later():
+    with contextlib.closing(durable.scratch_durable()) as database:
+        store = ChatStore(database)
+        database.execute("PRAGMA query_only = ON")
+        store.keep("owed", "one")
+        store.note_sent("slack", "m1", "claude:s1")
+        assert (store.get("owed"), store.subject_of("slack", "m1")) == ("one", "claude:s1")
+        database.execute("PRAGMA query_only = OFF")
+        store.keep("other", "two")
+        store.note_sent("slack", "m2", "claude:s2")
+        restarted = ChatStore(database)
+        assert (restarted.get("owed"), restarted.subject_of("slack", "m1")) == ("one", "claude:s1")
+
+
+def test_a_change_of_pairings_that_cannot_be_saved_is_a_clear_error(monkeypatch):
+    with (
+        full_disk(monkeypatch),
+        contextlib.closing(BrowserStore(data_dir())) as store,
+        pytest.raises(TailtowerError, match="cannot save that"),
+    ):
+        store.revoke("any", Actor("cli", "me"))
+
+
+def test_a_durable_database_that_cannot_be_read_stops_no_sweep_or_read(home, monkeypatch):
+    def refuse(*_):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    append(claude_path(home), claude_reply("m1", 10))
+    session_of("s1")
+    with Opened() as opened:
+        monkeypatch.setattr(records, "replies_in_log", refuse)
+        monkeypatch.setattr(Marks, "reload", refuse)
+        append(claude_path(home), claude_reply("m2", 20))
+        assert opened.look().session("s1").tokens.output == 30

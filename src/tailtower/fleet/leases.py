@@ -141,7 +141,7 @@ class Leases:
         wish = subjects.wish_key(self._name, lease)
         alone = not any(key.endswith(f".wish.{lease}") for key in self._wishes - {wish})
         if alone == self._has_rivals(lease):
-            self._store.set(f"rivals {lease}", None if alone else "yes")
+            self._store.keep(f"rivals {lease}", None if alone else "yes")
         if wish not in self._wishes:
             await bucket.put(wish, b"1")
             self._wished[lease] = time.monotonic()

@@ -13,7 +13,7 @@ from tailtower.model.audit import Actor, Surface
 from tailtower.model.pairing import PairedBrowser
 from tailtower.model.plain import plain_line
 from tailtower.store.audit import Audit
-from tailtower.store.database import transaction
+from tailtower.store.database import saving
 from tailtower.store.standby import open_or_stand_by
 
 CODE_SECONDS = 600
@@ -56,7 +56,7 @@ class BrowserStore:
         """None unless the code was good. It is not, afterwards."""
         now, run = time.time(), self._database.execute
         name = plain_line(name)[:LONGEST_NAME] or "Browser"
-        with transaction(self._database):
+        with saving(self._database):
             if (offered := self._offered(code)) is None:
                 return None
             new = PairedBrowser(secrets.token_hex(4), name, bool(offered[0]), now, now, offered[1])
@@ -85,7 +85,7 @@ class BrowserStore:
 
     def revoke(self, browser_id: str, actor: Actor) -> list[PairedBrowser]:
         """Returns who was revoked: that browser and all that it let in. Their unused codes go too."""
-        with transaction(self._database):
+        with saving(self._database):
             everyone = self.browsers()
             revoked = [one for one in everyone if one.id == browser_id]
             for browser in revoked:  # It grows meanwhile.

@@ -1,6 +1,8 @@
 """What chat must remember across a restart."""
 
+import contextlib
 import hashlib
+import logging
 import sqlite3
 import time
 from typing import NamedTuple
@@ -13,6 +15,7 @@ HEARD_SECONDS = 3 * 86400
 SENT_SECONDS = 30 * 86400
 PAIRING_SECONDS = 600
 KEPT_ENTRIES = 200
+logger = logging.getLogger(__name__)
 
 
 class Pairing(NamedTuple):
@@ -32,6 +35,8 @@ class ChatStore:
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run, self._audit = database.execute, Audit(database)
+        self._unwritten: dict[str, str | None] = {}
+        self._unwritten_subjects: dict[tuple[str, str], str] = {}
 
     def first_hearing(self, platform: str, key: str) -> bool:
         now = time.time()
@@ -39,15 +44,20 @@ class ChatStore:
         return self._run("INSERT OR IGNORE INTO chat_heard VALUES (?, ?, ?)", (platform, key, now)).rowcount == 1
 
     def note_sent(self, platform: str, message: str, session: str) -> None:
+        """It does not fail, or the message would be sent again. On a full disk the note waits in memory."""
         now = time.time()
-        self._run("DELETE FROM chat_sent WHERE time < ?", (now - SENT_SECONDS,))
-        self._run("INSERT OR REPLACE INTO chat_sent VALUES (?, ?, ?, ?)", (platform, message, session, now))
+        self._unwritten_subjects[platform, message] = session
+        with contextlib.suppress(sqlite3.OperationalError):
+            self._run("DELETE FROM chat_sent WHERE time < ?", (now - SENT_SECONDS,))
+            for sent, subject in list(self._unwritten_subjects.items()):
+                self._run("INSERT OR REPLACE INTO chat_sent VALUES (?, ?, ?, ?)", (*sent, subject, now))
+                del self._unwritten_subjects[sent]
 
     def subject_of(self, platform: str, message: str) -> str | None:
         row = self._run(
             "SELECT session FROM chat_sent WHERE platform = ? AND message = ?", (platform, message)
         ).fetchone()
-        return row[0] if row else None
+        return row[0] if row else self._unwritten_subjects.get((platform, message))
 
     def offer_pairing(self, code: str, actor: Actor) -> None:
         """It takes the place of any earlier code."""
@@ -83,6 +93,8 @@ class ChatStore:
         return bool(meant)
 
     def get(self, name: str) -> str | None:
+        if name in self._unwritten:
+            return self._unwritten[name]
         row = self._run("SELECT value FROM chat_state WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
@@ -92,13 +104,24 @@ class ChatStore:
         else:
             self._run("INSERT OR REPLACE INTO chat_state VALUES (?, ?)", (name, value))
 
+    def keep(self, name: str, value: str | None) -> None:
+        """Like `set`, for work that must go on: on a full disk the value waits in memory for a later `keep`."""
+        self._unwritten[name] = value
+        with contextlib.suppress(sqlite3.OperationalError):
+            for one in list(self._unwritten):
+                self.set(one, self._unwritten[one])
+                del self._unwritten[one]
+
     def add_entry(self, person: str, entry: bytes) -> None:
-        self._run("INSERT INTO chat_history VALUES (NULL, ?, ?)", (person, entry))
-        self._run(
-            """DELETE FROM chat_history WHERE person = ?1 AND number <=
-            (SELECT number FROM chat_history WHERE person = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2)""",
-            (person, KEPT_ENTRIES),
-        )
+        try:
+            self._run("INSERT INTO chat_history VALUES (NULL, ?, ?)", (person, entry))
+            self._run(
+                """DELETE FROM chat_history WHERE person = ?1 AND number <=
+                (SELECT number FROM chat_history WHERE person = ?1 ORDER BY number DESC LIMIT 1 OFFSET ?2)""",
+                (person, KEPT_ENTRIES),
+            )
+        except sqlite3.OperationalError as error:
+            logger.warning("the chat's history lacks a message: %s", error)
 
     def entries(self, person: str) -> list[bytes]:
         """Oldest first."""

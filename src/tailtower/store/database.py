@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tailtower.config.folders import private_dir
+from tailtower.model.errors import TailtowerError
 
 BUSY_SECONDS = 10
 LEAST_ROOM = 1 << 20
@@ -62,6 +63,16 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
     database.execute("BEGIN IMMEDIATE")
     with database:
         yield
+
+
+@contextlib.contextmanager
+def saving(database: sqlite3.Connection) -> Iterator[None]:
+    """A transaction that a person asked for, who is told if it fails."""
+    try:
+        with transaction(database):
+            yield
+    except sqlite3.Error as error:
+        raise TailtowerError(f"cannot save that: {error}") from error
 
 
 class IndexLock:

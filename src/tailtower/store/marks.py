@@ -1,11 +1,9 @@
 """What a person has noted about sessions: nicknames, and how far each was seen."""
 
-import contextlib
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
-from tailtower.model.errors import TailtowerError
-from tailtower.store.database import transaction
+from tailtower.store.database import saving
 
 
 class Marks:
@@ -28,29 +26,21 @@ class Marks:
         return changed
 
     def name(self, session: str, nickname: str | None) -> set[str]:
-        with self._saving():
+        with saving(self._database):
             self._database.execute("DELETE FROM nicknames WHERE session = ?", (session,))
             if nickname is not None:
                 self._database.execute("INSERT INTO nicknames VALUES (?, ?)", (session, nickname))
         return self.reload()
 
     def name_unnamed(self, nicknames: Mapping[str, str]) -> set[str]:
-        with self._saving():
+        with saving(self._database):
             self._database.executemany("INSERT OR IGNORE INTO nicknames VALUES (?, ?)", nicknames.items())
         return self.reload()
 
     def see(self, until: Mapping[str, float]) -> set[str]:
         news = {session: time for session, time in until.items() if self.seen.get(session) != time}
         if news:
-            with self._saving():
+            with saving(self._database):
                 self._database.executemany("INSERT OR REPLACE INTO seen VALUES (?, ?)", news.items())
             self.seen |= news
         return set(news)
-
-    @contextlib.contextmanager
-    def _saving(self) -> Iterator[None]:
-        try:
-            with transaction(self._database):
-                yield
-        except sqlite3.Error as error:
-            raise TailtowerError(f"cannot save that: {error}") from error

@@ -71,8 +71,12 @@ class Records:
         return self._cache.load(log_id) if self._cache else None
 
     def reply_rows(self, log: Log) -> list[Row] | None:
+        """None if they must be counted from the log."""
         unwritten = [one for one in self._unwritten if one.native_id == log.native_id and one.source == log.source]
-        return replies_in_log(self.durable, log.source, log.native_id, unwritten)
+        try:
+            return replies_in_log(self.durable, log.source, log.native_id, unwritten)
+        except sqlite3.Error:
+            return None
 
     def unwritten(self) -> list[LedgerChanges]:
         return list(self._unwritten)

@@ -1,8 +1,10 @@
 """The local machine's sessions, as the `Sessions` protocol gives them."""
 
 import asyncio
+import contextlib
 import heapq
 import re
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Collection, Iterable, Iterator, Sequence
@@ -169,7 +171,8 @@ class Tower:
         self._announcer.announce(
             self.signals.read_notes(self.index.entries) | self.board.review(signalled, time.time())
         )
-        self._announcer.announce(self._marks.reload())
+        with contextlib.suppress(sqlite3.Error):  # The next sweep tries again.
+            self._announcer.announce(self._marks.reload())
 
     def log_changed(self, log_id: str, events: list[Event] | None) -> None:
         self.indexer.log_changed(log_id)

@@ -1,6 +1,8 @@
 import asyncio
 import time
 
+import pytest
+
 from tailtower.chat.notify.courier import Courier
 from tailtower.chat.service import ChatService
 from tailtower.config.schema import Config, Notify, Privacy
@@ -24,11 +26,13 @@ class Letterbox(asyncio.Queue):
         return True
 
 
-def test_a_dropped_subscription_is_resumed_and_misses_nothing(home):
+@pytest.mark.parametrize("disk_is_full", [False, True])
+def test_a_dropped_subscription_is_resumed_and_misses_nothing(home, disk_is_full):
     log = ClaudeLog(home, home / "shop").attach()
     log.prompt("Tidy up")
 
     async def scenario(tower):
+        tower.records.durable.execute(f"PRAGMA query_only = {disk_is_full}")
         door, box, rules = Door("secrets", Privacy()), Letterbox(), Rules(Notify(delay_seconds=0))
         chat = ChatService(tower, None, tower.records.durable, Config, lambda: door, False, lambda: None)
         running = asyncio.create_task(

@@ -116,7 +116,7 @@ class Courier:
     def _save(self) -> None:
         self.wake()
         self._docket.prune(time.time())
-        self._office.store.set(self._key, msgspec.json.encode(self._docket).decode())
+        self._office.store.keep(self._key, msgspec.json.encode(self._docket).decode())
 
     async def _deliver(self) -> None:
         await self._caught_up.wait()
