@@ -64,14 +64,14 @@ def finder_for_subject(subject: str | None, action: str | None) -> Finder | None
     """For the contents that came from, or go to, a path or a command."""
     if not subject:
         return None
-    return (judge if len(subject) > MEMO_LENGTH else remembered)(subject, action)
+    return (judge_subject if len(subject) > MEMO_LENGTH else judge_short_subject)(subject, action)
 
 
 def finder_for_hits(within: Iterable[str]) -> Finder:
     return everything if any(map(is_secret_file, within)) else NAMELESS_HITS
 
 
-def judge(subject: str, action: str | None) -> Finder | None:
+def judge_subject(subject: str, action: str | None) -> Finder | None:
     data = subject.encode("ascii", "replace")
     if not compiled(WORTH_A_LOOK).search(data):
         return None
@@ -86,4 +86,4 @@ def file_contents(data: bytes) -> list[Span]:
     return list(diff_contents(data)) if data.startswith(b"@@") else everything(data)
 
 
-remembered = lru_cache(maxsize=1024)(judge)
+judge_short_subject = lru_cache(maxsize=1024)(judge_subject)

@@ -103,14 +103,8 @@ class Copier:
             changes["reply"] = hashlib.blake2s(value.reply.encode(errors="replace"), digest_size=8).hexdigest()
         if has_clipped and self._cuts > cuts:
             changes["clipped"] = True
-        # What a session waits for is told by kind and tool only. Its status and open calls would quote the request.
-        if self._on_stream and kind is Status and value.attention:
-            changes["target"] = None
-            changes["recent"] = [
-                call if call.outcome else structs.replace(call, target="") for call in changes["recent"]
-            ]
-        elif self._on_stream and kind is Session and value.attention and value.status.attention and value.status.target:
-            changes["status"] = structs.replace(changes["status"], target=changes["attention"].tool)
+        if self._on_stream and (kind is Status or kind is Session) and value.attention:
+            _unquote_request(value, changes)
         return changes
 
     def _mapping(self, value: dict[Any, Any], how: Treatment, also: Finder | None, depth: int) -> dict[Any, Any]:
@@ -129,3 +123,12 @@ class Copier:
             return items
         self._cuts += 1
         return islice(items, MAX_ITEMS)
+
+
+def _unquote_request(waiting: Status | Session, changes: dict[str, Any]) -> None:
+    """What a session waits for is told by kind and tool only. Its status and open calls would quote the request."""
+    if isinstance(waiting, Status):
+        changes["target"] = None
+        changes["recent"] = [call if call.outcome else structs.replace(call, target="") for call in changes["recent"]]
+    elif waiting.status.attention and waiting.status.target:
+        changes["status"] = structs.replace(changes["status"], target=changes["attention"].tool)

@@ -28,20 +28,28 @@ class Door:
     """Masks at one level, under one reading of the config. `secrets` are exact values that must never show.
 
     `others` are the names of the fleet's other machines, which `stream` hides as it does this one's.
+    A `problem` with the settings shuts the door.
     """
 
     def __init__(
-        self, level: PrivacyLevel, settings: Privacy, secrets: Iterable[str] = (), others: MachineNames = NO_NAMES
+        self,
+        level: PrivacyLevel,
+        settings: Privacy,
+        secrets: Iterable[str] = (),
+        others: MachineNames = NO_NAMES,
+        *,
+        problem: str | None = None,
+        outward: bool = False,
     ) -> None:
         self.level = level
         self.private_folders = settings.private_folders
-        self._others, self._is_outward = others, False
-        self.problem: str | None = None
+        self._others, self._is_outward = others, outward
+        self.problem = problem
         self._settings = settings
         self._secrets = tuple(secrets)
         self._built: Redactor | None = None
         self._building = Lock()
-        if settings.patterns:
+        if settings.patterns and not problem:
             from tailtower.privacy.patterns import first_problem
 
             self.problem = first_problem(settings.patterns)
@@ -49,9 +57,8 @@ class Door:
     @cached_property
     def outward(self) -> "Door":
         """For what leaves this machine. No other one knows its private folders, so they are masked at any level."""
-        door = Door("stream" if self.level == "stream" else "secrets", self._settings, self._secrets)
-        door.problem, door._is_outward = self.problem, True
-        return door
+        level: PrivacyLevel = "stream" if self.level == "stream" else "secrets"
+        return Door(level, self._settings, self._secrets, problem=self.problem, outward=True)
 
     def show(self, value: T, *, whole: bool = False) -> T:
         """A masked copy of `value`, its long texts clipped unless `whole`."""

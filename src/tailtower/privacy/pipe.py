@@ -64,6 +64,7 @@ class PipeMasker:
 def line_start(text: str, position: int) -> int:
     """The start of the line that `position` is in, unless that is far."""
     position = max(0, position)
-    return text.rfind("\n", max(0, position - CONTEXT // 2), position) + 1 or (
-        position if position > CONTEXT // 2 else 0
-    )
+    earliest = max(0, position - CONTEXT // 2)
+    if (line_break := text.rfind("\n", earliest, position)) >= 0:
+        return line_break + 1
+    return position if earliest else 0

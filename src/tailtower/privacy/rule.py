@@ -20,6 +20,7 @@ EDGE = r"(?:\b|_|\\[nrt]|%[0-9A-Fa-f]{2}|\\u[0-9A-Fa-f]{4})"
 QUOTE = r"""\\*["']"""
 BREAK = r"(?:\r?\n|(?:\\+r)?\\+n)"
 SLASH = r"(?:\\*/|\\+|%2[Ff]|%5[Cc])"
+HEX = "[0-9A-Fa-f]"
 
 
 class Rule(NamedTuple):

@@ -1,7 +1,7 @@
 """A server's privacy doors, kept in step with the saved config."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -14,13 +14,18 @@ from tailtower.model.text import PrivacyLevel
 from tailtower.privacy.door import Door
 
 
+class _Built(NamedTuple):
+    reading: tuple[Config, str | None, MachineNames]
+    door: Door
+
+
 class Doors:
     """`flags` are the `[server]` keys given on the command line, and `tokens` the server's own."""
 
     def __init__(self, config: LiveConfig, flags: Mapping[str, Any], tokens: Sequence[str]) -> None:
         self._config, self._flags, self._tokens = config, flags, tokens
         self._public_url = replace(config.current.server, **flags).public_url
-        self._built: dict[PrivacyLevel | None, tuple[tuple[Config, str | None, MachineNames], Door]] = {}
+        self._built: dict[PrivacyLevel | None, _Built] = {}
         self.other_machines: Callable[[], MachineNames] = MachineNames
 
     def __call__(self, level: PrivacyLevel | None = None) -> Door:
@@ -28,12 +33,11 @@ class Doors:
         self._config.refresh()
         wanted = level or replace(self._config.current.server, **self._flags).level
         others = self.other_machines() if wanted == "stream" else NO_NAMES
-        config, problem, _ = reading = self._config.current, self._config.privacy_problem, others
-        if level not in self._built or self._built[level][0] != reading:
+        config, problem = self._config.current, self._config.privacy_problem
+        reading = config, problem, others
+        if level not in self._built or self._built[level].reading != reading:
             hidden = [*self._tokens, *secret_values(config)]
             if wanted == "stream" and self._public_url:
                 hidden += filter(None, [telling_part(self._public_url)])
-            door = Door(wanted, config.privacy, hidden, others)
-            door.problem = problem or door.problem
-            self._built[level] = reading, door
-        return self._built[level][1]
+            self._built[level] = _Built(reading, Door(wanted, config.privacy, hidden, others, problem=problem))
+        return self._built[level].door

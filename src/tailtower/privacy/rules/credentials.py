@@ -4,7 +4,7 @@ from tailtower.privacy import labels
 from tailtower.privacy.looks import SAMPLE, is_mixed, is_random, is_real, is_scramble
 from tailtower.privacy.names import STEM
 from tailtower.privacy.quotes import over_splices
-from tailtower.privacy.rule import QUOTE, Rule, lazy, matches
+from tailtower.privacy.rule import QUOTE, Rule, Span, lazy, matches
 from tailtower.privacy.values import is_code
 
 PATH = r"\\*/"
@@ -40,7 +40,7 @@ def is_basic(data: bytes, start: int, end: int) -> bool:
     return len(value) % 4 == 0 and (value.endswith(b"=") or is_random(value, 0.5))
 
 
-def cookie_values(data: bytes) -> list[tuple[int, int]]:
+def cookie_values(data: bytes) -> list[Span]:
     spans = []
     for start, end in matches(rf"""(?:{COOKIE_HEADER})(?:; +|[^\s"'\\]|"[^\s";]*" ?)*""")(data):
         for pair in COOKIE_PAIR.finditer(data[start:end]):

@@ -3,9 +3,8 @@
 import re
 
 from tailtower.privacy.looks import is_mixed, is_random, is_real
-from tailtower.privacy.rule import EDGE, SLASH, Rule, lazy, matches, starts_word
+from tailtower.privacy.rule import EDGE, HEX, SLASH, Rule, lazy, matches, starts_word
 
-HEX = "[0-9A-Fa-f]"
 FILE_ENDINGS = (b".png", b".jpg", b".svg", b".webp", b".gif", b".js", b".ts", b".css", b".service", b".patch", b".tgz")
 USERINFO = lazy(rb"://[^\s/]*:[^\s/]*\Z")
 

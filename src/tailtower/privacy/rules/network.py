@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from ipaddress import IPv6Address
 
 from tailtower.privacy.looks import is_real
-from tailtower.privacy.rule import EDGE, Rule, Span, lazy, matches, starts_word
+from tailtower.privacy.rule import EDGE, HEX, Rule, Span, lazy, matches, starts_word
 
-HEX = "[0-9A-Fa-f]"
 VERSION_BEFORE = lazy(
     rb"(?i)(?:\bv|(?:version|\bver|release|section|\brfc ?\d+|\xc2\xa7|\xe7\x89\x88\xe6\x9c\xac)[\W_]{0,6}|"
     rb"\w==|[~<>]=|[~^]|"
@@ -24,8 +23,8 @@ def is_release(data: bytes, start: int, end: int, before: bytes) -> bool:
 
 
 def ipv4_addresses(data: bytes) -> Iterator[Span]:
-    for span in matches(r"(?:%[0-9A-F]{2}|\\u[0-9a-fA-F]{4})?(\d+(?:\.\d+){3,})")(data):
-        start, end = span
+    for start, dotted_end in matches(r"(?:%[0-9A-F]{2}|\\u[0-9a-fA-F]{4})?(\d+(?:\.\d+){3,})")(data):
+        end = dotted_end
         parts = data[start:end].split(b".", 5)
         # tcpdump and BSD's netstat put the port after a fifth dot.
         if len(parts) == 5 and len(parts[0]) > 1 and len(parts[4]) > 1:

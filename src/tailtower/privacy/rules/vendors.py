@@ -1,12 +1,11 @@
 """Keys that their own prefix or shape gives away. Lengths are lower bounds: keys grow, and logs cut them."""
 
 from tailtower.privacy.looks import is_keylike, is_random
-from tailtower.privacy.rule import EDGE, Rule, matches
+from tailtower.privacy.rule import EDGE, HEX, Rule, matches
 
 URL_SAFE = r"[\w-]"
 ALNUM = "[A-Za-z0-9]"
 UPPER = "[A-Z0-9]"
-HEX = "[0-9a-fA-F]"
 DOTTED = r"[\w.-]"
 BASE64 = r"[\w+/=-]"
 
