@@ -41,7 +41,7 @@ class Context:
         self.actions, self.door, self.chat, self.browsers = actions, door, chat, browsers
         self.saving = asyncio.Lock()
         self.config, self._flags, self._port = config, flags, port
-        self._at_start = replace(config.current.server, **flags)
+        self._at_start = self._server_settings()
         self.meters, self.storage_problem = Sampler(), storage_problem
 
     @property
@@ -51,7 +51,7 @@ class Context:
     @property
     def public_url(self) -> str | None:
         self.config.refresh()
-        return replace(self.config.current.server, **self._flags).public_url or None
+        return self._server_settings().public_url or None
 
     def restart_command(self) -> str:
         if not self.access.is_shown:  # In the background, flags would last only until the next login.
@@ -65,6 +65,9 @@ class Context:
         return shlex.join(words)
 
     def config_problem(self) -> str | None:
-        now = replace(self.config.current.server, **self._flags)
+        now = self._server_settings()
         waiting = [f"server.{key}" for key in RESTART_KEYS if getattr(now, key) != getattr(self._at_start, key)]
         return self.config.problem or (f"A change waits for a restart: {', '.join(waiting)}" if waiting else None)
+
+    def _server_settings(self) -> Server:
+        return replace(self.config.current.server, **self._flags)

@@ -1,15 +1,13 @@
 """The OpenAPI description, made from the routes' own types."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from tailtower import __version__
 from tailtower.server.messages import Failure
-
-if TYPE_CHECKING:
-    from tailtower.server.route import Route
+from tailtower.server.route import Route
 
 MEDIA_TYPES = {
     "stream": "text/event-stream",
@@ -19,7 +17,7 @@ MEDIA_TYPES = {
 }
 
 
-def describe(routes: Sequence["Route"]) -> dict[str, Any]:
+def describe(routes: Sequence[Route]) -> dict[str, Any]:
     types = list({kind for route in routes for kind in (route.returns, route.body or Failure)})
     schemas, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     schema_of = dict(zip(types, schemas, strict=True))
@@ -51,7 +49,7 @@ def describe(routes: Sequence["Route"]) -> dict[str, Any]:
     }
 
 
-def _parameters(route: "Route") -> list[dict[str, Any]]:
+def _parameters(route: Route) -> list[dict[str, Any]]:
     return [
         {
             "name": field.name,

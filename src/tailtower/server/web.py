@@ -26,7 +26,7 @@ from tailtower.model.steering import OBSTACLES
 from tailtower.privacy.door import Door, DoorShutError
 from tailtower.server.access import MASK_HEADER, Caller, RefusedError, Right, check_origin
 from tailtower.server.context import Context
-from tailtower.server.event_stream import EventStream, StepStream
+from tailtower.server.event_stream import step_stream, update_stream
 from tailtower.server.messages import Done, Failure
 from tailtower.server.revocable import Revocable
 from tailtower.server.route import Asked, Route
@@ -83,9 +83,7 @@ class WebApp:
         if caller.browser and route.grants:
             raise RefusedError(403, NOT_FOR_PAIRED)
         try:
-            body = (
-                msgspec.json.decode(await _body(request, route.largest_body), type=route.body) if route.body else None
-            )
+            body = await _body(request, route) if route.body else None
             parameters = _parameters(request, route.parameters)
         except (ValueError, RecursionError) as error:
             raise BadRequestError(f"bad request: {error}") from None
@@ -103,9 +101,9 @@ class WebApp:
 
     async def _response(self, route: Route, value: Any, parameters: object, door: Callable[[], Door]) -> Response:
         if route.answer == "stream":
-            return EventStream(value, door)
+            return update_stream(value, door)
         if route.answer == "steps":
-            return StepStream(value, door)
+            return step_stream(value, door)
         if route.answer == "markdown":
             from tailtower.history.export import export
 
@@ -180,13 +178,13 @@ def _json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, headers, "application/json")
 
 
-async def _body(request: Request, largest: int) -> bytes:
+async def _body(request: Request, route: Route) -> Any:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > largest:
-            raise RefusedError(413, f"the body is over {largest >> 20} MiB")
-    return bytes(body)
+        if len(body) > route.largest_body:
+            raise RefusedError(413, f"the body is over {route.largest_body >> 20} MiB")
+    return msgspec.json.decode(body, type=route.body)
 
 
 @cache
