@@ -5,6 +5,7 @@ import time
 from tailtower.history.checks import is_check
 from tailtower.history.edits import changes_made
 from tailtower.history.pages import backwards
+from tailtower.history.turns import cost_of, unpriced_tokens_of
 from tailtower.model import events as e
 from tailtower.model.history import Check, Digest, DigestEntry, FileChanged
 from tailtower.model.protocols import Sessions
@@ -98,15 +99,14 @@ class _Tally:
             file.added += change.added
             file.removed += change.removed
         usages = self._usages.values()
-        costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
         return DigestEntry(
             session=session,
             since=since,
             files=sorted(files.values(), key=lambda file: -file.added - file.removed),
             check=max(self._checks, key=lambda check: check.time, default=None),
             failures=self._failures,
-            cost_usd=sum(costs) if costs else None,
-            unpriced_tokens=sum(usage.tokens.total for usage in usages if usage.cost_usd is None),
+            cost_usd=cost_of(usages),
+            unpriced_tokens=unpriced_tokens_of(usages),
             bypass_switches=self._switches,
             last_reply=self._last_reply,
             partial=self._partial,

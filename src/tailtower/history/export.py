@@ -2,9 +2,8 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from datetime import datetime
-from typing import Protocol, TypeVar
 
 from tailtower.history.inert import block, prose, span
 from tailtower.history.pages import forwards
@@ -12,19 +11,15 @@ from tailtower.history.turns import TurnTally
 from tailtower.model import events as e
 from tailtower.model.history import TurnSummary
 from tailtower.model.protocols import Sessions
+from tailtower.model.search import Masker
 from tailtower.model.session import EventPage, Session
 from tailtower.model.status import ACTION_WORDS, clock, marker_words
 
-T = TypeVar("T")
 AUTHORS: dict[e.Author, str] = {"person": "You", "agent": "Parent agent", "system": "System"}
 LONGEST_INLINE = 200
 
 
-class Door(Protocol):
-    def show(self, value: T, *, whole: bool = False) -> T: ...
-
-
-async def export(sessions: Sessions, session: Session, door: Door) -> AsyncIterator[str]:
+async def export(sessions: Sessions, session: Session, door: Masker) -> AsyncIterator[str]:
     """Piece by piece. Every value passes the door before it becomes text."""
     shown = door.show(session)
     yield _joined(_heading(shown))
@@ -47,7 +42,7 @@ async def export(sessions: Sessions, session: Session, door: Door) -> AsyncItera
             elif tally:
                 tally.add(event)
             parts += _event(masked, shown.source_label)
-        return _joined(iter(parts))
+        return _joined(parts)
 
     async for page in forwards(sessions, session.id):
         yield await asyncio.to_thread(written, page)
@@ -55,7 +50,7 @@ async def export(sessions: Sessions, session: Session, door: Door) -> AsyncItera
         yield _turn_summary(door.show(tally.summary())) + "\n"
 
 
-def _joined(parts: Iterator[str]) -> str:
+def _joined(parts: Iterable[str]) -> str:
     return "".join(f"{part}\n\n" for part in parts if part)
 
 

@@ -1,6 +1,7 @@
 """One turn, summed up."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import astuple
 
@@ -55,7 +56,6 @@ class TurnTally:
 
     def summary(self) -> TurnSummary:
         usages = self._usage.values()
-        costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
         return TurnSummary(
             first_seq=self._start.seq,
             last_seq=self._last.seq,
@@ -68,12 +68,24 @@ class TurnTally:
             added=self._added,
             removed=self._removed,
             failures=self._failures,
-            tokens=Tokens(*map(sum, zip(*(astuple(usage.tokens) for usage in usages), strict=True)))
-            if usages
-            else None,
-            cost_usd=sum(costs) if costs else None,
-            unpriced_tokens=sum(usage.tokens.total for usage in usages if usage.cost_usd is None),
+            tokens=_tokens_of(usages) if usages else None,
+            cost_usd=cost_of(usages),
+            unpriced_tokens=unpriced_tokens_of(usages),
         )
+
+
+def cost_of(usages: Iterable[Usage]) -> float | None:
+    costs = [usage.cost_usd for usage in usages if usage.cost_usd is not None]
+    return sum(costs) if costs else None
+
+
+def unpriced_tokens_of(usages: Iterable[Usage]) -> int:
+    return sum(usage.tokens.total for usage in usages if usage.cost_usd is None)
+
+
+def _tokens_of(usages: Iterable[Usage]) -> Tokens:
+    by_kind = zip(*(astuple(usage.tokens) for usage in usages), strict=True)
+    return Tokens(*map(sum, by_kind))
 
 
 async def summarise_turn(sessions: Sessions, session_id: str, seq: int) -> TurnSummary:

@@ -114,10 +114,8 @@ class Board:
         for child in sorted(self.children(log_id)):
             its_signal = self._signals.by_id.get(child) or lend_signal(summary, signal, entries[child].summary)
             subagents.append(self._judge(child, its_signal, now, changed))
-        previous, verdict = (
-            self.verdicts.get(log_id),
-            judge(summary, signal, subagents, now, entries[log_id].stamp.modified / 1e9),
-        )
+        previous = self.verdicts.get(log_id)
+        verdict = judge(summary, signal, subagents, now, entries[log_id].stamp.modified / 1e9)
         if wait := self.waits.get(log_id):
             verdict = answerable(verdict, wait)
         if verdict.attention and not verdict.attention.session:
@@ -126,14 +124,7 @@ class Board:
             verdict = Verdict("interrupted", "stopped_by_person")
         if verdict.reason == "process_gone" and signal and not signal.died and (summary.updated or 0) < boot_time():
             verdict = replace(verdict, reason="rebooted")
-        # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
-        outdated = log_id in self._from_cache
-        if log_id not in self._index.backlog:
-            self._from_cache.discard(log_id)
-        elif previous is None:
-            self._from_cache.add(log_id)
-        falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence and not outdated
-        if previous and falls_on_absence and 0 <= now - self._doubted.setdefault(log_id, now) < SECOND_READING_SECONDS:
+        if self._awaits_second_reading(log_id, previous, verdict, now) and previous:
             self._note(log_id, previous, summary)
             return previous
         self._doubted.pop(log_id, None)
@@ -145,6 +136,17 @@ class Board:
         if verdict != previous:
             changed.add(log_id)
         return verdict
+
+    def _awaits_second_reading(self, log_id: str, previous: Verdict | None, verdict: Verdict, now: float) -> bool:
+        """An active session does not fall on one reading of an absence."""
+        # A first verdict on a cached summary that the log has outgrown is no reading to hold on to.
+        outdated = log_id in self._from_cache
+        if log_id not in self._index.backlog:
+            self._from_cache.discard(log_id)
+        elif previous is None:
+            self._from_cache.add(log_id)
+        falls_on_absence = previous is not None and previous.active and verdict.rests_on_absence and not outdated
+        return falls_on_absence and 0 <= now - self._doubted.setdefault(log_id, now) < SECOND_READING_SECONDS
 
     def _was_ended(self, log_id: str, written: float) -> bool:
         return any(self._endings.covers(one, written) for one in (log_id, *self.ancestors(log_id)))

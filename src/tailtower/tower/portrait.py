@@ -48,11 +48,8 @@ class Portraits:
         facts, work, spend, log = summary.facts, summary.work, summary.spend, self._index.logs[log_id]
         notes, parent = self._notes.get(log_id, _NO_NOTES), self._board.parent(log_id)
         owner = self._board.owner(log_id)
-        cwd, model, permission = (
-            self.workspace(log_id) or facts.cwd,
-            facts.model or notes.model,
-            (owner and owner.permission) or _permission(summary, notes),
-        )
+        cwd, model = self.workspace(log_id) or facts.cwd, facts.model or notes.model
+        permission = (owner and owner.permission) or _permission(summary, notes)
         has_usage = source.logs_usage or summary.has_usage
         # A child of a server that runs in tmux does not read that pane.
         pane = pane_of(verdict.pid) if verdict.pid and not owner else None
@@ -60,6 +57,7 @@ class Portraits:
         seen_until = self._marks.seen.get(log_id)
         rested_at = (work.turn.ended or summary.updated or 0) if work.turn else 0
         family = [spend, *(self._summary(relative).spend for relative in self._board.descendants(log_id))]
+        family_cost = sum(member.cost for member in family)
         family_unpriced = sum(member.unpriced for member in family)
         return Session(
             id=log_id,
@@ -99,9 +97,7 @@ class Portraits:
             context=self._context(summary, model),
             cost_usd=dollars(spend.cost, spend.unpriced) if has_usage else None,
             unpriced_tokens=spend.unpriced,
-            cost_with_subagents_usd=dollars(sum(member.cost for member in family), family_unpriced)
-            if has_usage
-            else None,
+            cost_with_subagents_usd=dollars(family_cost, family_unpriced) if has_usage else None,
             unpriced_with_subagents_tokens=family_unpriced,
             todo=work.todo,
             jobs=list(verdict.jobs),

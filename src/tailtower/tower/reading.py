@@ -64,6 +64,11 @@ ENTRY = msgspec.json.Decoder(Entry)
 PROGRESS = msgspec.json.Decoder(Progress)
 
 
+def resumed(saved: tuple[bytes, bytes] | None) -> Reading:
+    """From an entry and its progress, encoded. With none, from the start."""
+    return Reading(ENTRY.decode(saved[0]).summary, PROGRESS.decode(saved[1])) if saved else Reading()
+
+
 def version_of(method: str, stamp: Stamp) -> str:
     """Equal for two reads that found the same."""
     return f"{method} {stamp.size} {stamp.modified} {stamp.changed} {stamp.inode} {stamp.companions}"

@@ -18,7 +18,7 @@ from tailtower.store.ledger import LedgerChanges, Row
 from tailtower.store.texts import TextChange, open_texts
 from tailtower.tower.catalog import describe_failure
 from tailtower.tower.readers.base import NotReadyError, Stamp
-from tailtower.tower.reading import ENTRY, PROGRESS, Entry, Reading, read_on, version_of
+from tailtower.tower.reading import Entry, read_on, resumed, version_of
 
 MOST_WORKERS = 8
 
@@ -86,7 +86,7 @@ def source_named(name: str) -> Source:
 
 
 def _read(job: Job, prices: PriceTable, texts: list[TextChange]) -> Done:
-    reading = Reading(ENTRY.decode(job.saved[0]).summary, PROGRESS.decode(job.saved[1])) if job.saved else Reading()
+    reading = resumed(job.saved)
     collector = None
     if job.texts:
         from tailtower.tower.search.passages import Collector

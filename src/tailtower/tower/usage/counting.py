@@ -1,6 +1,5 @@
 """Reading logs for their usage alone: no text, no summary and no checkpoints."""
 
-import contextlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from tailtower.sources.source import Log
 from tailtower.store.ledger import LedgerChanges
 from tailtower.tower.catalog import describe_failure
 from tailtower.tower.readers.base import NotReadyError
-from tailtower.tower.reading import ENTRY, PROGRESS, Reading, count_on
+from tailtower.tower.reading import Reading, count_on, resumed
 from tailtower.tower.workers import source_named, start_pool
 
 # Below this, one process is done before workers have started.
@@ -69,10 +68,10 @@ def _count_packed(jobs: list[Job]) -> bytes:
 
 
 def _count(job: Job) -> Counted:
-    reading = Reading()
-    with contextlib.suppress(ValueError, TypeError):  # A damaged cache.
-        if job.saved:
-            reading = Reading(ENTRY.decode(job.saved[0]).summary, PROGRESS.decode(job.saved[1]))
+    try:
+        reading = resumed(job.saved)
+    except (ValueError, TypeError):  # A damaged cache.
+        reading = Reading()
     try:
         return count_on(source_named(job.log.source), job.log, reading)
     except NotReadyError:

@@ -124,7 +124,10 @@ def _named_rows(charges: Charges, chosen: list[Charge], query: UsageQuery, setti
     by_session = query.by == "session"
 
     def key_of(charge: Charge) -> str:
-        return charge.top.id if by_session else project.ref if (project := charges.project_of(charge)) else UNKNOWN
+        if by_session:
+            return charge.top.id
+        project = charges.project_of(charge)
+        return project.ref if project else UNKNOWN
 
     for key, own in _grouped(chosen, key_of).items():
         project = own[0].project if by_session else charges.project_of(own[0])
