@@ -23,8 +23,8 @@ def is_release(data: bytes, start: int, end: int, before: bytes) -> bool:
 
 
 def ipv4_addresses(data: bytes) -> Iterator[Span]:
-    for start, dotted_end in matches(r"(?:%[0-9A-F]{2}|\\u[0-9a-fA-F]{4})?(\d+(?:\.\d+){3,})")(data):
-        end = dotted_end
+    for span in matches(r"(?:%[0-9A-F]{2}|\\u[0-9a-fA-F]{4})?(\d+(?:\.\d+){3,})")(data):
+        start, end = span
         parts = data[start:end].split(b".", 5)
         # tcpdump and BSD's netstat put the port after a fifth dot.
         if len(parts) == 5 and len(parts[0]) > 1 and len(parts[4]) > 1:
