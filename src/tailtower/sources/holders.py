@@ -8,14 +8,12 @@ from tailtower.model.events import Tier
 from tailtower.model.evidence import Facts, Signal
 from tailtower.model.session import Permission
 from tailtower.sources.launch import approval_mode, option, serves_editor
-from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.processes import START_SLACK_SECONDS, Process, ProcessList, without_launchers
 from tailtower.sources.source import Log
 from tailtower.sources.titles import Titles
 
 CREATED = "created"
 """The hint in which a decoder gives the time of its log's first record."""
-# A process's start time is known to about a second.
-CLOCK_SLACK_SECONDS = 1
 START_UP_SECONDS = 60
 
 
@@ -25,6 +23,19 @@ class Pair(NamedTuple):
     process: Process
     written: float
     settled: bool
+
+
+class Claim(NamedTuple):
+    """What speaks for a process as a log's holder, weightiest first."""
+
+    names_it: bool
+    began_it: bool
+    resumed_it: bool
+    started: float
+
+    @property
+    def has_grounds(self) -> bool:
+        return self.names_it or self.began_it or self.resumed_it
 
 
 class Holders:
@@ -38,9 +49,7 @@ class Holders:
         # A tool's process looks like its parent until it has started its own program.
         holding = {(pair.process.pid, pair.process.command) for pair in self._pairs.values() if pair.settled}
         found = [process for process in found if (process.parent, process.command) not in holding]
-        # The program launches itself again as a child, which does the work.
-        launchers = {process.parent for process in found}
-        running = [process for process in found if process.pid not in launchers and process.pid not in taken]
+        running = [process for process in without_launchers(found) if process.pid not in taken]
         held = [(log.native_id, facts) for log, cwd, facts in logs if self._pair(log, cwd, facts, running)]
         return {native_id: self._signal(native_id, facts) for native_id, facts in held if self._is_current(native_id)}
 
@@ -95,12 +104,12 @@ def _names(process: Process, native_id: str) -> bool:
 def _likeliest(native_id: str, facts: Facts, written: float, processes: list[Process]) -> Process | None:
     created = float(facts.hints.get(CREATED, 0))
 
-    def standing(process: Process) -> tuple[bool, bool, bool, float]:
-        began_it = -CLOCK_SLACK_SECONDS <= created - process.started <= START_UP_SECONDS
+    def claim(process: Process) -> Claim:
+        began_it = -START_SLACK_SECONDS <= created - process.started <= START_UP_SECONDS
         resumed_it = created < process.started and option(process.command, "--resume", "-r") is not None
-        return _names(process, native_id), began_it, resumed_it, process.started
+        return Claim(_names(process, native_id), began_it, resumed_it, process.started)
 
-    writers = [one for one in processes if one.started <= written + CLOCK_SLACK_SECONDS or _names(one, native_id)]
-    best = max(writers, key=standing, default=None)
+    writers = [one for one in processes if one.started <= written + START_SLACK_SECONDS or _names(one, native_id)]
+    best = max(writers, key=claim, default=None)
     # Any other log of this folder may be from a run that has come and gone. Only an open turn speaks for a holder.
-    return best if best and (any(standing(best)[:3]) or facts.turn_open or serves_editor(best.command)) else None
+    return best if best and (claim(best).has_grounds or facts.turn_open or serves_editor(best.command)) else None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from tailtower.model.evidence import Facts
-from tailtower.sources.processes import Process, ProcessList, has_another_home
+from tailtower.sources.processes import START_SLACK_SECONDS, Process, ProcessList, has_another_home
 from tailtower.sources.source import Log
 
 
@@ -34,7 +34,7 @@ class Owners:
         earlier = [
             process
             for process in running
-            if process.started <= written + 1
+            if process.started <= written + START_SLACK_SECONDS
             and (process.cwd == cwd or not has_another_home(process.pid, process.started))
         ]
         owner = max(earlier, key=lambda process: (process.cwd == cwd, process.started), default=None)

@@ -13,6 +13,8 @@ from tailtower.model.evidence import Signal
 from tailtower.processes.births import CLOCK_SLACK_SECONDS, first_seen, start_ticks, start_time
 
 OUTLIVED_SECONDS = 600
+# A process's start time is known to about a second.
+START_SLACK_SECONDS = 1
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken or a line written on the far side of one of these does not show here.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
@@ -154,6 +156,12 @@ class ProcessList:
         if command and _INTERPRETER.search(command[0]):
             command = [word for word in command[1:] if not word.startswith("-")]
         return any(map(self._program.search, command[:1]))
+
+
+def without_launchers(running: Sequence[Process]) -> list[Process]:
+    """A launcher, such as npm's, looks like the child of its own that does the work."""
+    launchers = {process.parent for process in running}
+    return [process for process in running if process.pid not in launchers]
 
 
 def _has_open(pid: int, file: os.stat_result) -> bool:

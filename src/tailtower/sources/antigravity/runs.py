@@ -51,7 +51,8 @@ class Runs:
             return Signal(via="side log", alive=False, sure=sure, status="idle" if run.exits else None)
         if conversation != run.current and not facts.turn_open:
             return Signal(via="side log", alive=False, sure=sure)  # The process has moved on to another.
-        signal = Signal(via="side log", alive=True, pid=process[0], started=process[1], sure=sure, sees_waits=True)
+        pid, started = process
+        signal = Signal(via="side log", alive=True, pid=pid, started=started, sure=sure, sees_waits=True)
         return _with_status(signal, served, facts)
 
     def _recheck(self) -> None:

@@ -1,6 +1,7 @@
 """Claude Code's `sessions/<pid>.json`. The `.key` files beside them are secrets and are never opened."""
 
 import contextlib
+import math
 import os
 import sys
 from collections.abc import Iterable
@@ -14,10 +15,8 @@ from tailtower.model.events import AttentionKind
 from tailtower.model.evidence import Signal
 from tailtower.processes import births
 from tailtower.sources.parsing import Camel, Milliseconds, parse
+from tailtower.sources.processes import living_since
 from tailtower.sources.side_files import Reread, listing
-
-# The CLI notes its start a moment after the process began; a process younger than that has a reused pid.
-START_TOLERANCE_SECONDS = 2
 
 _STATUSES: dict[str | None, Literal["busy", "idle", "background", "menu"]] = {
     "busy": "busy",
@@ -80,8 +79,7 @@ def _signal(file: StatusFile) -> Signal:
 def _lives(file: StatusFile) -> bool:
     if sys.platform == "linux" and file.proc_start is not None:
         return births.start_ticks(file.pid) == str(file.proc_start)
-    started = births.start_time(file.pid)
-    return started is not None and (not file.started_at or started <= file.started_at / 1000 + START_TOLERANCE_SECONDS)
+    return living_since(file.pid, file.started_at / 1000 if file.started_at else math.inf) is not None
 
 
 @cache

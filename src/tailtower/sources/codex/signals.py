@@ -158,7 +158,7 @@ def _with_standing(signal: Signal, standing: "Standing | None") -> Signal:
 def _with_title(signal: Signal, facts: Facts) -> Signal:
     if signal.sees_waits or not signal.pid:
         return signal
-    if facts.turn_open and signal.started and signal.started > facts.written + 1:
+    if facts.turn_open and signal.started and signal.started > facts.written + processes.START_SLACK_SECONDS:
         return replace(signal, status="idle", since=signal.started)  # Resumed after a crash.
     if (
         facts.parent

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tailtower.processes.births import start_time
 from tailtower.sources.asking import Asked
 from tailtower.sources.panes import title_of
-from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.processes import START_SLACK_SECONDS, Process, ProcessList, without_launchers
 
 PROGRAM = r"(?:^|[\\/])codex(?:-acp)?(?:\.exe)?$"
 LIST_SECONDS = 0.9
@@ -24,6 +24,18 @@ class Thread(NamedTuple):
     title: str | None
 
 
+class Listing(NamedTuple):
+    began: float
+    terminals: list[Process]
+
+
+class Changed(NamedTuple):
+    """When a thread was first seen as it now is."""
+
+    thread: Thread
+    at: float
+
+
 class Terminals:
     def __init__(self) -> None:
         self.held: dict[str, Thread] = {}
@@ -33,7 +45,7 @@ class Terminals:
         self._links: dict[str, Process] = {}
         self._left: dict[str, float] = {}
         self._due: dict[str, float] = {}
-        self._changed: dict[str, tuple[Thread, float]] = {}
+        self._changed: dict[str, Changed] = {}
         self._writers: dict[str, int] = {}
 
     def pid_of(self, thread: Thread) -> int | None:
@@ -43,15 +55,7 @@ class Terminals:
             if start_time(linked.pid) != linked.started:
                 self._unlink(thread.id)
         if thread.id not in self._links and not self.has_left(thread):
-            if thread.id not in self._changed or self._changed[thread.id][0] != thread:
-                self._changed[thread.id] = thread, now
-                self._due[thread.id] = min(self._due.get(thread.id, now), now)
-            due = self._due[thread.id]
-            # An older list may lack the very terminal that began the thread.
-            if now >= due and (listed := self._running.latest()) and listed[0] >= due:
-                # A pane's title may trail the index, so it is tried again, ever more rarely.
-                self._due[thread.id] = now + min(now - self._changed[thread.id][1], LONGEST_PAUSE_SECONDS)
-                self._link(thread, [process for process in listed[1] if process.pid not in self._writers.values()])
+            self._search_if_due(thread, now)
         return self._links[thread.id].pid if thread.id in self._links else None
 
     def has_left(self, thread: Thread) -> bool:
@@ -65,28 +69,43 @@ class Terminals:
         if writer:
             self._writers[thread_id] = writer
 
-    def _list(self) -> tuple[float, list[Process]]:
+    def _list(self) -> Listing:
         began, found = time.monotonic(), self._processes.read()
-        terminals = [process for process in found if _NO_TERMINAL.isdisjoint(process.command[1:])]
-        # npm's launcher has the program itself as a child, with the same arguments.
-        launchers = {process.parent for process in terminals}
-        return began, [process for process in terminals if process.pid not in launchers]
+        return Listing(began, without_launchers([one for one in found if _NO_TERMINAL.isdisjoint(one.command[1:])]))
 
-    def _link(self, thread: Thread, running: Sequence[Process]) -> None:
-        rivals = [other for other in self.held.values() if other.id != thread.id and not self.has_left(other)]
+    def _search_if_due(self, thread: Thread, now: float) -> None:
+        last = self._changed.get(thread.id)
+        if last is None or last.thread != thread:
+            last = self._changed[thread.id] = Changed(thread, now)
+            self._due[thread.id] = min(self._due.get(thread.id, now), now)
+        due = self._due[thread.id]
+        # An older list may lack the very terminal that began the thread.
+        if now >= due and (listed := self._running.latest()) and listed.began >= due:
+            # A pane's title may trail the index, so it is tried again, ever more rarely.
+            self._due[thread.id] = now + min(now - last.at, LONGEST_PAUSE_SECONDS)
+            found = self._candidates(thread, [one for one in listed.terminals if one.pid not in self._writers.values()])
+            if len(found) == 1:
+                self._link(thread.id, found[0])
+
+    def _candidates(self, thread: Thread, running: Sequence[Process]) -> list[Process]:
         titles = {process: title_of(process.pid) for process in _fitting(thread, running)}
-        found = [process for process, title in titles.items() if _shows(title, thread)]
-        if not found:
-            found = [process for process, title in titles.items() if not any(_shows(title, one) for one in rivals)]
-            found = [process for process in found if process not in self._links.values()] or found
-            # A terminal that goes on to a new thread leaves an older one behind.
-            for other in rivals:
-                if self._links[other.id] in found if other.id in self._links else _fitting(other, found):
-                    found = found if other.id in self._links and other.written < thread.written else []
-        if len(found) == 1:
-            for other_id in [other_id for other_id, process in self._links.items() if process == found[0]]:
-                self._unlink(other_id)
-            self._links[thread.id], self._due[thread.id] = found[0], 0
+        if showing := [process for process, title in titles.items() if _shows(title, thread)]:
+            return showing
+        rivals = [other for other in self.held.values() if other.id != thread.id and not self.has_left(other)]
+        found = [process for process, title in titles.items() if not any(_shows(title, one) for one in rivals)]
+        found = [process for process in found if process not in self._links.values()] or found
+        return [] if any(self._contests(rival, thread, found) for rival in rivals) else found
+
+    def _contests(self, rival: Thread, thread: Thread, terminals: Sequence[Process]) -> bool:
+        if rival.id not in self._links:
+            return bool(_fitting(rival, terminals))
+        # A terminal that goes on to a new thread leaves an older one behind.
+        return self._links[rival.id] in terminals and rival.written >= thread.written
+
+    def _link(self, thread_id: str, terminal: Process) -> None:
+        for other_id in [other_id for other_id, process in self._links.items() if process == terminal]:
+            self._unlink(other_id)
+        self._links[thread_id], self._due[thread_id] = terminal, 0
 
     def _unlink(self, thread_id: str) -> None:
         del self._links[thread_id]
@@ -95,8 +114,8 @@ class Terminals:
 
 def _fitting(thread: Thread, running: Sequence[Process]) -> list[Process]:
     named = [process for process in running if thread.id in process.command and "resume" in process.command]
-    # Start times are known to within a second only.
-    return named or [one for one in running if one.cwd == thread.cwd and one.started <= thread.written + 1]
+    latest = thread.written + START_SLACK_SECONDS
+    return named or [one for one in running if one.cwd == thread.cwd and one.started <= latest]
 
 
 def _shows(pane_title: str | None, thread: Thread) -> bool:

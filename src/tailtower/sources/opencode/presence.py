@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,28 +12,34 @@ from tailtower.model.evidence import Facts, Notes, Signal
 from tailtower.model.session import Permission
 from tailtower.sources.launch import option
 from tailtower.sources.opencode import AGENT, UNSTARTED
-from tailtower.sources.opencode.runs import Ask, Run, Runs, take
-from tailtower.sources.processes import Process, ProcessList
+from tailtower.sources.opencode.runs import Ask, Ruling, Run, Runs, take
+from tailtower.sources.processes import START_SLACK_SECONDS, Process, ProcessList, without_launchers
 from tailtower.sources.side_files import Followed
 from tailtower.sources.source import Log
 
 PROGRAM = r"(?:^|[\\/])\.?opencode(?:-cli)?(?:\.exe)?$"
 LOG_TAIL_BYTES = 2 << 20
-# A process's start is known only to about a second, and its first line comes after a while.
-CLOCK_SLACK_SECONDS = 1
+# A run logs its first line within this time of its process's start.
+START_UP_SECONDS = 60
+BRIEF_CALL_SECONDS = 1
 _ANY_TOOL = ("external_directory", "doom_loop")
 _EDITORS = ("write", "apply_patch", "multiedit")
+
+
+class Holding(NamedTuple):
+    process: Process
+    run: Run | None
+    rules: dict[str, Ruling]
 
 
 class Presence:
     def __init__(self) -> None:
         self._processes = ProcessList(PROGRAM)
         self._log = Followed(Runs, take, LOG_TAIL_BYTES)
-        self._owners: dict[str, tuple[Run | None, Process]] = {}
-        self._rules: dict[str, dict[str, tuple[str, float]]] = {}
+        self._held: dict[str, Holding] = {}
 
     def signals(self, roots: Sequence[Path], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
-        running = _without_launchers(self._processes.read())
+        running = without_launchers(self._processes.read())
         if not running and not any(facts.turn_open for facts in logs.values()):
             return {}
         texts = [self._log.get(root / "log" / "opencode.log") for root in roots]
@@ -45,10 +52,10 @@ class Presence:
                 continue
             owner = self._owner(name, facts, run, running)
             if owner:
-                self._owners[name], self._rules[name] = (run, owner), runs.rules.get(name, {}) if runs else {}
+                self._held[name] = Holding(owner, run, runs.rules.get(name, {}) if runs else {})
                 signal = Signal(via="process list", alive=True, pid=owner.pid, sure=False, sees_waits=run is not None)
                 signals[name] = signal if "--auto" in owner.command else _with_wait(signal, name, facts, run)
-            elif name not in self._owners:
+            elif name not in self._held:
                 # The process may be in a container, or long dead.
                 signal = _with_wait(Signal(via="side log", alive=None, wait_certainty="unsure"), name, facts, run)
                 signals |= {name: signal} if signal.waiting_for else {}
@@ -56,7 +63,7 @@ class Presence:
 
     def _reopened(self, running: list[Process], logs: Mapping[Log, Facts]) -> dict[str, Signal]:
         """A terminal that was started on a session logs nothing of it until a prompt."""
-        at_work = {name: process for name, (_, process) in self._owners.items() if process in running}
+        at_work = {name: held.process for name, held in self._held.items() if held.process in running}
         idle = (one for one in running if one not in at_work.values() and "--fork" not in one.command)
         named = {option(process.command, "--session", "-s"): process for process in idle}
         signals = {}
@@ -70,33 +77,26 @@ class Presence:
 
     def notes(self, logs: Mapping[Log, Facts]) -> dict[str, Notes]:
         return {
-            log.native_id: Notes(permission=_permission(facts, self._owners[name][1], self._rules[name]))
+            log.native_id: Notes(permission=_permission(facts, held.process, held.rules))
             for log, facts in logs.items()
-            if (name := log.native_id) in self._owners
+            if (held := self._held.get(log.native_id))
         }
 
     def forget(self, native_id: str) -> None:
-        self._owners.pop(native_id, None)
-        self._rules.pop(native_id, None)
+        self._held.pop(native_id, None)
 
     def _owner(self, name: str, facts: Facts, run: Run | None, running: list[Process]) -> Process | None:
-        known_run, known = self._owners.get(name, (None, None))
-        if known and run and known_run is run:
-            return known if known in running else None
+        known = self._held.get(name)
+        if known and run and known.run is run:
+            return known.process if known.process in running else None
         # A run is logged soon after its process starts. With no log, only the folder is left to go by.
-        latest = (run.began if run else facts.written) + CLOCK_SLACK_SECONDS
-        taken = {process for other, process in self._owners.values() if run and other and other is not run}
+        latest = (run.began if run else facts.written) + START_SLACK_SECONDS
+        taken = {held.process for held in self._held.values() if run and held.run and held.run is not run}
         earlier = [one for one in running if one.started <= latest and one not in taken]
         at_home = [one for one in earlier if one.cwd == facts.cwd]
         if run:
-            at_home = [one for one in at_home or earlier if run.began - one.started < 60] or at_home
+            at_home = [one for one in at_home or earlier if run.began - one.started < START_UP_SECONDS] or at_home
         return max(at_home, key=lambda process: process.started, default=None)
-
-
-def _without_launchers(running: list[Process]) -> list[Process]:
-    """npm's launcher has the same name as the program that it starts."""
-    launchers = {process.parent for process in running}
-    return [process for process in running if process.pid not in launchers]
 
 
 def _with_wait(signal: Signal, session: str, facts: Facts, run: Run | None) -> Signal:
@@ -114,22 +114,23 @@ def _with_wait(signal: Signal, session: str, facts: Facts, run: Run | None) -> S
 def _fits(ask: Ask, tool: str, session: str) -> bool:
     if ask.permission in _ANY_TOOL:
         # It may be another subagent's, so a call that is about to end by itself gets the time to.
-        return ask.session == session or time.time() - ask.time > CLOCK_SLACK_SECONDS
+        return ask.session == session or time.time() - ask.time > BRIEF_CALL_SECONDS
     return ask.permission == ("edit" if tool in _EDITORS else tool)
 
 
-def _permission(facts: Facts, owner: Process, rules: dict[str, tuple[str, float]]) -> Permission | None:
+def _permission(facts: Facts, owner: Process, rules: dict[str, Ruling]) -> Permission | None:
     if facts.hints.get(AGENT) == "plan":
         return None  # The database says so itself.
     if "--auto" in owner.command:
         return Permission("--auto", "bypass", owner.started, "command line")
     if "bash" not in rules:
         return None
-    commands, edits = rules["bash"][0], rules.get("edit", ("", 0))[0]
     tier: Tier | None = None
-    if commands == "allow":
+    if rules["bash"].action == "allow":
         tier = "bypass"
-    elif commands == "ask":
-        tier = "refuses" if owner.command[1:2] == ("run",) else "edits" if edits == "allow" else "asks"
-    mode = ", ".join(f"{tool}: {action}" for tool, (action, _) in sorted(rules.items()))
-    return Permission(mode, tier, max(at for _, at in rules.values()))
+    elif rules["bash"].action == "ask" and owner.command[1:2] == ("run",):
+        tier = "refuses"
+    elif rules["bash"].action == "ask":
+        tier = "edits" if "edit" in rules and rules["edit"].action == "allow" else "asks"
+    mode = ", ".join(f"{tool}: {ruling.action}" for tool, ruling in sorted(rules.items()))
+    return Permission(mode, tier, max(ruling.time for ruling in rules.values()))

@@ -24,6 +24,11 @@ class Ask(NamedTuple):
     session: str | None
 
 
+class Ruling(NamedTuple):
+    action: str
+    time: float
+
+
 class Run(Struct):
     """One start of the program. `shown` is the session, other than a subagent, that it last worked on."""
 
@@ -39,7 +44,7 @@ class Runs(Struct):
 
     by_id: dict[bytes, Run] = {}
     by_session: dict[str, Run] = {}
-    rules: dict[str, dict[str, tuple[str, float]]] = {}
+    rules: dict[str, dict[str, Ruling]] = {}
 
 
 def take(runs: Runs, line: bytes) -> None:
@@ -51,7 +56,7 @@ def take(runs: Runs, line: bytes) -> None:
     if kind == b"asking" and (asked := _ASKED.match(line, head.end())):
         run.asks.append(Ask(time, asked[1].decode(), run.active))
     elif kind == b"evaluated" and run.active and (rule := _GENERAL_RULE.match(line, head.end())):
-        runs.rules.setdefault(run.active, {})[rule[1].decode()] = rule[2].decode(), time
+        runs.rules.setdefault(run.active, {})[rule[1].decode()] = Ruling(rule[2].decode(), time)
     elif kind and (named := _SESSION.match(line, head.end())):
         session = run.active = named[1].decode()
         if runs.by_session.get(session) is not run:

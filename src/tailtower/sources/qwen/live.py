@@ -17,12 +17,12 @@ from tailtower.model.session import Permission
 from tailtower.processes import births
 from tailtower.sources.launch import approval_mode, serves_editor
 from tailtower.sources.parsing import Milliseconds, parse
+from tailtower.sources.processes import command_of, living_since
 from tailtower.sources.side_files import Reread, listing
 from tailtower.sources.source import Log
 from tailtower.sources.titles import Status, Titles
 
 TIERS: dict[str, Tier] = {"default": "asks", "auto-edit": "edits", "auto": "reviewer", "plan": "plan", "yolo": "bypass"}
-START_TOLERANCE_SECONDS = 2
 
 _NAME = r"\d+(?:-[0-9a-f]{8})?\.json"
 _MARKS: dict[str, Status] = {"✳": "waiting", "◐": "busy"}
@@ -87,8 +87,7 @@ def _lives(entry: Entry) -> bool | None:
     if entry.proc_start or sys.platform == "linux":
         boot, _, ticks = (entry.proc_start or "").rpartition(":")
         return births.start_ticks(entry.pid) == ticks if (boot, entry.pid_ns) == _here() else None
-    started = births.start_time(entry.pid)
-    return started is not None and started <= entry.started_at / 1000 + START_TOLERANCE_SECONDS
+    return living_since(entry.pid, entry.started_at / 1000) is not None
 
 
 @cache
@@ -100,13 +99,9 @@ def _here() -> tuple[str, int] | None:
 
 @lru_cache(256)
 def _starting_mode(entry: Entry, home: Path) -> Permission | None:
-    import psutil
-
-    try:
-        command = psutil.Process(entry.pid).cmdline()
-    except psutil.Error:
-        return None
     started = entry.started_at / 1000
+    if not (command := command_of(entry.pid, started)):
+        return None
     if (named := approval_mode(command, started, TIERS)) or serves_editor(command) or entry.kind != "tui":
         return named
     # With no flag it starts in `auto`, unless settings choose. Which of them apply depends on trust that is not seen.
