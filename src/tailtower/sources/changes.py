@@ -34,6 +34,12 @@ def from_hunks(path: str, lines: Iterable[str], op: Literal["edit", "create", "d
     return Change(path, op, diff, added=diff.count("\n+"), removed=diff.count("\n-"))
 
 
+def hunks_in(diff: str) -> list[str]:
+    """For `from_hunks`: a unified diff without the lines that name its file. Empty if it has no hunk."""
+    _, found, rest = diff.partition("\n@@")
+    return [f"@@{rest}".removesuffix("\n")] if found else []
+
+
 def from_replacements(path: str, pairs: Iterable[tuple[str, str]]) -> Change:
     return from_hunks(path, (line for old, new in pairs for line in _hunk(old, new)))
 

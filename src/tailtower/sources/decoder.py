@@ -1,6 +1,7 @@
 """The bookkeeping that every decoder shares: numbering events, and pairing ends with their starts."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
@@ -67,6 +68,14 @@ class _Typed(Struct):
 _TYPE_ONLY = msgspec.json.Decoder(_Typed)
 State = TypeVar("State", bound=DecoderState)
 AnyEvent = TypeVar("AnyEvent", bound=Event)
+Owner = TypeVar("Owner")
+Data = TypeVar("Data")
+Handler = tuple[Callable[[Owner, Any], None], msgspec.json.Decoder[Any]]
+
+
+def on(data: type[Data], method: Callable[[Owner, Data], None]) -> Handler[Owner]:
+    """A decoder's method for one type of record, with the parser of what it takes."""
+    return method, msgspec.json.Decoder(data)
 
 
 class Decoder(ABC, Generic[State]):

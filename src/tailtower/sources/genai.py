@@ -82,11 +82,9 @@ def add_edit(result: Result, display: Raw, cwd: str | None) -> None:
     """What an edit really did, where its result says so."""
     edit = parse_or(_FILE_DIFF, display, _FileDiff())
     path = changes.absolute(edit.file_path, cwd) if edit.file_path else result.target
-    _, mark, hunks = edit.file_diff.partition("\n@@")
-    if mark:
+    if hunks := changes.hunks_in(edit.file_diff):
         created = edit.is_new_file if edit.is_new_file is not None else bytes(edit.original_content) == b"null"
-        lines = f"@@{hunks}".removesuffix("\n").split("\n")
-        result.changes = (changes.from_hunks(path, lines, "create" if created else "edit"),)
+        result.changes = (changes.from_hunks(path, hunks, "create" if created else "edit"),)
     elif path:
         result.changes = (Change(path),)
 

@@ -42,6 +42,10 @@ def text_at(values: dict[str, Any], *keys: str) -> str:
     return ""
 
 
+def object_at(values: dict[str, Any], key: str) -> dict[str, Any]:
+    return found if isinstance(found := values.get(key), dict) else {}
+
+
 def objects_at(values: dict[str, Any], key: str) -> list[dict[str, Any]]:
     found = values.get(key)
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

@@ -72,19 +72,7 @@ class CallDecoder(Decoder[CodexState]):
         if item.source == "user_shell":
             self.emit(Notice(f"!{command}\n{output}"))
             return
-        key = item.id if item.id in state.calls else None
-        if key is None and (job := str(item.process_id)) not in state.jobs:
-            key = self._open_step("command", command)
-            job = next((name for name, job in state.jobs.items() if job.label == command), "")
-        if key is None and job:
-            self.end_job(job, "failed" if outcome != "ok" else "completed", item.exit_code)
-            key = next((key for key, call in state.calls.items() if call.action == "job"), None)
-        elif key is None and (early := state.unsettled.pop(command, None)):
-            # What a person cut short stays so, however it went on.
-            outcome = "cancelled" if early.outcome == "cancelled" and outcome != "rejected" else outcome
-            self.emit(replace(early, outcome=outcome, exit_code=item.exit_code, output=output))
-        elif key is None and item.id.startswith(NESTED_ID):
-            key = self._computed_step(item.id, Call("exec_command", "command", command))
+        key = item.id if item.id in state.calls else self._unmatched_command(item, command, outcome)
         if key is not None:
             result = self._close(key, outcome)
             result.output, result.exit_code = output, item.exit_code
@@ -109,6 +97,25 @@ class CallDecoder(Decoder[CodexState]):
     def subagent_changed(self, item: Item) -> None:
         if item.id in self.state.calls and item.agent_thread_id:
             self._close(item.id, "ok").subagent = f"{self.log.source}:{item.agent_thread_id}"
+
+    def _unmatched_command(self, item: Item, command: str, outcome: Outcome) -> str | None:
+        """An end that names no open call may settle a job or an early result. Returns the call to close, if any."""
+        state, job_id = self.state, str(item.process_id)
+        if job_id not in state.jobs:
+            if (step := self._open_step("command", command)) is not None:
+                return step
+            job_id = next((name for name, job in state.jobs.items() if job.label == command), "")
+        if job_id:
+            self.end_job(job_id, "completed" if outcome == "ok" else "failed", item.exit_code)
+            return next((key for key, call in state.calls.items() if call.action == "job"), None)
+        if early := state.unsettled.pop(command, None):
+            # What a person cut short stays so, however it went on.
+            outcome = "cancelled" if early.outcome == "cancelled" and outcome != "rejected" else outcome
+            self.emit(replace(early, outcome=outcome, exit_code=item.exit_code, output=item.aggregated_output or ""))
+            return None
+        if item.id.startswith(NESTED_ID):
+            return self._computed_step(item.id, Call("exec_command", "command", command))
+        return None
 
     def _open(self, key: str, name: str, arguments: dict[str, Any]) -> Call:
         call = tools.describe(name, arguments, self.state.cwd, self.detail)

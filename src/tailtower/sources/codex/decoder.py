@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -11,7 +11,8 @@ from tailtower.sources.codex import records
 from tailtower.sources.codex.modes import has_reviewer, mode_of
 from tailtower.sources.codex.problems import problem_of
 from tailtower.sources.codex.usage import UsageDecoder
-from tailtower.sources.parsing import parse, text_at, unix_time
+from tailtower.sources.decoder import Handler, on
+from tailtower.sources.parsing import object_at, parse, text_at, unix_time
 
 # Harness state, and what repeats another record.
 IGNORED = frozenset(
@@ -51,7 +52,8 @@ class CodexDecoder(UsageDecoder):
         if state.copying and kind != "event_msg/token_count":
             return
         if entry := _HANDLERS.get(kind):
-            entry[0](self, parse(entry[1], row.payload))
+            handler, data = entry
+            handler(self, parse(data, row.payload))
         else:
             self.pass_over(kind)
 
@@ -87,8 +89,7 @@ class CodexDecoder(UsageDecoder):
         facts.cwd, facts.provider, facts.agent_version = data.cwd, data.model_provider, data.cli_version
         facts.branch = data.git.branch if data.git else None
         role = data.source.get("subagent") if isinstance(data.source, dict) else None
-        spawn = role.get("thread_spawn") if isinstance(role, dict) else None
-        spawn = spawn if isinstance(spawn, dict) else {}
+        spawn = object_at(role, "thread_spawn") if isinstance(role, dict) else {}
         state.reviewing = data.thread_source == "guardian_review" or role == {"other": "guardian"}
         state.delegated = role is not None or state.reviewing
         if state.delegated:
@@ -123,10 +124,11 @@ class CodexDecoder(UsageDecoder):
 
     def _turn_complete(self, data: records.TurnEdge) -> None:
         state = self.state
+        # The old dialect records no error: the prompt just goes unanswered.
+        unanswered = state.turn_open and state.prompted and not (state.answered or state.new_dialect)
         if data.error:
             self.emit(problem_of(data.error))
-        # The old dialect records no error: the prompt just goes unanswered.
-        elif unanswered := state.turn_open and state.prompted and not (state.answered or state.new_dialect):
+        elif unanswered:
             self.emit(Problem("quota" if state.at_limit else "other"))
         self.end_turn("failed" if data.error or unanswered else "completed")
 
@@ -185,33 +187,25 @@ class CodexDecoder(UsageDecoder):
         self.facts.title = text_at(data, "thread_name") or self.facts.title
 
 
-Data = TypeVar("Data")
-Handler = tuple[Callable[[CodexDecoder, Any], None], msgspec.json.Decoder[Any]]
-
-
-def _on(data: type[Data], handler: Callable[[CodexDecoder, Data], None]) -> Handler:
-    return handler, msgspec.json.Decoder(data)
-
-
-_CALL, _OUTPUT = _on(records.ToolCall, CodexDecoder.call), _on(records.ToolOutput, CodexDecoder.output)
-_HANDLERS: dict[str, Handler] = {
-    "session_meta": _on(records.Header, CodexDecoder._header),
-    "turn_context": _on(records.Settings, CodexDecoder._settings),
-    "token_usage_record": _on(records.UsageRecord, CodexDecoder.usage_record),
-    "compacted": _on(records.Words, CodexDecoder.compacted),
-    "inter_agent_communication_metadata": _on(records.MailNote, CodexDecoder._mail_follows),
-    "event_msg/task_started": _on(records.TurnEdge, CodexDecoder._turn_started),
-    "event_msg/task_complete": _on(records.TurnEdge, CodexDecoder._turn_complete),
-    "event_msg/turn_aborted": _on(object, CodexDecoder._turn_aborted),
-    "event_msg/thread_settings_applied": _on(records.SettingsApplied, CodexDecoder._settings_applied),
-    "event_msg/thread_name_updated": _on(dict, CodexDecoder._renamed),
-    "event_msg/token_count": _on(records.TokenCount, CodexDecoder.token_count),
-    "event_msg/item_completed": _on(records.ItemCompleted, CodexDecoder._item),
-    "event_msg/user_message": _on(records.Words, CodexDecoder._user_message),
-    "event_msg/agent_message": _on(records.Words, lambda decoder, data: decoder._say(Reply(data.message))),
-    "event_msg/agent_reasoning": _on(records.Words, lambda decoder, data: decoder._say(Thinking(data.text))),
-    "event_msg/patch_apply_end": _on(records.PatchEnd, CodexDecoder.patch_ended),
-    "response_item/agent_message": _on(records.Mail, CodexDecoder._mail),
+_CALL, _OUTPUT = on(records.ToolCall, CodexDecoder.call), on(records.ToolOutput, CodexDecoder.output)
+_HANDLERS: dict[str, Handler[CodexDecoder]] = {
+    "session_meta": on(records.Header, CodexDecoder._header),
+    "turn_context": on(records.Settings, CodexDecoder._settings),
+    "token_usage_record": on(records.UsageRecord, CodexDecoder.usage_record),
+    "compacted": on(records.Words, CodexDecoder.compacted),
+    "inter_agent_communication_metadata": on(records.MailNote, CodexDecoder._mail_follows),
+    "event_msg/task_started": on(records.TurnEdge, CodexDecoder._turn_started),
+    "event_msg/task_complete": on(records.TurnEdge, CodexDecoder._turn_complete),
+    "event_msg/turn_aborted": on(object, CodexDecoder._turn_aborted),
+    "event_msg/thread_settings_applied": on(records.SettingsApplied, CodexDecoder._settings_applied),
+    "event_msg/thread_name_updated": on(dict, CodexDecoder._renamed),
+    "event_msg/token_count": on(records.TokenCount, CodexDecoder.token_count),
+    "event_msg/item_completed": on(records.ItemCompleted, CodexDecoder._item),
+    "event_msg/user_message": on(records.Words, CodexDecoder._user_message),
+    "event_msg/agent_message": on(records.Words, lambda decoder, data: decoder._say(Reply(data.message))),
+    "event_msg/agent_reasoning": on(records.Words, lambda decoder, data: decoder._say(Thinking(data.text))),
+    "event_msg/patch_apply_end": on(records.PatchEnd, CodexDecoder.patch_ended),
+    "response_item/agent_message": on(records.Mail, CodexDecoder._mail),
     "response_item/function_call": _CALL,
     "response_item/custom_tool_call": _CALL,
     "response_item/local_shell_call": _CALL,

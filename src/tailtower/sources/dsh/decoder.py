@@ -1,7 +1,6 @@
 """A dsh log's rows, of any generation, as events."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -20,6 +19,7 @@ from tailtower.model.events import (
     TurnEnd,
     Usage,
 )
+from tailtower.sources.decoder import Handler, on
 from tailtower.sources.dsh import records
 from tailtower.sources.dsh.calls import CallDecoder, text_of
 from tailtower.sources.faults import fault_of_status
@@ -234,44 +234,36 @@ def _problem(failure: records.Failure | None, retrying: bool) -> Problem:
     return Problem(_FAULTS.get(failure.code) or fault_of_status(failure.status), failure.status, retrying)
 
 
-Data = TypeVar("Data")
-Handler = tuple[Callable[[DshDecoder, Any], None], msgspec.json.Decoder[Any]]
-
-
-def _on(data: type[Data], handler: Callable[[DshDecoder, Data], None]) -> Handler:
-    return handler, msgspec.json.Decoder(data)
-
-
-_HANDLERS: dict[str, Handler] = {
-    "turn/start": _on(object, DshDecoder._turn_start),
-    "turn/end": _on(records.TurnEnded, DshDecoder._turn_end),
-    "step/end": _on(object, DshDecoder._step_end),
-    "assistant/chunk": _on(records.StreamItem, DshDecoder._chunk),
-    "user/message": _on(records.Message, DshDecoder._user_message),
-    "agent/inbox/spliced": _on(records.Splice, DshDecoder._inbox),
-    "assistant/message": _on(records.Answer, DshDecoder._answer),
-    "assistant/attempt": _on(records.Attempt, DshDecoder._attempt),
-    "llm/retry": _on(records.Retry, DshDecoder._retry),
-    "request/context": _on(records.Route, DshDecoder._route),
-    "model/selection": _on(records.Route, DshDecoder._route),
-    "tool/call": _on(records.ToolCall, DshDecoder.call),
-    "tool/ptc-dispatch": _on(records.ToolCall, DshDecoder.call_from_code),
-    "tool/result": _on(records.ToolResult, DshDecoder.result),
-    "job/registered": _on(records.JobChange, DshDecoder.job_registered),
-    "job/settled": _on(records.JobChange, DshDecoder.job_settled),
-    "approval/asked": _on(records.ApprovalChange, DshDecoder.approval_asked),
-    "approval/decided": _on(records.ApprovalChange, DshDecoder.approval_decided),
-    "compaction/start": _on(records.Compacting, DshDecoder._compaction_start),
-    "compaction/summary": _on(records.Compacting, DshDecoder._compaction_summary),
-    "permission/preset": _on(records.Setting, DshDecoder._permission),
-    "sandbox/mode": _on(records.Setting, DshDecoder._permission),
-    "approval/policy": _on(records.Setting, DshDecoder._permission),
-    "plan/mode": _on(records.Setting, DshDecoder._permission),
-    "session/end-seed": _on(records.Setting, DshDecoder._end_of_seed),
-    "session/title": _on(records.Title, DshDecoder._title),
-    "subagent/descriptor": _on(records.Setting, DshDecoder._descriptor),
-    "working-directory/change": _on(records.Setting, DshDecoder._change_folder),
-    "todo/write": _on(dict, DshDecoder._todos),
-    "command/run": _on(records.Command, DshDecoder._command),
-    "command/done": _on(records.Command, DshDecoder._command),
+_HANDLERS: dict[str, Handler[DshDecoder]] = {
+    "turn/start": on(object, DshDecoder._turn_start),
+    "turn/end": on(records.TurnEnded, DshDecoder._turn_end),
+    "step/end": on(object, DshDecoder._step_end),
+    "assistant/chunk": on(records.StreamItem, DshDecoder._chunk),
+    "user/message": on(records.Message, DshDecoder._user_message),
+    "agent/inbox/spliced": on(records.Splice, DshDecoder._inbox),
+    "assistant/message": on(records.Answer, DshDecoder._answer),
+    "assistant/attempt": on(records.Attempt, DshDecoder._attempt),
+    "llm/retry": on(records.Retry, DshDecoder._retry),
+    "request/context": on(records.Route, DshDecoder._route),
+    "model/selection": on(records.Route, DshDecoder._route),
+    "tool/call": on(records.ToolCall, DshDecoder.call),
+    "tool/ptc-dispatch": on(records.ToolCall, DshDecoder.call_from_code),
+    "tool/result": on(records.ToolResult, DshDecoder.result),
+    "job/registered": on(records.JobChange, DshDecoder.job_registered),
+    "job/settled": on(records.JobChange, DshDecoder.job_settled),
+    "approval/asked": on(records.ApprovalChange, DshDecoder.approval_asked),
+    "approval/decided": on(records.ApprovalChange, DshDecoder.approval_decided),
+    "compaction/start": on(records.Compacting, DshDecoder._compaction_start),
+    "compaction/summary": on(records.Compacting, DshDecoder._compaction_summary),
+    "permission/preset": on(records.Setting, DshDecoder._permission),
+    "sandbox/mode": on(records.Setting, DshDecoder._permission),
+    "approval/policy": on(records.Setting, DshDecoder._permission),
+    "plan/mode": on(records.Setting, DshDecoder._permission),
+    "session/end-seed": on(records.Setting, DshDecoder._end_of_seed),
+    "session/title": on(records.Title, DshDecoder._title),
+    "subagent/descriptor": on(records.Setting, DshDecoder._descriptor),
+    "working-directory/change": on(records.Setting, DshDecoder._change_folder),
+    "todo/write": on(dict, DshDecoder._todos),
+    "command/run": on(records.Command, DshDecoder._command),
+    "command/done": on(records.Command, DshDecoder._command),
 }

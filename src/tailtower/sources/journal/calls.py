@@ -5,7 +5,7 @@ from typing import Any
 
 from tailtower.model.events import Call, CallAction, Change
 from tailtower.sources import changes
-from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.parsing import object_at, objects_at, text_at
 from tailtower.sources.tools import searched
 
 _ACTIONS: dict[str, CallAction] = {
@@ -63,10 +63,6 @@ def exit_code_of(fields: dict[str, Any]) -> int | None:
 def text_of(block: dict[str, Any]) -> str:
     """A content block's words. A link shows as its address; pictures and sound are left out."""
     return text_at(block, "text") or text_at(object_at(block, "resource"), "text") or text_at(block, "uri")
-
-
-def object_at(values: dict[str, Any], key: str) -> dict[str, Any]:
-    return found if isinstance(found := values.get(key), dict) else {}
 
 
 def _words(value: Any) -> str:

@@ -6,10 +6,9 @@ import msgspec
 
 from tailtower.model.events import Compaction, EndReason, Notice, Problem, Prompt, Todos, Usage
 from tailtower.sources.journal import CLOSED, PROCESS, records
-from tailtower.sources.journal.calls import object_at
 from tailtower.sources.journal.stream import StreamDecoder
 from tailtower.sources.journal.usage import growth, tokens_of
-from tailtower.sources.parsing import Count, objects_at, parse, text_at
+from tailtower.sources.parsing import Count, object_at, objects_at, parse, text_at
 from tailtower.sources.tools import todo_item
 
 # A prompt is journalled as it is sent, so the agent's echo of it is left out.

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from tailtower.model.events import Approval, Change, Outcome, Reply, Thinking, Tier, Tokens, seq_of
 from tailtower.sources.decoder import Decoder, DecoderState
-from tailtower.sources.journal.calls import call_of, exit_code_of, object_at, output_of, text_of
+from tailtower.sources.journal.calls import call_of, exit_code_of, output_of, text_of
 from tailtower.sources.journal.records import Decision
-from tailtower.sources.parsing import text_at
+from tailtower.sources.parsing import object_at, text_at
 
 # Each chunk copies the passage so far, so a very long one goes on in another event: at a line's end, if one comes.
 LONG_PASSAGE, LONGEST_PASSAGE = 100_000, 400_000

@@ -20,8 +20,15 @@ class _Counts(Camel):
 
 def tokens_of(usage: dict[str, Any]) -> Tokens:
     """Agents differ on whether the input includes the cache and the output the thoughts. The total includes all."""
-    total, given, output, thoughts, read, written = (count or 0 for count in astuple(msgspec.convert(usage, _Counts)))
-    if total - given - output in (thoughts, thoughts + read + written) and total - given - output != read + written:
+    counts = msgspec.convert(usage, _Counts)
+    total, given, output = counts.total_tokens or 0, counts.input_tokens or 0, counts.output_tokens or 0
+    thoughts, read, written = (
+        counts.thought_tokens or 0,
+        counts.cached_read_tokens or 0,
+        counts.cached_write_tokens or 0,
+    )
+    in_neither = total - given - output
+    if in_neither in (thoughts, thoughts + read + written) and in_neither != read + written:
         output += thoughts
     return Tokens(max(0, (total or given + output) - output - read - written), output, read, written)
 

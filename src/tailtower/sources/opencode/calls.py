@@ -61,18 +61,17 @@ def outcome_of(tool: str, result: r.Returned, metadata: r.Metadata) -> Outcome:
 
 def edits_of(target: str, metadata: r.Metadata, cwd: str | None) -> tuple[Change, ...]:
     if not metadata.files:
-        whole = Change(target, "create" if metadata.exists is False else "edit")
-        return (changes.from_hunks(target, _hunks(metadata.diff)) if metadata.diff else whole,) if target else ()
+        if not target:
+            return ()
+        if metadata.diff:
+            return (changes.from_hunks(target, changes.hunks_in(metadata.diff)),)
+        return (Change(target, "create" if metadata.exists is False else "edit"),)
     edits = []
     for file in metadata.files:
         if file.move_path or file.type == "delete":
             edits.append(Change(changes.absolute(file.file_path, cwd), "delete"))
         if file.type != "delete":
-            path, hunks = changes.absolute(file.move_path or file.file_path, cwd), _hunks(file.patch or file.diff)
+            path = changes.absolute(file.move_path or file.file_path, cwd)
+            hunks = changes.hunks_in(file.patch or file.diff)
             edits.append(changes.from_hunks(path, hunks, "create" if file.type == "add" else "edit"))
     return tuple(edits)
-
-
-def _hunks(diff: str) -> list[str]:
-    _, found, rest = diff.partition("\n@@")
-    return [f"@@{rest}".removesuffix("\n")] if found else []
