@@ -11,8 +11,9 @@ from genai_prices.data import providers
 from scripts.compile_prices import compile_table
 from tailtower.config.schema import Price
 from tailtower.model.events import Tokens, Usage
+from tailtower.model.usage import PICO
 from tailtower.pricing import table as module
-from tailtower.pricing.table import COMPILED, PICO, PriceTable
+from tailtower.pricing.table import COMPILED, PriceTable
 
 MILLION = 1_000_000
 MONDAY_NOON = "2026-12-28T12:00"

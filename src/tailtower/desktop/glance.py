@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from tailtower.app.feed import Snapshot
 from tailtower.model import status_words as words
-from tailtower.model.events import Outcome
-from tailtower.model.glance import FILE_ACTIONS, JUST_SECONDS, last_call_failed, turn_end, within_workspace
+from tailtower.model.events import FILE_ACTIONS, Outcome
+from tailtower.model.glance import JUST_SECONDS, last_call_failed, turn_end, within_workspace
 from tailtower.model.language import t
 from tailtower.model.missing import missing_brief
 from tailtower.model.plain import plain_line

@@ -19,6 +19,7 @@ TodoStatus = Literal["pending", "in_progress", "completed"]
 Fault = Literal["quota", "sign_in", "rate_limit", "timeout", "network", "server", "empty_reply", "bad_request", "other"]
 Damage = Literal["malformed", "too_long", "too_deep", "bad_frame"]
 
+FILE_ACTIONS: tuple[CallAction, ...] = ("read", "edit", "delete")
 FAILURES: tuple[Outcome, ...] = ("failed", "rejected", "cancelled")
 
 

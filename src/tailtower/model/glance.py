@@ -4,12 +4,11 @@ import math
 
 from msgspec.structs import replace
 
-from tailtower.model.events import CallAction
+from tailtower.model.events import FILE_ACTIONS, CallAction
 from tailtower.model.session import Session
 from tailtower.model.status import Status
 
 JUST_SECONDS = 9
-FILE_ACTIONS = ("read", "edit", "delete")
 
 
 def turn_end(status: Status) -> float:

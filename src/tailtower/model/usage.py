@@ -8,6 +8,8 @@ from tailtower.model.events import Tokens
 from tailtower.model.fleet import Member
 from tailtower.model.text import Id, Label, Moment
 
+PICO = 10**12
+"""Costs are summed in whole pico-dollars, of which this many make a dollar."""
 Grouping = Literal["daily", "weekly", "monthly", "session", "project", "model", "blocks"]
 TIMED = ("daily", "weekly", "monthly", "blocks")
 Split = Literal["model", "agent"]

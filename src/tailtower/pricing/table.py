@@ -10,10 +10,10 @@ import msgspec
 from tailtower.config.schema import Price
 from tailtower.model.errors import TailtowerError
 from tailtower.model.events import Usage
+from tailtower.model.usage import PICO
 from tailtower.pricing.rates import Compiled, Model, Period, Rates
 
 COMPILED = Path(__file__).with_name("compiled.json")
-PICO = 10**12
 LONG_WINDOW_SUFFIX, LONG_WINDOW = "[1m]", 1_000_000
 SNAPSHOT_DATE = re.compile(r"[-@]20\d\d-?[01]\d-?[0-3]\d$")
 DAY = 86400

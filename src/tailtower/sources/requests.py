@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tailtower.model.events import Call, Change
+from tailtower.model.events import FILE_ACTIONS, Call, Change
 from tailtower.model.requests import Option, Question, Request
 from tailtower.model.steering import Channel
 from tailtower.sources.parsing import objects_at, text_at
@@ -17,7 +17,7 @@ def request_for(call: Call, arguments: dict[str, Any], session: str, channel: Ch
     request.changes, request.input = tuple(map(_as_it_stands, call.changes)), call.input
     if call.action == "command":
         request.command = call.target or None
-    elif call.action in ("read", "edit", "delete"):
+    elif call.action in FILE_ACTIONS:
         request.paths = tuple(change.path for change in call.changes) or tuple(filter(None, [call.target]))
     elif call.action == "plan":
         request.kind, request.plan = "plan", call.target or None

@@ -2,11 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from tailtower.model.events import Call, CallAction, Change, TodoItem, TodoStatus
+from tailtower.model.events import FILE_ACTIONS, Call, CallAction, Change, TodoItem, TodoStatus
 from tailtower.sources import changes
 from tailtower.sources.parsing import objects_at, text_at
 
-_FILE_ACTIONS = ("read", "edit", "delete")
 _EDIT_ARGUMENTS = ("old_string", "new_string", "content", "edits")
 _SEARCHED = ("path", "paths", "dir_path", "glob", "include", "include_pattern", "SearchPath", "Includes")
 _TODO_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed"}
@@ -23,7 +22,7 @@ def describe_call(tool: Tool | None, name: str, arguments: dict[str, Any], cwd: 
     if tool is None:
         return Call(name, "other", name, input=arguments or None)
     target = _target(arguments.get(tool.target))
-    if target and tool.action in _FILE_ACTIONS:
+    if target and tool.action in FILE_ACTIONS:
         target = changes.absolute(target, cwd)
     call = Call(name, tool.action, target, within=searched(arguments) if tool.action == "search" else ())
     if detail:

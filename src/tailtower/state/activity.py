@@ -21,7 +21,9 @@ def activity_of(verdict: Verdict, status: Status) -> Activity:
         return "idle" if verdict.state in ("needs_you", "ready", "interrupted") else "done"
     if status.doing == "call":
         return "editing" if status.action in ("edit", "delete") else "running"
-    return "replying" if status.doing == "replying" else "running" if status.doing == "subagents" else "thinking"
+    if status.doing == "subagents":
+        return "running"
+    return "replying" if status.doing == "replying" else "thinking"
 
 
 def status_of(work: Work, verdict: Verdict, now: float) -> Status:
@@ -32,7 +34,7 @@ def status_of(work: Work, verdict: Verdict, now: float) -> Status:
     if turn:
         status.ticking = verdict.active and turn.ended is None
         awaiting_model = status.ticking and not turn.answering and not turn.calls
-        status.step = turn.steps + awaiting_model or None
+        status.step = (turn.steps + 1 if awaiting_model else turn.steps) or None
         status.turn_started = turn.started
         if status.ticking or turn.ended is not None:
             status.seconds = max(0.0, (turn.ended or now) - turn.started)

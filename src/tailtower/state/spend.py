@@ -3,8 +3,7 @@
 from msgspec import Struct
 
 from tailtower.model.events import Tokens
-
-PICO = 10**12
+from tailtower.model.usage import PICO
 
 
 class Spend(Struct, array_like=True):

@@ -12,9 +12,9 @@ from tailtower.config.schema import Price
 from tailtower.model.errors import NotFoundError, OwnWords, TailtowerError
 from tailtower.model.events import Call, Event, Inherited, Result, Usage
 from tailtower.model.session import EventPage
+from tailtower.model.usage import PICO
 from tailtower.pricing.table import PriceTable
 from tailtower.sources.source import Log, Source
-from tailtower.state.spend import PICO
 from tailtower.state.summary import Summary
 from tailtower.tower.backlog import Backlog
 from tailtower.tower.catalog import describe_failure, preferred

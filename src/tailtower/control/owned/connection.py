@@ -17,8 +17,7 @@ from tailtower.control.owned.pipe import TOO_LARGE, Pipe, Streams
 from tailtower.model.errors import AgentError, ObstacleError
 from tailtower.processes.births import birth
 from tailtower.processes.ending import Known, end_all, family_of
-from tailtower.sources.journal.calls import object_at
-from tailtower.sources.parsing import text_at
+from tailtower.sources.parsing import object_at, text_at
 
 Json = dict[str, Any]
 PROTOCOL_VERSION = 1

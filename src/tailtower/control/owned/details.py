@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from tailtower.control.owned.connection import Json
 from tailtower.model.requests import Request
 from tailtower.sources import changes
-from tailtower.sources.journal.calls import call_of, object_at, output_of
-from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.journal.calls import call_of, output_of
+from tailtower.sources.parsing import object_at, objects_at, text_at
 from tailtower.sources.recipes.acp import Acp
 from tailtower.sources.requests import request_for
 from tailtower.sources.tools import describe_call

@@ -7,8 +7,7 @@ from tailtower.control.owned.connection import Json
 from tailtower.model.actions import Answer
 from tailtower.model.errors import BadRequestError
 from tailtower.model.requests import Option, Question
-from tailtower.sources.journal.calls import object_at
-from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.parsing import object_at, objects_at, text_at
 
 # A text field that is named after a choice holds the person's own answer to it.
 _OWN_WORDS = ("_custom", "_note")

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from tailtower.control.owned.connection import Connection, Json
 from tailtower.model.errors import BadRequestError
-from tailtower.sources.journal.calls import object_at
-from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.parsing import object_at, objects_at, text_at
 
 
 @dataclass

@@ -20,9 +20,8 @@ from tailtower.control.owned.settings import Settings
 from tailtower.control.owned.tools import ToolProcesses
 from tailtower.model.errors import AgentError, TailtowerError
 from tailtower.processes.ending import end_all
-from tailtower.sources.journal.calls import object_at
 from tailtower.sources.journal.records import Decision
-from tailtower.sources.parsing import text_at
+from tailtower.sources.parsing import object_at, text_at
 from tailtower.sources.recipes.acp import Preset
 
 STOP_SECONDS = 5

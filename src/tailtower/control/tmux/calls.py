@@ -4,8 +4,7 @@ import os
 from typing import NamedTuple
 
 from tailtower.control.tmux.view import Asking, squeezed
-from tailtower.model.events import Call, seq_of
-from tailtower.model.glance import FILE_ACTIONS
+from tailtower.model.events import FILE_ACTIONS, Call, seq_of
 from tailtower.model.requests import Request
 from tailtower.sources.requests import request_for
 from tailtower.tower.tower import Tower

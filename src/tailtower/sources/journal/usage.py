@@ -22,11 +22,8 @@ def tokens_of(usage: dict[str, Any]) -> Tokens:
     """Agents differ on whether the input includes the cache and the output the thoughts. The total includes all."""
     counts = msgspec.convert(usage, _Counts)
     total, given, output = counts.total_tokens or 0, counts.input_tokens or 0, counts.output_tokens or 0
-    thoughts, read, written = (
-        counts.thought_tokens or 0,
-        counts.cached_read_tokens or 0,
-        counts.cached_write_tokens or 0,
-    )
+    thoughts = counts.thought_tokens or 0
+    read, written = counts.cached_read_tokens or 0, counts.cached_write_tokens or 0
     in_neither = total - given - output
     if in_neither in (thoughts, thoughts + read + written) and in_neither != read + written:
         output += thoughts
