@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.live.first_turn import approve_answer_and_reject
 from tests.rig.gemini import Gemini, tools
 
 pytestmark = pytest.mark.agents
@@ -16,18 +17,7 @@ def test_each_state_of_a_turn(rig):
     agent.expect(state="needs_you", attention=waiting, pid=agent.process.pid, pane=agent.pane.id)
     agent.expect(cwd=str(rig.workspace), permission={"tier": "asks", "basis": "command line"})
 
-    agent.approve()
-    build.wait_until_running()
-    agent.expect_to_stay(state="working", activity="running", waits_visible=True)
-    build.finish(3)
-    agent.reply(tools.ask("Which colour?", "Red", "Blue"))
-    agent.expect(state="needs_you", attention={"kind": "question", "detail": "Which colour?"}, tool_failures=1)
-    agent.pane.see("Blue")
-    agent.press_when_settled("Enter")
-    agent.reply(tools.run("touch red"))
-    agent.reject()
-    agent.expect(state="interrupted", turns=1, tool_calls=3)
-    agent.expect_events("result", {"outcome": "failed", "exit_code": 3}, {"outcome": "ok"}, {"outcome": "rejected"})
+    approve_answer_and_reject(agent, tools, build)
 
     agent.prompt("Tell a long story")
     agent.stall("Once upon")
