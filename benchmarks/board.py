@@ -1,12 +1,10 @@
 """Times the board on 10,000 sessions of the last six days: `uv run python -m benchmarks.board`."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served, wait_until
@@ -50,16 +48,13 @@ def measure(server: Served, live: ClaudeLog) -> None:
 
 
 def main() -> None:
-    search_path = os.environ["PATH"]
-    with TemporaryDirectory() as home:
-        os.environ.clear()
-        os.environ.update(HOME=home, PATH=search_path)
+    with scratch_home() as home:
         for number in range(SESSIONS):
             at = time.time() - 3600 - number * SECONDS_APART
-            log = ClaudeLog(Path(home), f"/work/project-{number % PROJECTS}", at=at)
+            log = ClaudeLog(home, f"/work/project-{number % PROJECTS}", at=at)
             log.prompt(f"Do task-{number}")
             log.end("Done.")
-        with ClaudeLog(Path(home), "/work/shop").attach() as live, Served() as server:
+        with ClaudeLog(home, "/work/shop").attach() as live, Served() as server:
             live.prompt("Keep busy")
             wait_until(lambda: not server.get("/api/sessions", limit=0)["indexing"], timeout=300)
             measure(server, live)

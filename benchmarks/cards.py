@@ -8,17 +8,16 @@ runs the real hook. The hook's times include its start and its exit. The time of
 
 import argparse
 import json
-import os
 import random
-import statistics
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page
 
+from benchmarks.figures import extremes, report
+from benchmarks.scratch import scratch_home
 from tests.browser.asker import Asker, asking
 from tests.browser.chromium import browser_context
 from tests.support.server import Served, run, wait_until
@@ -92,21 +91,15 @@ def measure(page: Page, ask: Ask, name: str, count: int) -> None:
         painted, clicked = page.evaluate("(command) => [painted[command], clicked]", command)
         to_card.append(painted - asked)
         to_agent.append(decided - clicked)
-    print(f"{name}: request to card {summary(to_card)}; click to agent {summary(to_agent)}", flush=True)
-
-
-def summary(seconds: list[float]) -> str:
-    return f"median {statistics.median(seconds) * 1000:.0f} ms, most {max(seconds) * 1000:.0f} ms"
+    report(f"{name}: request to card", extremes(to_card))
+    report(f"{name}: click to agent", extremes(to_agent))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--requests", type=int, default=10, help="for each agent and view")
     count = parser.parse_args().requests
-    with TemporaryDirectory() as folder, browser_context() as context:
-        home, search_path = Path(folder).resolve(), os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=str(home), PATH=search_path)
+    with scratch_home() as home, browser_context() as context:
         (workspace := home / "shop").mkdir()
         (program := home / "timed.py").write_text(TIMED_AGENT)
         run("config", "set", "control.workspaces", json.dumps([str(workspace)]))

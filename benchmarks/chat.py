@@ -6,12 +6,11 @@ The server is real, and watches generated Claude Code logs. The first word of ea
 """
 
 import argparse
-import os
 import statistics
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.chat.serving import serving
 from tests.chat.stand_ins.base import StandIn
@@ -41,10 +40,7 @@ def main() -> None:
     parser.add_argument("--sessions", type=int, default=1000)
     parser.add_argument("--times", type=int, default=10, help="for each word and platform")
     options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        home, search_path = Path(folder).resolve(), os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=str(home), PATH=search_path, LANG="C.UTF-8")
+    with scratch_home() as home:
         session = write_logs(home, options.sessions)
         words = {"list": "Fix the rounding", f"status {session}": "project-", f"read {session}": "added a test"}
         for kind in STAND_INS:

@@ -8,9 +8,9 @@ import json
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from benchmarks.hand_started import report
+from benchmarks.figures import extremes, report
+from benchmarks.scratch import scratch_home
 from tests.support import fake_agent
 from tests.support.server import Served, wait_until
 
@@ -37,9 +37,7 @@ def measure(server: Served, home: Path) -> None:
     with server.stream() as stream:
         server.act("send", session=session, text="time")
         for _ in range(SAMPLES):
-            known = (None, request)
-            while request in known:
-                request = ((stream.next().get("session") or {}).get("attention") or {}).get("request")
+            request = stream.next_request(after=request)
             server.get(f"/api/requests/{request}")
             shown.append(time.time())
             time.sleep(0.05)
@@ -47,22 +45,23 @@ def measure(server: Served, home: Path) -> None:
             server.act("approve", session=session, request=request)
     wait_until((home / "times.json").exists)
     asked, answered = zip(*json.loads((home / "times.json").read_text()), strict=True)
-    report("Request to announcement", [end - start for start, end in zip(asked, shown, strict=True)])
-    report("Click to agent", [end - start for start, end in zip(clicked, answered, strict=True)])
+    report("Request to announcement", extremes([end - start for start, end in zip(asked, shown, strict=True)]))
+    report("Click to agent", extremes([end - start for start, end in zip(clicked, answered, strict=True)]))
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder:
-        home = Path(folder).resolve()
+    with scratch_home() as home:
         (home / "config.toml").write_text(f"""
             control.workspaces = [{json.dumps(str(home))}]
             agents.timing.command = {json.dumps([sys.executable, "-m", "benchmarks.control", "agent"])}
             agents.timing.env.PYTHONPATH = {json.dumps(str(ROOT))}
         """)
-        variables = dict.fromkeys(("TAILTOWER_CONFIG_DIR", "XDG_DATA_HOME", "XDG_CACHE_HOME"), str(home))
-        with Served("--no-stream-mode", "--allow-control", home=home, env=variables) as server:
+        with Served("--no-stream-mode", "--allow-control", env={"TAILTOWER_CONFIG_DIR": str(home)}) as server:
             measure(server, home)
 
 
 if __name__ == "__main__":
-    TimingAgent([]).serve() if sys.argv[1:] == ["agent"] else main()
+    if sys.argv[1:] == ["agent"]:
+        TimingAgent([]).serve()
+    else:
+        main()

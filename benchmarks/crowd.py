@@ -15,7 +15,8 @@ import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from benchmarks.tower import Server, report, serving, spread
+from benchmarks.figures import report, spread
+from benchmarks.server import Server, serving
 from tailtower.demo.claude_log import ClaudeLog
 
 AGENTS = 50
@@ -66,7 +67,8 @@ def busy_agents(home: Path, seconds: float) -> None:
         for line in itertools.takewhile(lambda line: "All written." not in line, lines):
             if stamp := STAMP.search(line):
                 delays.append(time.time() - float(stamp[1]))
-                memory += [server.process.memory_info().rss / 1e6] * (len(delays) % 100 == 0)
+                if len(delays) % 100 == 0:
+                    memory.append(server.process.memory_info().rss / 1e6)
         cpu = (sum(server.process.cpu_times()[:2]) - cpu) / seconds
     ours.send("stop")
     if len(delays) < seconds * AGENTS * LINES_A_SECOND / 2 - AGENTS:

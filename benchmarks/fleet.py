@@ -1,48 +1,30 @@
 """Times two real servers on a real nats-server, alone and among simulated members.
 
-    python benchmarks/fleet.py [--history 200] [--own 10000]
+    python -m benchmarks.fleet [--history 200] [--own 10000]
 
 A simulated member is a NATS connection that writes heartbeats and copies of a real summary. It watches nothing.
 """
 
 import argparse
 import asyncio
-import contextlib
 import json
-import os
-import shutil
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import nats
-from tower import COMMAND, Server, environment, serving
 
+from benchmarks.server import COMMAND, Server, environment, serving
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.fleet import subjects
 from tailtower.fleet.bucket import Bucket
+from tests.support.fleet import Nats
 
 MEMBERS, LIVE_EACH, SAMPLES, BEAT_SECONDS, IDLE_SECONDS = 50, 10, 200, 5, 10
-
-
-@contextlib.contextmanager
-def nats_server(folder: Path) -> Iterator[str]:
-    program = shutil.which("nats-server", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin") or "nats-server"
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = str(free.getsockname()[1])
-    words = [program, "-a", "127.0.0.1", "-p", port, "-js", "-sd", str(folder)]
-    with subprocess.Popen(words, stderr=subprocess.PIPE) as process:
-        try:
-            next(line for line in process.stderr if b"Server is ready" in line)
-            yield f"nats://127.0.0.1:{port}"
-        finally:
-            process.kill()
 
 
 def configured(home: Path, url: str) -> Path:
@@ -216,7 +198,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        with nats_server(folder / "nats") as url:
+        with Nats(folder / "nats") as broker:
+            url = broker.url
             here, there = configured(folder / "laptop", url), configured(folder / "cloud", url)
             log = ClaudeLog(there, "/work/shop")
             log.prompt("Build it")
@@ -226,10 +209,10 @@ def main() -> None:
                 report("An appended line, to a subscriber on another member", append_delays(laptop, log))
                 asyncio.run(crowd(url, laptop, cloud, log, here, arguments.history))
                 huge_event(laptop, cloud, log)
-        with nats_server(folder / "nats-2") as url:
-            here = configured(folder / "desk", url)
+        with Nats(folder / "nats-2") as broker:
+            here = configured(folder / "desk", broker.url)
             with serving(here, here) as desk:
-                first_publish(folder, url, desk, arguments.own)
+                first_publish(folder, broker.url, desk, arguments.own)
 
 
 if __name__ == "__main__":

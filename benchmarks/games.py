@@ -6,14 +6,12 @@ The page's main thread is the browser's own figure, for the game's logic and its
 The whole browser adds painting, which without a GPU is done by the CPU.
 """
 
-import os
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, expect
 
 from benchmarks.browser_cpu import cpu_meter
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served
@@ -55,16 +53,12 @@ def play_all(page: Page) -> None:
 
 
 def main() -> None:
-    with TemporaryDirectory() as home:
-        search_path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=home, PATH=search_path)
-        with ClaudeLog(Path(home), "/work/shop", at=time.time() - 30).attach() as log:
-            log.prompt("Think it over.")
-            with Served() as server, browser_context() as context:
-                page = context.new_page()
-                page.goto(f"{server.address}/sessions/{log.id}#token={server.token}")
-                play_all(page)
+    with scratch_home() as home, ClaudeLog(home, "/work/shop", at=time.time() - 30).attach() as log:
+        log.prompt("Think it over.")
+        with Served() as server, browser_context() as context:
+            page = context.new_page()
+            page.goto(f"{server.address}/sessions/{log.id}#token={server.token}")
+            play_all(page)
 
 
 if __name__ == "__main__":

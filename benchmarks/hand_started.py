@@ -7,11 +7,12 @@ stream tells of the request. A decision's runs until the server has the hook's o
 """
 
 import json
-import os
-import statistics
 import subprocess
 import time
+from contextlib import closing
 
+from benchmarks.figures import extremes, report
+from benchmarks.scratch import scratch_home
 from tests.rig.agent import Agent
 from tests.rig.claude import Claude, setup
 from tests.rig.codex import Codex
@@ -19,11 +20,6 @@ from tests.rig.codex.driver import running_daemon
 from tests.rig.stage import Rig
 
 SAMPLES = 20
-
-
-def report(what: str, seconds: list[float]) -> None:
-    best, middle, worst = (1000 * pick(seconds) for pick in (min, statistics.median, max))
-    print(f"{what}: best {best:.0f} ms, median {middle:.0f} ms, worst {worst:.0f} ms")
 
 
 def time_hook(rig: Rig, what: str) -> None:
@@ -34,7 +30,7 @@ def time_hook(rig: Rig, what: str) -> None:
         started = time.perf_counter()
         subprocess.run(command, shell=True, input=b'{"agent_id": "a"}', env=rig.environment, check=True)
         seconds.append(time.perf_counter() - started)
-    report(what, seconds)
+    report(what, extremes(seconds))
 
 
 def time_approvals(rig: Rig, agent: Agent, way: str) -> None:
@@ -45,23 +41,18 @@ def time_approvals(rig: Rig, agent: Agent, way: str) -> None:
             agent.wait_for_request()
             time.sleep(0.5)
             agent.reply(agent.tools.run_with_permission(f"mkdir {agent.source}-{len(way)}-{number}"))
-            known = (None, request)
-            while request in known:
-                request = ((stream.next().get("session") or {}).get("attention") or {}).get("request")
+            request = stream.next_request(after=request)
             shown = time.time()
             rig.server.act("approve", session=agent.id, request=request)
             decisions.append(time.time() - shown)
             agent.wait_for_request()
             cards.append(shown - agent.expect_events("call", *[{}] * (number + 1))[-1]["time"])
-    report(f"{agent.source} {way}: card", cards)
-    report(f"{agent.source} {way}: decision", decisions)
+    report(f"{agent.source} {way}: card", extremes(cards))
+    report(f"{agent.source} {way}: decision", extremes(decisions))
 
 
 def main() -> None:
-    for name in set(os.environ) - {"PATH"}:
-        del os.environ[name]
-    rig = Rig()
-    try:
+    with scratch_home(), closing(Rig()) as rig:
         setup.prepare_home(rig)
         rig.serve_control()
         time_approvals(rig, Claude(rig), "by key")
@@ -74,8 +65,6 @@ def main() -> None:
         time_approvals(rig, Claude(rig), "through the hook")
         with running_daemon(rig):
             time_approvals(rig, Codex(rig), "through the daemon")
-    finally:
-        rig.close()
 
 
 if __name__ == "__main__":

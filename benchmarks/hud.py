@@ -6,13 +6,12 @@ It needs Xvfb, openbox and dbus-daemon. The pixels are read by this process, ove
 """
 
 import os
-import statistics
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import psutil
 
+from benchmarks.figures import extremes, report
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.desktop.launch import application
 from tests.support.desktop import Desktop
@@ -29,7 +28,7 @@ def report_cpu(what: str, pid: int) -> None:
     before = sum(process.cpu_times()[:2])
     time.sleep(CPU_SECONDS)
     share = (sum(process.cpu_times()[:2]) - before) / CPU_SECONDS
-    print(f"{what}: {share:.2%} of a core, {process.memory_info().rss / 1e6:.0f} MB")
+    report(what, f"{share:.2%} of a core, {process.memory_info().rss / 1e6:.0f} MB")
 
 
 def report_delay(desktop: Desktop, card: int, log: ClaudeLog) -> None:
@@ -44,30 +43,24 @@ def report_delay(desktop: Desktop, card: int, log: ClaudeLog) -> None:
         while screen.grabWindow(card, *TARGET).toImage() == before:
             time.sleep(0.001)
         seconds.append(time.perf_counter() - started)
-    best, middle, worst = (1000 * pick(seconds) for pick in (min, statistics.median, max))
-    print(f"log to pixels: best {best:.0f} ms, median {middle:.0f} ms, worst {worst:.0f} ms", flush=True)
+    report("Log to pixels", extremes(seconds))
     app.shutdown()
 
 
 def main() -> None:
-    search_path = os.environ["PATH"]
-    with TemporaryDirectory() as folder:
-        os.environ.clear()
-        os.environ.update(HOME=folder, PATH=search_path, LANG="C.UTF-8")
-        home = Path(folder)
-        with Served(), Desktop(home) as desktop:
-            hud = desktop.hud()
-            card = desktop.card("All quiet")
-            report_cpu("at rest", hud.pid)
-            logs = [desktop.enter_context(ClaudeLog(home, "/srv/shop").attach()) for _ in range(4)]
-            for log in logs:
-                log.prompt("Build it")
-                for part in "abc":
-                    log.run(f"make {part}")
-                time.sleep(0.1)
-            desktop.card("4 working")
-            report_cpu("pulsing, with four clocks", hud.pid)
-            report_delay(desktop, card, logs[-1])
+    with scratch_home() as home, Served(), Desktop(home) as desktop:
+        hud = desktop.hud()
+        card = desktop.card("All quiet")
+        report_cpu("at rest", hud.pid)
+        logs = [desktop.enter_context(ClaudeLog(home, "/srv/shop").attach()) for _ in range(4)]
+        for log in logs:
+            log.prompt("Build it")
+            for part in "abc":
+                log.run(f"make {part}")
+            time.sleep(0.1)
+        desktop.card("4 working")
+        report_cpu("pulsing, with four clocks", hud.pid)
+        report_delay(desktop, card, logs[-1])
 
 
 if __name__ == "__main__":

@@ -7,15 +7,17 @@ That time is the browser's own, by the Element Timing API. The heap is read afte
 """
 
 import argparse
-import os
 import statistics
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page
 
-from benchmarks.paint import WATCH_PAINTS, browser_cpu, show
+from benchmarks.browser_cpu import browser_cpu
+from benchmarks.paint import WATCH_PAINTS, show
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served, wait_until
@@ -178,13 +180,13 @@ def live_session(home: Path, parts: list[str]) -> None:
             resting(page, log)
 
 
-def new_home(folder: str, name: str) -> Path:
-    home = Path(folder) / name
-    (home / "shop").mkdir(parents=True)
-    for step in range(STEPS_IN_A_TURN):
-        (home / "shop" / f"part_{step}.py").write_text(SOURCE, "utf-8")
-    os.environ["HOME"] = str(home)
-    return home
+@contextmanager
+def home_with_shop() -> Iterator[Path]:
+    with scratch_home() as home:
+        (home / "shop").mkdir()
+        for step in range(STEPS_IN_A_TURN):
+            (home / "shop" / f"part_{step}.py").write_text(SOURCE, "utf-8")
+        yield home
 
 
 def main() -> None:
@@ -195,14 +197,12 @@ def main() -> None:
     parts = arguments.parts or list(PARTS)
     if unknown := set(parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    search_path = os.environ["PATH"]
-    os.environ.clear()
-    os.environ["PATH"] = search_path
-    with TemporaryDirectory() as folder:
-        if {"open", "scroll"} & set(parts):
-            long_session(new_home(folder, "long"), arguments.events, parts)
-        if {"follow", "idle", "tail"} & set(parts):
-            live_session(new_home(folder, "live"), parts)
+    if {"open", "scroll"} & set(parts):
+        with home_with_shop() as home:
+            long_session(home, arguments.events, parts)
+    if {"follow", "idle", "tail"} & set(parts):
+        with home_with_shop() as home:
+            live_session(home, parts)
 
 
 if __name__ == "__main__":

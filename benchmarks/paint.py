@@ -8,18 +8,17 @@ The page's use of the CPU is measured too.
 """
 
 import argparse
-import os
 import random
 import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import psutil
 from playwright.sync_api import Page
 
+from benchmarks.browser_cpu import browser_cpu
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 from tests.support.server import Served, run
@@ -39,7 +38,6 @@ new PerformanceObserver((entries) => {
 """
 EARLIER_STEPS = 100
 LINES_AFTER_SCAN = 60
-CPU_SECONDS = 20
 
 
 def append_lines(page: Page, log: ClaudeLog, more: Callable[[int], bool]) -> list[float]:
@@ -59,8 +57,7 @@ def append_lines(page: Page, log: ClaudeLog, more: Callable[[int], bool]) -> lis
 @contextmanager
 def live_session() -> Iterator[ClaudeLog]:
     """A session in mid-turn, in a new scratch home."""
-    with TemporaryDirectory() as home, ClaudeLog(Path(home), "/work/shop").attach() as log:
-        os.environ["HOME"] = home
+    with scratch_home() as home, ClaudeLog(home, "/work/shop").attach() as log:
         log.prompt("Fix the tests")
         for step in range(EARLIER_STEPS):
             log.say(f"Earlier step {step}")
@@ -81,15 +78,6 @@ def measure(page: Page, history: Path) -> tuple[list[float], list[float]]:
             show(page, server, log)
             scanning = append_lines(page, log, lambda _: server.get("/api/sessions", limit=0)["indexing"] is not None)
             return scanning, append_lines(page, log, lambda count: count < LINES_AFTER_SCAN)
-
-
-def browser_cpu(page: Page) -> float:
-    """Per cent of one core, over all of the browser's processes."""
-    page.wait_for_timeout(3000)
-    processes = [child for child in psutil.Process().children(recursive=True) if "chrom" in child.name()]
-    before = sum(sum(process.cpu_times()[:2]) for process in processes)
-    time.sleep(CPU_SECONDS)
-    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) / CPU_SECONDS * 100
 
 
 def report_cpu(page: Page) -> None:
@@ -117,10 +105,7 @@ def main() -> None:
     parser.add_argument("history", type=Path)
     parser.add_argument("--rounds", type=int, default=3, help="starts without a cache")
     arguments = parser.parse_args()
-    search_path = os.environ["PATH"]
-    os.environ.clear()
-    os.environ["PATH"] = search_path
-    with browser_context() as context:
+    with scratch_home(), browser_context() as context:
         context.add_init_script(WATCH_PAINTS)
         page = context.new_page()
         rounds = [measure(page, arguments.history.resolve()) for _ in range(arguments.rounds)]

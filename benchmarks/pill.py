@@ -12,6 +12,7 @@ from contextlib import closing
 
 import httpx
 
+from benchmarks.scratch import scratch_home
 from scripts.fetch import DSH
 from tailtower.demo.dsh_log import DshLog
 from tests.rig.dsh import DshWeb
@@ -24,7 +25,12 @@ IDLE_SECONDS = 20
 
 
 def main() -> None:
-    with closing(Rig()) as rig, httpx.Client(trust_env=False, timeout=40) as http, ThreadPoolExecutor() as pool:
+    with (
+        scratch_home(),
+        closing(Rig()) as rig,
+        httpx.Client(trust_env=False, timeout=40) as http,
+        ThreadPoolExecutor() as pool,
+    ):
         rig.serve_control()
         install_plugin(rig, DSH)
         agent, log = DshWeb(rig), DshLog(rig.home, rig.workspace)

@@ -1,6 +1,6 @@
 """Times indexing, searches and a scan through the real server, on a folder made by history.py.
 
-python -m benchmarks.history /tmp/history && python benchmarks/search.py /tmp/history
+python -m benchmarks.history /tmp/history && python -m benchmarks.search /tmp/history
 """
 
 import argparse
@@ -11,8 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tower import Server, serving
-
+from benchmarks.server import Server, serving
 from tailtower.demo.claude_log import ClaudeLog
 
 WORDS = ("timeout", "decimal", "socket", "archive", "thread", "encoding", "pickle")

@@ -13,12 +13,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks.figures import report, spread
 from benchmarks.logs import codex, opencode
-from benchmarks.tower import report, serving, spread
+from benchmarks.server import serving
+from benchmarks.usage import KINDS
 from tailtower.demo.claude_log import ClaudeLog
 
 APPENDS = 60
-KINDS = ("input", "output", "cache_read", "cache_write")
 
 
 class ClaudeTranscript(ClaudeLog):
@@ -27,11 +28,8 @@ class ClaudeTranscript(ClaudeLog):
 
 
 def write_claude(home: Path, megabytes: float, seed: int) -> ClaudeTranscript:
-    log, rng, code = (
-        ClaudeTranscript(home, "/home/dev/work/shop", seed=seed),
-        random.Random(seed),
-        Path(random.__file__).read_text(),
-    )
+    log = ClaudeTranscript(home, "/home/dev/work/shop", seed=seed)
+    rng, code = random.Random(seed), Path(random.__file__).read_text("utf-8")
     while log.size < megabytes * 1e6:
         log.prompt("Run the tests.")
         for _ in range(rng.randrange(1, 12)):

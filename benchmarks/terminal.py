@@ -19,7 +19,8 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.tower import COMMAND, environment, live_session, report, serving, spread
+from benchmarks.figures import report, spread
+from benchmarks.server import COMMAND, environment, live_session, serving
 
 RUNS = 15
 
@@ -87,9 +88,8 @@ def time_top(home: Path, variables: dict[str, str], when: str, idle_seconds: flo
                 log.result(call)
             report(f"top, {when}: log to screen", spread(delays))
             report(f"top, {when}: End", f"{seconds_until(terminal, '❯'.encode(), b'G') * 1000:.0f} ms")
-            report(
-                f"top, {when}: Enter", f"{seconds_until(terminal, '→ Run'.encode(), b'g' + bytes([13])) * 1000:.0f} ms"
-            )
+            opened = seconds_until(terminal, "→ Run".encode(), b"g\r")
+            report(f"top, {when}: Enter", f"{opened * 1000:.0f} ms")
             log.end()
             rest("idle")
         finally:

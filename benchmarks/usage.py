@@ -10,7 +10,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.tower import COMMAND, environment, report
+from benchmarks.figures import report
+from benchmarks.server import COMMAND, environment
 
 KINDS = ("input", "output", "cache_read", "cache_write")
 

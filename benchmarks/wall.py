@@ -10,17 +10,16 @@ Frames are counted in the page. The main thread's CPU time is the browser's own 
 import argparse
 import itertools
 import multiprocessing
-import os
 import statistics
 import time
 from collections.abc import Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page
 
 from benchmarks.browser_cpu import cpu_meter
+from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.desk import Desk
 from tests.browser.chromium import browser_context
@@ -105,12 +104,9 @@ def main() -> None:
     parser.add_argument("--screenshot", type=Path)
     arguments = parser.parse_args()
     pace, (width, height) = (0, (1920, 2400)) if arguments.thinking else (arguments.pace, (1920, 1200))
-    with TemporaryDirectory() as home:
-        search_path = os.environ["PATH"]
-        os.environ.clear()
-        os.environ.update(HOME=home, PATH=search_path)
+    with scratch_home() as home:
         ours, theirs = multiprocessing.Pipe()
-        writer = multiprocessing.Process(target=keep_busy, args=(Path(home), pace, theirs), daemon=True)
+        writer = multiprocessing.Process(target=keep_busy, args=(home, pace, theirs), daemon=True)
         writer.start()
         ours.recv()
         try:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from benchmarks.scale.bench import Bench, duration
 from benchmarks.scale.start import noting_stalls
-from benchmarks.tower import Server, append_delays
+from benchmarks.server import Server, append_delays
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.model.usage import Grouping
 from tailtower.server.routes import ROUTES

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.history import describe
-from benchmarks.tower import Server, environment, live_session, serving
+from benchmarks.server import Server, environment, live_session, serving
 from tailtower.demo.agent_log import AgentLog
 from tailtower.demo.claude_log import ClaudeLog
 

@@ -11,8 +11,8 @@ from typing import get_args
 import psutil
 
 from benchmarks.scale.bench import Bench, Row
+from benchmarks.server import COMMAND
 from benchmarks.terminal import pseudo_terminal, seconds_until
-from benchmarks.tower import COMMAND
 from benchmarks.usage import KINDS
 from tailtower.model.usage import Grouping
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import Page
 
 from benchmarks.scale.bench import Bench, Row
-from benchmarks.tower import Server
+from benchmarks.server import Server
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
 

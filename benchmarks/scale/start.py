@@ -5,8 +5,10 @@ import threading
 import time
 from collections.abc import Iterator
 
+from benchmarks.figures import megabytes
 from benchmarks.scale.bench import Bench, Row, duration
-from benchmarks.tower import Server, check, megabytes
+from benchmarks.server import Server
+from benchmarks.tower import check
 
 PING_SECONDS = 0.05
 

@@ -123,6 +123,13 @@ class Stream:
         self.last_id = fields[b"id"].decode()
         return json.loads(fields[b"data"])
 
+    def next_request(self, after):
+        """The id of the next request that a session waits with, other than `after`."""
+        request = None
+        while request in (None, after):
+            request = ((self.next().get("session") or {}).get("attention") or {}).get("request")
+        return request
+
     def until(self, holds, timeout=20):
         """The updates up to and with the first for which `holds`. Heartbeats keep the time limit in force."""
         updates, deadline = [self.next()], time.monotonic() + timeout
