@@ -77,6 +77,8 @@ def measure(page: Page, history: Path) -> tuple[list[float], list[float]]:
         with Served() as server:
             show(page, server, log)
             scanning = append_lines(page, log, lambda _: server.get("/api/sessions", limit=0)["indexing"] is not None)
+            if server.get("/api/sessions", limit=0)["total"] < 2:
+                raise SystemExit(f"No session was found in {history}")
             return scanning, append_lines(page, log, lambda count: count < LINES_AFTER_SCAN)
 
 

@@ -73,9 +73,11 @@ def _filled(template: str, dice: Random) -> str:
 
 def _in_place(shown: str, keep: str, length: int) -> str:
     """With masks for what was cut out, so that each character has its old offset."""
-    first = (len(shown) - len(GAP)) // 2
-    head, tail = {"head": (shown[:-1], ""), "tail": ("", shown[1:])}.get(keep) or (
-        shown[:first],
-        shown[first + len(GAP) :],
-    )
+    if keep == "head":
+        head, tail = shown[:-1], ""
+    elif keep == "tail":
+        head, tail = "", shown[1:]
+    else:
+        first = (len(shown) - len(GAP)) // 2
+        head, tail = shown[:first], shown[first + len(GAP) :]
     return head + MASK * (length - len(head) - len(tail)) + tail

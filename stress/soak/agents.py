@@ -121,9 +121,8 @@ class Agents:
                     session = self.current[number] = self._begin(source, word, rng)
                 else:
                     self._cut(session, mishap, rng)
-            await self._tear(
-                session.path, session.next_turn(self._clock.now(), "ok 购物车\n" * rng.randrange(200)), rng
-            )
+            turn = session.next_turn(self._clock.now(), "ok 购物车\n" * rng.randrange(200))
+            await self._tear(session.path, turn, rng)
             self._counts["Turns written"] += 1
             if rng.random() < 0.3:
                 session.mark()

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -15,6 +14,7 @@ import aiohttp
 import psutil
 
 from stress.soak.report import Report
+from tests.support.server import free_port
 
 UNREACHABLE = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError, TimeoutError)
 PROGRAM = Path(__file__).with_name("shifted.py")
@@ -32,8 +32,7 @@ class Server:
         self.home.mkdir()
         self.data.mkdir(parents=True)
         (self.data / "read-token").write_text(TOKEN)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self._port = free.getsockname()[1]
+        self._port = free_port()
         places = {"HOME": self.home, "XDG_DATA_HOME": disk / "data", "XDG_CACHE_HOME": disk / "cache"}
         self.variables = {"PATH": os.defpath, "LANG": "C.UTF-8", **variables} | {k: str(v) for k, v in places.items()}
         self._report, self._may_end = report, False
@@ -69,7 +68,8 @@ class Server:
         found = []
         with contextlib.suppress(psutil.Error):
             for child in psutil.Process(self.process.pid).children():
-                found += [child] if "--multiprocessing-fork" in child.cmdline() else []
+                if "--multiprocessing-fork" in child.cmdline():
+                    found.append(child)
         return found
 
     async def kill(self) -> None:

@@ -25,8 +25,7 @@ from tailtower.server.messages import Info
 from tests import needs
 from tests.chat.stand_ins.telegram import TOKEN, Telegram, refusal
 from tests.support import fakes
-from tests.support.server import Served, run, wait_until
-from tests.support.service import free_port
+from tests.support.server import Served, free_port, run, wait_until
 
 
 def reaches(state, other_than=None):

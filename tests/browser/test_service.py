@@ -9,8 +9,8 @@ from tailtower.config.folders import config_path, write_private
 from tailtower.control.hook.place import hook_dir, write_program
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.asker import Asker
-from tests.support.server import wait_until
-from tests.support.service import free_port, managed
+from tests.support.server import free_port, wait_until
+from tests.support.service import managed
 
 pytestmark = pytest.mark.browser
 

@@ -20,9 +20,9 @@ from tailtower.fleet.address import Address, parse_address
 from tailtower.fleet.credentials import security_options
 from tailtower.model.errors import TailtowerError
 from tailtower.model.plain import MASK
-from tests.support.fleet import Nats, configure_member, free_port, members_of
+from tests.support.fleet import Nats, configure_member, members_of
 from tests.support.secured_fleet import at, connected
-from tests.support.server import Served, wait_until
+from tests.support.server import Served, free_port, wait_until
 
 pytestmark = pytest.mark.server
 

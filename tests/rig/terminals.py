@@ -6,9 +6,9 @@ import os
 from scripts import fetch
 from tests.rig.claude.driver import Claude
 from tests.rig.owned import install_agents
+from tests.rig.tmux import OUTSIDE
 
 PROGRAMS = {"claude": fetch.CLAUDE, "codex": fetch.CODEX}
-OUTSIDE = ["env", "-u", "TMUX", "-u", "TMUX_PANE"]
 
 
 def install_terminals(rig, *names):

@@ -1,6 +1,7 @@
 """The rig's own promises, which no scenario would notice being broken."""
 
 import sys
+from unittest.mock import Mock
 
 import httpx
 import pytest
@@ -28,6 +29,15 @@ def test_the_orphan_of_a_killed_process_is_ended_too():
     assert orphans
     rig.until(lambda: not any(map(is_alive, orphans)), "the orphans to end")
     rig.close()
+
+
+def test_a_server_that_will_not_stop_leaves_no_agent_running():
+    rig = Rig()
+    agent = rig.family.start(["sleep", "60"], env=rig.environment)
+    rig.server = Mock(**{"stop.side_effect": TimeoutError})
+    with pytest.raises(TimeoutError):
+        rig.close()
+    assert agent.poll() is not None
 
 
 def test_a_request_for_another_host_is_not_forwarded_and_fails_the_scenario():

@@ -7,6 +7,9 @@ import psutil
 
 from tests import needs
 
+# Before a command, so that it cannot tell that it runs in tmux.
+OUTSIDE = ["env", "-u", "TMUX", "-u", "TMUX_PANE"]
+
 
 class Tmux:
     def __init__(self, rig):

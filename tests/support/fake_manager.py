@@ -83,8 +83,11 @@ def schtasks(verb, *rest):
         DEFINITION.unlink()
 
 
+def loginctl(*_):
+    print("Linger=no")
+
+
+PROGRAMS = {"systemctl": systemctl, "launchctl": launchctl, "schtasks": schtasks, "loginctl": loginctl}
 with open(FOLDER / "calls", "a") as calls:
     print(json.dumps([PROGRAM, *WORDS]), file=calls)
-{"systemctl": systemctl, "launchctl": launchctl, "schtasks": schtasks, "loginctl": lambda *_: print("Linger=no")}[
-    PROGRAM
-](*WORDS)
+PROGRAMS[PROGRAM](*WORDS)

@@ -19,11 +19,9 @@ for flag in ("--session-id", "--resume", "--permission-mode", "--prompt-interact
 given = flags.parse_args()
 if given.model == "broken":
     sys.exit("no such model, said at the start of a long line" + " x" * 200)
-session, slug, home = (
-    given.resume or given.session_id,
-    re.sub(r"[^A-Za-z0-9]", "-", os.getcwd()),
-    Path.home() / ".qoder",
-)
+session = given.resume or given.session_id
+slug = re.sub(r"[^A-Za-z0-9]", "-", os.getcwd())
+home = Path.home() / ".qoder"
 
 
 def append(path, **record):

@@ -7,12 +7,7 @@ import socket
 import subprocess
 
 from tests.needs import missing
-from tests.support.server import Served, wait_until
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+from tests.support.server import Served, free_port, wait_until
 
 
 class Nats:

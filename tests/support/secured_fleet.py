@@ -10,7 +10,8 @@ from tailtower.config.file import load_config
 from tailtower.fleet.connection import connect
 from tailtower.fleet.setup import founding
 from tests.conftest import make_home
-from tests.support.fleet import Nats, free_port
+from tests.support.fleet import Nats
+from tests.support.server import free_port
 
 
 class ConfiguredNats(Nats):

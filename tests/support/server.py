@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import socket
 import ssl
 import subprocess
 import sys
@@ -22,6 +23,11 @@ def run(*arguments, check=True, **options):
     )
     assert not check or done.returncode == 0, done.stderr
     return done
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
 
 
 def pauses(least):

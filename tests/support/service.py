@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shlex
-import socket
 import sys
 from pathlib import Path
 
@@ -44,8 +43,3 @@ def managed(folder, monkeypatch):
             with contextlib.suppress(psutil.NoSuchProcess):
                 psutil.Process(keeping.pid).terminate()
             wait_until(lambda: not keeping.process())
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

@@ -16,8 +16,8 @@ from tailtower.fleet.bucket import Bucket, Watch
 from tailtower.fleet.setup import founding
 from tailtower.fleet.setup.join_file import read_join_file
 from tailtower.model.errors import TailtowerError
-from tests.support.fleet import free_port
 from tests.support.secured_fleet import ConfiguredNats, at, connected, secured_fleet, settings_of
+from tests.support.server import free_port
 
 pytestmark = pytest.mark.server
 

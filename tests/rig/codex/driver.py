@@ -9,6 +9,7 @@ from scripts.fetch import CODEX
 from tests.rig.agent import Agent
 from tests.rig.codex import tools
 from tests.rig.script import Refusal, Reply
+from tests.rig.tmux import OUTSIDE
 
 BYPASS = "--dangerously-bypass-approvals-and-sandbox"
 # The terminal asks for a tip of the day, and no setting stops it.
@@ -48,7 +49,7 @@ class Codex(Agent):
         super().__init__(rig)
         self.pane = None
         self.home = self.prepare(rig, model)
-        self.command = [*["env", "-u", "TMUX", "-u", "TMUX_PANE"] * hide_pane, rig.program(release)]
+        self.command = [*(OUTSIDE if hide_pane else ()), rig.program(release)]
         self.start(*arguments)
 
     @staticmethod
