@@ -108,7 +108,7 @@ class Records:
             except (OSError, sqlite3.Error, TailtowerError) as error:
                 why = why_unwritable(error, self.data_folder, self._cache_folder)
                 if not self.problem:
-                    logger.warning("cannot save what was read, and will keep trying: %s", why)
+                    logger.warning("cannot save what was read for now: %s", why)
                 self.problem = why
                 return
             if self.problem:

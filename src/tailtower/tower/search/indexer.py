@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from tailtower.model.session import Indexing
-from tailtower.store.database import remove_database
+from tailtower.store.database import remove_database, why_unwritable
 from tailtower.store.texts import Texts, is_damage, open_texts
 from tailtower.tower.backlog import Backlog
 from tailtower.tower.index import INLINE_BYTES, Index
@@ -106,7 +106,8 @@ class Indexer:
                 self._sound_until = time.monotonic() + RETRY_SECONDS
                 return
         if not self._warned:
-            logger.warning("cannot keep the search index, so searches will read the logs: %s", error)
+            why = why_unwritable(error, self.path.parent)
+            logger.warning("cannot keep the search index, so searches will read the logs: %s", why)
         self._warned, self._retry_at = True, time.monotonic() + RETRY_SECONDS
 
     async def close(self) -> None:
