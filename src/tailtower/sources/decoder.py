@@ -86,6 +86,13 @@ class Decoder(ABC, Generic[State]):
     """
 
     state_type: ClassVar[type[DecoderState]]
+    quotes: ClassVar[bool] = False
+    """Every word of its events' texts stands in the JSON of its records or its state, so a scan may look there first.
+
+    The exceptions are its `own_words`, and text from records in which the RE2 pattern `rewrites` is found.
+    """
+    own_words: ClassVar[str] = ""
+    rewrites: ClassVar[str] = ""
     counting = False
 
     def __init__(self, log: Log, state: State, facts: Facts, detail: bool) -> None:

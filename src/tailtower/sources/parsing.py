@@ -46,6 +46,11 @@ def object_at(values: dict[str, Any], key: str) -> dict[str, Any]:
     return found if isinstance(found := values.get(key), dict) else {}
 
 
+def as_written(value: Any) -> str:
+    """Nothing for a value that Python would spell in words of its own, such as None."""
+    return str(value) if isinstance(value, str | int) else ""
+
+
 def objects_at(values: dict[str, Any], key: str) -> list[dict[str, Any]]:
     found = values.get(key)
     return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []

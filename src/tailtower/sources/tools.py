@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from tailtower.model.events import FILE_ACTIONS, Call, CallAction, Change, TodoItem, TodoStatus
 from tailtower.sources import changes
-from tailtower.sources.parsing import objects_at, text_at
+from tailtower.sources.parsing import as_written, objects_at, text_at
 
 _EDIT_ARGUMENTS = ("old_string", "new_string", "content", "edits")
 _SEARCHED = ("path", "paths", "dir_path", "glob", "include", "include_pattern", "SearchPath", "Includes")
@@ -52,7 +52,7 @@ def todo_items(values: dict[str, Any]) -> list[TodoItem]:
 
 def _target(value: Any) -> str:
     if isinstance(value, list):
-        return "\n".join(text_at(item, "question") if isinstance(item, dict) else str(item) for item in value)
+        return "\n".join(text_at(item, "question") if isinstance(item, dict) else as_written(item) for item in value)
     return value if isinstance(value, str) else ""
 
 

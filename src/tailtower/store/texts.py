@@ -34,6 +34,8 @@ COMMIT"""
 # The file is sound after these. Any other error means damage.
 _PASSING = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "READONLY", "NOMEM", "PROTOCOL", "PERM")
 
+Candidate = tuple[str, int, SearchKind, float, bytes]
+
 
 class Passage(NamedTuple):
     """`words` are indexed in place of `text`, where those differ."""
@@ -113,11 +115,11 @@ class Texts:
 
     def candidates(
         self, tokens: Sequence[str], kinds: Collection[str], logs: Collection[str] | None, since: float, until: float
-    ) -> Generator[tuple[str, int, SearchKind, float, str], None, None]:
+    ) -> Generator[Candidate, None, None]:
         """Newest first: the log, seq, kind, time and text of passages in which each token starts a word."""
         key = "words.rowid" if tokens else "passages.key"
         yield from self._run(
-            f"""SELECT id, seq, kind, time, text
+            f"""SELECT id, seq, kind, time, CAST(text AS BLOB)
             FROM {"words CROSS JOIN passages ON passages.key = words.rowid" if tokens else "passages"}
             CROSS JOIN logs ON logs.key = log
             WHERE {"words.words MATCH ?1 AND" if tokens else ""} {key} >= ?2 AND {key} < ?3 AND time BETWEEN ?4 AND ?5

@@ -1,12 +1,11 @@
 """Keeps each log's entry current: small appends at once, anything large through the backlog."""
 
 import asyncio
-import contextlib
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from tailtower.config.schema import Price
 from tailtower.model.errors import NotFoundError, OwnWords, TailtowerError
@@ -37,6 +36,7 @@ FOLD_VERSION = 4
 INLINE_BYTES = 4 << 20
 KEEP_OPEN_SECONDS = 300
 RETRY_PAUSES = (0.02, 0.1, 0.5, 1, 0)
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -124,21 +124,18 @@ class Index:
             self._listener.log_changed(log_id, events)
 
     async def page(self, log_id: str, limit: int, before: int | None) -> EventPage:
-        for pause in RETRY_PAUSES:
-            with contextlib.suppress(NotReadyError):
-                return await self._page(log_id, limit, before)
-            await asyncio.sleep(pause)
-        raise TailtowerError(f"the log of {log_id} is locked or half written: try again")
+        return await _patiently(log_id, lambda: self._page(log_id, limit, before))
+
+    async def reading(self, log_id: str) -> Reading:
+        """The log, read to its end."""
+        return await _patiently(log_id, lambda: self._current(log_id))
 
     async def _page(self, log_id: str, limit: int, before: int | None) -> EventPage:
-        try:
-            reading = await self._current(log_id)
-            log, progress = self.logs[log_id], reading.progress
-            end = progress.next_seq if before is None else min(before, progress.next_seq)
-            source, start = self._sources[log.source], max(0, end - limit)
-            page = await asyncio.to_thread(read_page, source, log, list(progress.spans), start, end)
-        except (KeyError, OSError) as error:
-            raise NotFoundError(f"the log of {log_id} is gone or cannot be read") from error
+        reading = await self._current(log_id)
+        log, progress = self.logs[log_id], reading.progress
+        end = progress.next_seq if before is None else min(before, progress.next_seq)
+        source, start = self._sources[log.source], max(0, end - limit)
+        page = await asyncio.to_thread(read_page, source, log, list(progress.spans), start, end)
         self._complete(page.events, reading.summary)
         return page
 
@@ -278,3 +275,14 @@ class Index:
         if self.entries.pop(log_id, None):
             self._records.forget(log_id)
             self._listener.log_gone(log_id)
+
+
+async def _patiently(log_id: str, read: Callable[[], Awaitable[T]]) -> T:
+    for pause in RETRY_PAUSES:
+        try:
+            return await read()
+        except NotReadyError:
+            await asyncio.sleep(pause)
+        except (KeyError, OSError) as error:
+            raise NotFoundError(f"the log of {log_id} is gone or cannot be read") from error
+    raise TailtowerError(f"the log of {log_id} is locked or half written: try again")

@@ -19,7 +19,7 @@ from tailtower.state.spend import Spend
 from tailtower.state.summary import Summary, fold
 from tailtower.store.ledger import LedgerChanges, Row, row_of, usage_of
 from tailtower.tower.readers import reader_for
-from tailtower.tower.readers.base import Cursor, Stamp
+from tailtower.tower.readers.base import Cursor, OpenLog, Stamp
 
 SPAN_BYTES = 200_000
 LARGEST_COMPANION = 1 << 20
@@ -162,16 +162,26 @@ def read_page(source: Source, log: Log, spans: list[Span], start: int, end: int)
         for span, span_end in zip(spans, [*(span.first_seq for span in spans[1:]), end], strict=False):
             if span.oldest_seq >= end or span_end <= start:
                 continue
-            decoder, left = _decoder(source, log, span.state, Facts(), detail=True), span.records
-            for records, _ in opened.records(span.cursor):
-                for record in records[:left]:
-                    decoder.feed(record)
-                left -= len(records)
-                if left <= 0:
-                    break
-            wanted = (event for event in decoder.events if start <= event.seq < end)
+            events = events_of(source, log, span, records_of(opened, span))
+            wanted = (event for event in events if start <= event.seq < end)
             found.update((event.seq, event) for event in wanted if not isinstance(event, Inherited))
     return EventPage([found[seq] for seq in sorted(found)], more=start > 0)
+
+
+def records_of(opened: OpenLog, span: Span) -> Records:
+    found: Records = []
+    for records, _ in opened.records(span.cursor):
+        found += records
+        if len(found) >= span.records:
+            break
+    return found[: span.records]
+
+
+def events_of(source: Source, log: Log, span: Span, records: Records) -> list[Event]:
+    decoder = _decoder(source, log, span.state, Facts(), detail=True)
+    for record in records:
+        decoder.feed(record)
+    return decoder.events
 
 
 def _decoder(source: Source, log: Log, state: Raw, facts: Facts, detail: bool) -> Decoder[Any]:

@@ -203,7 +203,9 @@ def test_text_is_masked_as_it_was_written(home):
 
 def test_a_scan_reports_progress_and_reads_no_further_than_it_must(home, monkeypatch):
     monkeypatch.setattr("tailtower.tower.search.finder.STEP_SECONDS", 0)
-    monkeypatch.setattr("tailtower.tower.search.finder.PAGE_EVENTS", 3)
+    monkeypatch.setattr("tailtower.tower.search.scanning.PIECE_SPANS", 1)
+    monkeypatch.setattr("tailtower.tower.reading.SPAN_BYTES", 1)
+    monkeypatch.setattr("tailtower.sources.files.CHUNK", 300)
     for number in range(5):
         append(claude_path(home, f"s{number}"), *(claude_prompt("zebra", at=1e9 + number * 9 + n) for n in range(4)))
     with Searching() as tower:

@@ -18,6 +18,7 @@ _FORK_BRIEF = FORK_BRIEF.encode()
 
 class ClaudeDecoder(TranscriptDecoder):
     ignored = IGNORED
+    quotes = True
 
     def feed(self, record: bytes | Damage) -> None:
         """Tool results are most of a log's bytes, and few of them bear on its usage."""

@@ -39,6 +39,8 @@ _ITEM = msgspec.json.Decoder(records.Item)
 
 
 class CodexDecoder(UsageDecoder):
+    quotes, own_words = True, "aborted apply_patch exec_command"
+
     def decode(self, record: bytes) -> None:
         row, state = parse(_ROW, record), self.state
         kind = f"{row.type}/{parse(_TYPED, row.payload).type}" if row.type in _FAMILIES else row.type

@@ -9,7 +9,7 @@ import msgspec
 from tailtower.model.events import Call, CallAction, Change, Outcome, TodoItem
 from tailtower.sources import changes
 from tailtower.sources.codex.records import FileEdit
-from tailtower.sources.parsing import objects_at, parse_or, text_at
+from tailtower.sources.parsing import as_written, objects_at, parse_or, text_at
 from tailtower.sources.tools import Tool, describe_call, todo_item
 
 TOOLS = {
@@ -64,7 +64,7 @@ def describe(name: str, arguments: dict[str, Any], cwd: str | None, detail: bool
         proposed = _proposed(text_at(arguments, "input"), cwd)
         return Call(name, "edit", proposed[0].path if proposed else "", changes=proposed)
     if isinstance(words := arguments.get("command"), list):
-        arguments = {**arguments, "command": command_line(list(map(str, words)))}
+        arguments = {**arguments, "command": command_line(list(map(as_written, words)))}
     call = describe_call(TOOLS.get(name), name, arguments, cwd, detail)
     call.description = text_at(arguments, "justification") or call.description
     if name == "spawn_agent":

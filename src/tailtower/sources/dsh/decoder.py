@@ -64,6 +64,8 @@ _INJECTED_CONTEXT = ("runtime-context", "time-context", "plugin")
 
 
 class DshDecoder(CallDecoder):
+    quotes, rewrites = True, r"command\\?/(?:run|done)"  # Its name and its arguments are joined in any order.
+
     def decode(self, record: bytes) -> None:
         row, state = parse(_ROW, record), self.state
         if row.type == "session":

@@ -43,6 +43,7 @@ class OpenCodeState(DecoderState):
 
 
 class OpenCodeDecoder(Decoder[OpenCodeState]):
+    quotes = True
     state_type = OpenCodeState
 
     def reads(self, record_type: str) -> bool:

@@ -5,7 +5,9 @@ import contextlib
 import sqlite3
 import threading
 import time
-from collections.abc import AsyncGenerator, Collection, Iterator
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Collection, Iterator
+from concurrent.futures import BrokenExecutor
 from itertools import islice, takewhile
 from pathlib import Path
 
@@ -15,13 +17,18 @@ from tailtower.model.errors import BadRequestError, NotFoundError
 from tailtower.model.events import Event, id_of
 from tailtower.model.search import INDEXED_KINDS, SCANNED_KINDS, Hit, Masker, ScanStep, SearchAnswer, SearchQuery
 from tailtower.model.session import Indexing
-from tailtower.store.texts import open_texts
+from tailtower.store.texts import Candidate, open_texts
 from tailtower.tower.index import Index
 from tailtower.tower.portrait import Portraits
+from tailtower.tower.readers.base import NotReadyError
 from tailtower.tower.search.hits import Found, Sieve, is_meant
 from tailtower.tower.search.indexer import Indexer
+from tailtower.tower.search.scanning import Hands, Piece, pieces_of
+from tailtower.tower.search.screen import patterns_for, phrase_screen
 
-PAGE_EVENTS = 2000
+# Less is searched sooner than a screen is made.
+SCREENED_BYTES, UNSCREENED_ROWS = 8 << 20, 3000
+SCREENED_TOGETHER = 32
 STEP_SECONDS = 0.2
 
 
@@ -60,10 +67,11 @@ class Finder:
             await asyncio.sleep(STEP_SECONDS)
         logs = self._chosen(query, sieve)
         found, due, progress = sieve.newest(self._titles(sieve, logs)), 0.0, Indexing(0, 0, 0, 0)
-        async for progress in self._read(sieve, logs, found):
-            if time.monotonic() >= due:
-                yield ScanStep(self._hits(found[: query.limit]), progress, len(found) > query.limit)
-                due = time.monotonic() + STEP_SECONDS
+        async with contextlib.aclosing(self._read(sieve, logs, found)) as reading:
+            async for progress in reading:
+                if time.monotonic() >= due:
+                    yield ScanStep(self._hits(found[: query.limit]), progress, len(found) > query.limit)
+                    due = time.monotonic() + STEP_SECONDS
         progress = replace(progress, logs_done=progress.logs_total, bytes_done=progress.bytes_total)
         yield ScanStep(self._hits(found[: query.limit]), progress, len(found) > query.limit, done=True)
 
@@ -104,24 +112,53 @@ class Finder:
                 yield from islice(filter(None, matches), 1)
 
     async def _read(self, sieve: Sieve, logs: set[str], found: list[Found]) -> AsyncGenerator[Indexing, None]:
-        """Adds to `found`, page by page from the newest, until no log that is left can hold a newer hit."""
+        """Adds to `found`, piece by piece from the newest, until no log that is left can hold a newer hit."""
         entries = {one: entry for one in logs if (entry := self._index.entries.get(one))}
         updated = {one: entry.summary.updated or 0 for one, entry in entries.items()}
         order = sorted((one for one in entries if updated[one] >= sieve.since), key=updated.__getitem__, reverse=True)
         total, done = sum(entries[one].stamp.size for one in order), 0
-        for count, log_id in enumerate(order if sieve.kinds != {"title"} else ()):
-            if len(found) > sieve.limit and updated[log_id] < min(found).time:
-                break
-            summary, size = entries[log_id].summary, entries[log_id].stamp.size
-            end = summary.next_seq
-            for before in range(end, summary.inherited_before, -PAGE_EVENTS):
-                yield Indexing(count, len(order), done + size * (end - before) // end, total)
-                try:
-                    page = await self._index.page(log_id, min(PAGE_EVENTS, before - summary.inherited_before), before)
-                except NotFoundError:
+        patterns = await asyncio.to_thread(patterns_for, sieve.terms.tokens) if total > SCREENED_BYTES else {}
+        under_way: deque[tuple[Piece, asyncio.Future[list[Event]]]] = deque()
+
+        def oldest_needed() -> float:
+            return min(found).time if len(found) > sieve.limit else sieve.since
+
+        async def collect(left: int) -> None:
+            while len(under_way) > left:
+                piece, reading = under_way.popleft()
+                if events := await self._events(piece, reading):
+                    found[:] = sieve.newest(found + await asyncio.to_thread(_sift, sieve, piece.log.id, events))
+
+        with Hands() as hands:
+            hands.callback(lambda: [reading.cancel() for _, reading in under_way])
+            for count, log_id in enumerate(order if sieve.kinds != {"title"} else ()):
+                if updated[log_id] < oldest_needed():
                     break
-                found[:] = sieve.newest(found + await asyncio.to_thread(_sift, sieve, log_id, page.events))
-            done += size
+                size, pieces = entries[log_id].stamp.size, await self._pieces(log_id)
+                for place, piece in enumerate(pieces):
+                    progress = Indexing(count, len(order), done + size * place // len(pieces), total)
+                    yield progress
+                    hands.consider(progress.bytes_done, total)
+                    wanted = sieve.wanted._replace(since=oldest_needed())
+                    under_way.append((piece, hands.start(piece, wanted, patterns)))
+                    await collect(hands.at_once - 1)
+                done += size
+            await collect(0)
+
+    async def _pieces(self, log_id: str) -> list[Piece]:
+        try:
+            reading = await self._index.reading(log_id)
+        except NotFoundError:
+            return []
+        return list(pieces_of(log, reading)) if (log := self._index.logs.get(log_id)) else []
+
+    async def _events(self, piece: Piece, reading: Awaitable[list[Event]]) -> list[Event]:
+        with contextlib.suppress(NotReadyError, BrokenExecutor, KeyError, OSError):
+            return await reading
+        # The log is locked or has moved, or a worker was killed.
+        with contextlib.suppress(NotFoundError):
+            return (await self._index.page(piece.log.id, piece.end - piece.start, piece.end)).events
+        return []
 
     def _hits(self, found: list[Found]) -> list[Hit]:
         present = {one.log_id for one in found} & self._index.entries.keys() & self._index.logs.keys()
@@ -151,8 +188,22 @@ def _look_up(path: Path, sieve: Sieve, logs: set[str], narrow: bool, given_up: t
     with open_texts(path) as texts:
         rows = texts.candidates(sieve.terms.tokens, sieve.kinds, logs if narrow else None, sieve.since, sieve.until)
         with contextlib.closing(rows):
-            wanted = takewhile(lambda _: not given_up.is_set(), rows)
-            return list(islice(filter(None, (sieve.text(*row) for row in wanted if row[0] in logs)), sieve.limit + 1))
+            wanted = (row for row in _screened(rows, sieve, given_up) if row[0] in logs)
+            found = (
+                sieve.text(log_id, seq, kind, at, text.decode(errors="replace"))
+                for log_id, seq, kind, at, text in wanted
+            )
+            return list(islice(filter(None, found), sieve.limit + 1))
+
+
+def _screened(rows: Iterator[Candidate], sieve: Sieve, given_up: threading.Event) -> Iterator[Candidate]:
+    """The index knows no order of words, so a rare phrase of common ones has many candidates and few hits."""
+    yield from takewhile(lambda _: not given_up.is_set(), islice(rows, UNSCREENED_ROWS))
+    may_match = None
+    while not given_up.is_set() and (batch := list(islice(rows, SCREENED_TOGETHER))):
+        may_match = may_match or phrase_screen(sieve.terms.typed)
+        if may_match(b"\n".join([row[-1] for row in batch])):
+            yield from batch
 
 
 def _sift(sieve: Sieve, log_id: str, events: list[Event]) -> list[Found]:

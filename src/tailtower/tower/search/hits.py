@@ -33,6 +33,21 @@ class Found(NamedTuple):
     highlights: list[Range]
 
 
+class Wanted(NamedTuple):
+    """What a query asks of a text as it is."""
+
+    terms: Terms
+    kinds: set[SearchKind]
+    since: float
+    until: float
+
+    def holds(self, kind: SearchKind, time: float, text: str) -> bool:
+        return kind in self.kinds and self.since <= time < self.until and self.terms.match(composed(text))
+
+    def kinds_of(self, event: Event) -> list[SearchKind]:
+        return [kind for kind, text in texts_of(event) if self.holds(kind, event.time, text)]
+
+
 class Sieve:
     """One query, for one asker. A text must match as it is and as that asker would see it."""
 
@@ -40,18 +55,19 @@ class Sieve:
         self.terms, self.kinds, self.door = Terms(query.text), set(query.kinds or usual_kinds), door
         self.since = float("-inf") if query.since is None else query.since
         self.until = float("inf") if query.until is None else query.until
+        self.wanted = Wanted(self.terms, self.kinds, self.since, self.until)
         self.limit, self._wide = query.limit, query.wide
 
     def text(self, log_id: str, seq: int, kind: SearchKind, time: float, text: str) -> Found | None:
         """For a text whose surroundings have no bearing on its masking."""
-        if self._wants(kind, time, text):
+        if self.wanted.holds(kind, time, text):
             return self._found(log_id, seq, kind, time, self.door.show(text, whole=True))
         return None
 
     def events(self, log_id: str, events: Iterable[Event]) -> Iterator[Found]:
         """The door sees the whole event, since an output is masked by where it came from."""
         for event in events:
-            for kind in [kind for kind, text in texts_of(event) if self._wants(kind, event.time, text)]:
+            for kind in self.wanted.kinds_of(event):
                 shown = dict(texts_of(self.door.show(event, whole=True))).get(kind, "")
                 if found := self._found(log_id, event.seq, kind, event.time, shown):
                     yield found
@@ -59,9 +75,6 @@ class Sieve:
     def newest(self, found: Iterable[Found]) -> list[Found]:
         """One more than the limit, which tells whether there are more."""
         return sorted(found, reverse=True)[: self.limit + 1]
-
-    def _wants(self, kind: SearchKind, time: float, text: str) -> bool:
-        return kind in self.kinds and self.since <= time < self.until and self.terms.match(composed(text))
 
     def _found(self, log_id: str, seq: int, kind: SearchKind, time: float, masked: str) -> Found | None:
         masked = composed(masked)

@@ -51,6 +51,7 @@ class Terms:
                 wanted.append((term, bool(phrase) and not star))
         wanted = wanted or [(marks, False) for marks in typed.split()]
         self._terms = [Term(*one) for one in dict.fromkeys(wanted)]
+        self.typed = [term for term, _ in wanted]
         every = {token for term in self._terms for token in term.tokens}
         self.tokens = sorted(every, key=lambda token: (-len(token), token))[:MOST_TOKENS]
 
@@ -59,7 +60,7 @@ class Terms:
 
     def match(self, text: str) -> bool:
         simple = folded(text)
-        return all(token in simple for token in self.tokens) and all(any(term.ranges(text)) for term in self._terms)
+        return all(map(simple.__contains__, self.tokens)) and all(any(term.ranges(text)) for term in self._terms)
 
     def ranges(self, text: str, most: int = MOST_RANGES) -> list[Range]:
         """The first matches of each term, in order and apart from each other."""
