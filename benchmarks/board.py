@@ -22,7 +22,7 @@ def timed(name: str) -> Iterator[None]:
 def measure(server: Served, live: ClaudeLog) -> None:
     with browser_context() as context:
         page = context.new_page()
-        page.set_default_timeout(30_000)
+        page.set_default_timeout(120_000)
 
         def until(selector: str, text: str) -> None:
             page.wait_for_function(
@@ -39,8 +39,8 @@ def measure(server: Served, live: ClaudeLog) -> None:
             live.ask_permission(live.run("make"))
             until(".card", "Needs permission")
         with timed("Filter by text"):
-            page.fill(".board input[type=search]", "task-9999")
-            until(".card", "task-9999")
+            page.fill(".board input[type=search]", f"task-{SESSIONS - 1}")
+            until(".card", f"task-{SESSIONS - 1}")
         page.fill(".board input[type=search]", "")
         with timed("Mark all as seen"):
             page.click(".mark-all")
