@@ -1,5 +1,4 @@
 import { useComputed } from "@preact/signals";
-import { now } from "../state/clock.ts";
 import { Choice } from "../ui/Choice.tsx";
 import { words } from "../words/index.ts";
 import { clock } from "../words/numbers.ts";
@@ -54,7 +53,7 @@ function Lane({ agent }: { agent: Agent }) {
   const w = wallWords();
   // Its events must not wait for the next tick when they first arrive.
   useComputed(() => agent.feed.page.value !== null).value;
-  const [end, seconds] = [now.value, span.value * 60];
+  const [end, seconds] = [agent.feed.pacedNow.value, span.value * 60];
   const start = end - seconds;
   const { attention } = agent.session.peek();
   const runningUntil = attention?.since ?? (agent.live.peek() ? end : null);

@@ -54,8 +54,9 @@ export class Agent {
   readonly view = computed((): View => {
     // Nothing moves by itself under someone who is reading.
     const wanted = this.reading.value ? this.staged : this.whereTheWorkIs();
-    if (wanted !== this.staged && (this.staged === "chat" || now.value - this.stagedAt >= STAY_SECONDS)) {
-      [this.staged, this.stagedAt] = [wanted, now.peek()];
+    const time = this.feed.pacedNow.value;
+    if (wanted !== this.staged && (this.staged === "chat" || time - this.stagedAt >= STAY_SECONDS)) {
+      [this.staged, this.stagedAt] = [wanted, time];
     }
     return this.pinned.value ?? this.staged;
   });
@@ -114,7 +115,7 @@ export class Agent {
     if (!last) return hasFile ? "editor" : "chat";
     if (last.kind !== "step") return "console";
     if (last.head.action === "edit") return "editor";
-    const fresh = last.result ? now.value - last.result.time < LINGER_SECONDS : last.open;
+    const fresh = last.result ? this.feed.pacedNow.value - last.result.time < LINGER_SECONDS : last.open;
     return fresh || speaks || !hasFile ? "console" : "editor";
   }
 }

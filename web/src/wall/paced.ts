@@ -1,5 +1,6 @@
-import { batch } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import type { Session, Update } from "../api/types.ts";
+import { now } from "../state/clock.ts";
 import { Feed } from "../state/feed.ts";
 
 /** Between two turns. It leaves the frames in which a pane loads and draws what its turn brought. */
@@ -23,7 +24,20 @@ function serveNext(): void {
 
 /** Feeds take turns, so that the page's work does not grow with how many agents there are, or how busy. */
 export class PacedFeed extends Feed {
+  /** The clock, whose tick waits for this feed's turn if one is due. Otherwise all panes would change in one frame. */
+  readonly pacedNow = signal(now.peek());
   private held: Update[] = [];
+
+  override start(): () => void {
+    const stopFeed = super.start();
+    const stopClock = now.subscribe((time) => {
+      if (!line.has(this)) this.pacedNow.value = time;
+    });
+    return () => {
+      stopFeed();
+      stopClock();
+    };
+  }
 
   override apply(update: Update): void {
     const about = update.type === "session" ? update.session.id : "session" in update ? update.session : null;
@@ -46,6 +60,7 @@ export class PacedFeed extends Feed {
   catchUp(): void {
     line.delete(this);
     batch(() => {
+      this.pacedNow.value = now.peek();
       for (const update of this.held.splice(0)) super.apply(update);
     });
   }
