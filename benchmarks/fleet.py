@@ -18,7 +18,7 @@ from typing import Any
 
 import nats
 
-from benchmarks.server import COMMAND, Server, environment, serving
+from benchmarks.server import COMMAND, Server, environment, serving, wait_for_event
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.fleet import subjects
 from tailtower.fleet.bucket import Bucket
@@ -51,10 +51,13 @@ def append_delays(server: Server, log: ClaudeLog) -> list[float]:
     """From just before a line is written on one member until a subscriber of the other has its event."""
     delays = []
     with server.stream(f"{log.id}@cloud") as lines:
+        # What is written before the other member has begun to relay comes as a reset.
+        log.end("Is anyone there?")
+        wait_for_event(lines, "Is anyone there?", or_reset=True)
         for _ in range(SAMPLES):
             text, written = f"Reply at {time.time()}.", time.perf_counter()
             log.end(text)
-            next(line for line in lines if text in line and '"type":"event"' in line)
+            wait_for_event(lines, text)
             delays.append(time.perf_counter() - written)
             time.sleep(0.02)
     return delays

@@ -20,6 +20,7 @@ COMMAND = [sys.executable, "-m", "tailtower"]
 PATIENCE_SECONDS = 600
 FIRST_LIST = 50
 SAMPLES = 200
+LINE_PATIENCE_SECONDS = 30
 
 
 def environment(home: Path, history: Path) -> dict[str, str]:
@@ -95,6 +96,17 @@ def live_session(home: Path, cwd: str | Path = "/home/dev/work/live") -> ClaudeL
     return log
 
 
+def wait_for_event(lines: Iterator[str], text: str, or_reset: bool = False) -> None:
+    """The stream's heartbeats keep the time limit in force."""
+    deadline = time.monotonic() + LINE_PATIENCE_SECONDS
+    for line in lines:
+        if (text in line and '"type":"event"' in line) or (or_reset and '"type":"reset"' in line):
+            return
+        if time.monotonic() > deadline:
+            raise SystemExit(f"{text!r} never arrived")
+    raise SystemExit("The stream ended")
+
+
 def append_delays(server: Server, log: ClaudeLog, go_on: Callable[[], bool]) -> list[float]:
     """Seconds from just before a line is written until a subscriber has its event."""
     rng, delays = random.Random(1), []
@@ -102,13 +114,7 @@ def append_delays(server: Server, log: ClaudeLog, go_on: Callable[[], bool]) -> 
         for number in range(SAMPLES):
             text, written = f"Reply number {number}.", time.perf_counter()
             log.end(text)
-            for line in lines:
-                if text in line and json.loads(line.removeprefix("data:"))["type"] == "event":
-                    break
-                if time.perf_counter() - written > 30:
-                    raise SystemExit("An appended line never arrived")
-            else:
-                raise SystemExit("The stream ended")
+            wait_for_event(lines, text)
             delay = time.perf_counter() - written
             if not go_on():
                 break

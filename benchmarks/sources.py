@@ -15,7 +15,7 @@ from typing import Any
 
 from benchmarks.figures import report, spread
 from benchmarks.logs import codex, opencode
-from benchmarks.server import serving
+from benchmarks.server import serving, wait_for_event
 from benchmarks.usage import KINDS
 from tailtower.demo.claude_log import ClaudeLog
 
@@ -65,7 +65,7 @@ def measure(name: str, write: Callable[[Path, float, int], Any], megabytes: floa
                     text = f"Prompt number {number}."
                     written = time.perf_counter()
                     log.append_prompt(text)
-                    next(line for line in lines if text in line and '"type":"event"' in line)
+                    wait_for_event(lines, text)
                     delays.append(time.perf_counter() - written)
             report(f"{label}: line to subscriber", spread(delays))
 
