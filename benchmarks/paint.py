@@ -4,7 +4,6 @@
 
 HISTORY is a home folder, such as history.py writes. It is only read: the live log and the cache go to a
 scratch home. The time of the paint is the browser's own, by the Element Timing API.
-The page's use of the CPU is measured too.
 """
 
 import argparse
@@ -17,7 +16,6 @@ from pathlib import Path
 
 from playwright.sync_api import Page
 
-from benchmarks.browser_cpu import browser_cpu
 from benchmarks.scratch import scratch_home
 from tailtower.demo.claude_log import ClaudeLog
 from tests.browser.chromium import browser_context
@@ -82,16 +80,6 @@ def measure(page: Page, history: Path) -> tuple[list[float], list[float]]:
             return scanning, append_lines(page, log, lambda count: count < LINES_AFTER_SCAN)
 
 
-def report_cpu(page: Page) -> None:
-    with live_session() as log, Served() as server:
-        show(page, server, log)
-        call = log.run("pnpm build")
-        print(f"While a command runs: {browser_cpu(page):.1f}% of a core")
-        log.result(call)
-        log.end()
-        print(f"Idle: {browser_cpu(page):.1f}% of a core")
-
-
 def report(name: str, times: list[float]) -> None:
     if len(times) < 20:
         print(f"{name}: only {len(times)} lines, too few for a percentile; use more rounds or a larger history")
@@ -111,7 +99,6 @@ def main() -> None:
         context.add_init_script(WATCH_PAINTS)
         page = context.new_page()
         rounds = [measure(page, arguments.history.resolve()) for _ in range(arguments.rounds)]
-        report_cpu(page)
     report("During the first scan", [one for scanning, _ in rounds for one in scanning])
     report("After it", [one for _, settled in rounds for one in settled])
 
