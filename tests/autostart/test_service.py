@@ -115,7 +115,8 @@ def test_the_log_has_no_token_and_no_message(home, manager, monkeypatch):
         # A platform that refuses, and repeats both the message and the address with the token in it.
         phone._text = lambda form: refusal(400, f"cannot take {form['text']} at /bot{TOKEN}/sendMessage")
         phone.say("marzipan?")
-        wait_until(lambda: "RefusedError at" in Folder().log.read_text(), describe=Folder().log.read_text)
+        lost = "a chat reply was lost: Telegram says: HTTP 400"
+        wait_until(lambda: lost in Folder().log.read_text(), describe=Folder().log.read_text)
         with pytest.raises(TailtowerError, match="agents that are at work"):
             service.restart()
         log = Folder().log.read_text()
