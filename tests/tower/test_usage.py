@@ -4,6 +4,7 @@ import random
 import shutil
 import sqlite3
 import time
+from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
@@ -14,10 +15,12 @@ from tailtower.config.folders import cache_dir, config_path, data_dir, write_pri
 from tailtower.model.errors import BadRequestError
 from tailtower.model.events import Tokens, Usage
 from tailtower.model.usage import Credit, UsageQuery
+from tailtower.model.zones import zone_named
 from tailtower.pricing.table import PriceTable
 from tailtower.store.durable import MIGRATIONS
 from tailtower.terminal.usage_table import print_report
 from tailtower.tower.usage import counting
+from tailtower.tower.usage.periods import day_of
 from tests.support.tower import RECORDINGS, Opened, append, claude_path, claude_prompt, claude_reply, install, ledger
 from tests.support.usage import outputs, reported
 from tests.test_recordings import SCENARIOS
@@ -73,6 +76,20 @@ def test_sums_cost_what_their_replies_do_in_any_range(home):
         totals = reported(since=start + since, until=start + until).totals
         assert totals.cost_usd == sum(cost or 0 for _, cost in chosen) / 10**12
         assert totals.unpriced_tokens == sum(one.tokens.total for one, cost in chosen if cost is None)
+
+
+def test_a_range_leaves_out_no_reply_at_its_ends(home):
+    rng, start = random.Random(3), at("2026-10-20T00:00Z")  # Berlin's clocks go back on the 25th.
+    replies = [(f"s{rng.randrange(8)}", start + rng.randrange(15 * 86400), rng.randint(1, 9999)) for _ in range(200)]
+    for number, (name, moment, output) in enumerate(replies):
+        append(claude_path(home, name), claude_reply(f"m{number}", output, at=moment))
+    times, zone = [moment for _, moment, _ in replies], zone_named("Europe/Berlin")
+    for _ in range(4):
+        since, until = sorted(rng.sample(times, 2))
+        asked, days = {"since": since, "until": until, "zone": "Europe/Berlin"}, Counter()
+        for _, moment, output in replies:
+            days[day_of(moment, zone).key] += output * (since <= moment < until)
+        assert {row.key: row.tokens.output for row in reported(**asked).rows} == +days
 
 
 def test_counting_in_pieces_gives_what_the_tower_reads_at_once(home, tmp_path):

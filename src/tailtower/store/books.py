@@ -9,7 +9,7 @@ from msgspec import Struct
 from tailtower.model.usage import Credit, LimitWindow
 from tailtower.store.durable import scratch_durable
 from tailtower.store.ledger import LedgerChanges, write_ledger
-from tailtower.store.sums import Sum, read_sums
+from tailtower.store.sums import Sum
 
 
 class Account(Struct, gc=False):
@@ -31,21 +31,23 @@ class Books(Struct):
 
 
 def read_books(
-    database: sqlite3.Connection, unwritten: Sequence[LedgerChanges], is_mixed: Callable[[Sum], bool]
+    database: sqlite3.Connection,
+    unwritten: Sequence[LedgerChanges],
+    sums_in: Callable[[sqlite3.Connection], list[Sum]],
 ) -> Books:
     database.execute("BEGIN")  # One view of the file, whoever writes meanwhile.
     with database:
         if not unwritten:
-            return _books(database, is_mixed)
+            return _books(database, sums_in(database))
         with contextlib.closing(scratch_durable()) as draft:
             changed = _copy_for(unwritten, database, draft)
             write_ledger(draft, unwritten)
-            books = _books(draft, is_mixed)
-        books.sums += [one for one in read_sums(database, is_mixed) if one.session not in changed]
+            books = _books(draft, sums_in(draft))
+        books.sums += [one for one in sums_in(database) if one.session not in changed]
         return books
 
 
-def _books(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> Books:
+def _books(database: sqlite3.Connection, sums: list[Sum]) -> Books:
     query = (
         "SELECT key, source || ':' || native_id, source, source || ':' || parent_native_id, cwd FROM ledger_sessions"
     )
@@ -55,7 +57,7 @@ def _books(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> Boo
         limits.setdefault(source, []).append(LimitWindow(*window))
     rows = database.execute("SELECT * FROM credits")
     left = {source: Credit(balance, bool(unlimited), seen) for source, balance, unlimited, seen in rows}
-    return Books(accounts, read_sums(database, is_mixed), limits, left)
+    return Books(accounts, sums, limits, left)
 
 
 def _copy_for(unwritten: Sequence[LedgerChanges], database: sqlite3.Connection, draft: sqlite3.Connection) -> set[int]:

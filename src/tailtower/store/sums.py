@@ -57,10 +57,14 @@ def renew_sums_from(database: sqlite3.Connection, session: int, time: float) -> 
     database.execute(f"INSERT INTO ledger_sums {_SUMS} WHERE session = ? AND time >= ? GROUP BY {_ALIKE}", bounds)
 
 
-def read_sums(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool]) -> list[Sum]:
-    """A quarter of an hour in which any of a session's sums `is_mixed` is given reply by reply."""
-    query = f"SELECT * FROM ledger_sums UNION ALL {_SUMS} WHERE {_STALE} GROUP BY session, {_ALIKE}"
-    sums = [Sum(*row) for row in database.execute(query)]
+def read_sums(database: sqlite3.Connection, is_mixed: Callable[[Sum], bool], since: float, until: float) -> list[Sum]:
+    """Those of that time, and a few beside it.
+
+    A quarter of an hour in which any of a session's sums `is_mixed` is given reply by reply.
+    """
+    query = f"""SELECT * FROM ledger_sums WHERE first BETWEEN ? AND ?
+        UNION ALL {_SUMS} WHERE {_STALE} GROUP BY session, {_ALIKE}"""
+    sums = [Sum(*row) for row in database.execute(query, (since - SLOT_SECONDS, until + SLOT_SECONDS))]
     mixed = set(map(_slot, filter(is_mixed, sums)))
     if mixed:
         sums = [one for one in sums if _slot(one) not in mixed]

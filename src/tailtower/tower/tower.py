@@ -251,7 +251,7 @@ class Tower:
         if gathered:
             from tailtower.tower.usage.sharing import fleet_report
 
-            return await self._from_ledger(partial(fleet_report, gathered), query)
+            return await self._from_ledger(partial(fleet_report, gathered), query, in_fleet=True)
         from tailtower.tower.usage.report import report
 
         only_here(query.host)
@@ -262,12 +262,14 @@ class Tower:
 
         return await self._from_ledger(share_of, query, itemized)
 
-    async def _from_ledger(self, make: Callable[..., T], query: UsageQuery, itemized: Collection[str] = ()) -> T:
+    async def _from_ledger(
+        self, make: Callable[..., T], query: UsageQuery, itemized: Collection[str] = (), in_fleet: bool = False
+    ) -> T:
         from tailtower.tower.usage.report import Setting, from_ledger
 
         await self.records.save()  # What is unwritten would be summed from a copy of all its session's rows.
         titles, reading = self.titles() if query.by == "session" else {}, self.index.backlog.progress is not None
-        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading, itemized)
+        setting = Setting(self._sources, set(self.index.logs), titles, self.index.refs, reading, itemized, in_fleet)
         folder, unwritten = self.records.data_folder, self.records.unwritten()
         return await asyncio.to_thread(from_ledger, make, folder, unwritten, self.index.prices, query, setting)
 

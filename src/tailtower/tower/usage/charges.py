@@ -4,7 +4,7 @@ import math
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from msgspec import Struct
@@ -15,9 +15,9 @@ from tailtower.model.session import Project
 from tailtower.model.usage import Spent, UsageQuery
 from tailtower.pricing.table import PriceTable
 from tailtower.state.spend import dollars
-from tailtower.store.books import Account, read_books
+from tailtower.store.books import Account, Books, read_books
 from tailtower.store.ledger import LedgerChanges
-from tailtower.store.sums import Sum
+from tailtower.store.sums import Sum, read_sums
 from tailtower.workspace.projects import Projects
 from tailtower.workspace.refs import Refs
 
@@ -36,7 +36,9 @@ class Charge(Struct, gc=False):
 
 
 class Charges:
-    """`everything` is all of history, in sums of which none lies across an end of the query's time.
+    """`everything` is in sums of which none lies across an end of the query's time.
+
+    It is all of history where that bears on the answer: for blocks, for a project's name, and `in_fleet`.
 
     In a fleet, `same` gives by ref the project that stands for several, and `elsewhere` by agent the times of other
     machines' replies, within the query's time or not. The `itemized` sessions and their subagents have a sum for each
@@ -51,6 +53,7 @@ class Charges:
         refs: Refs,
         query: UsageQuery,
         itemized: Collection[str] = (),
+        in_fleet: bool = False,
     ) -> None:
         since = self._since = -math.inf if query.since is None else query.since
         until = self._until = math.inf if query.until is None else query.until
@@ -67,18 +70,25 @@ class Charges:
                     return True
             return one.first < since <= one.last or one.first < until <= one.last
 
+        is_whole = in_fleet or query.by == "blocks" or query.project is not None
+        bounds = (-math.inf, math.inf) if is_whole else (since, until)
+
+        def books_with(apart: Callable[[Sum], bool]) -> Books:
+            return read_books(database, unwritten, lambda ledger: read_sums(ledger, apart, *bounds))
+
         try:
-            books = read_books(database, unwritten, is_mixed)
+            books = books_with(is_mixed)
             if itemized:
                 known = {account.id: account for account in books.accounts.values()}
                 keys = {key for key, account in books.accounts.items() if lineage(account, known)[-1].id in itemized}
-                books = read_books(database, unwritten, lambda one: one.session in keys or is_mixed(one))
+                books = books_with(lambda one: one.session in keys or is_mixed(one))
         except sqlite3.Error as error:
             raise TailtowerError(f"cannot read the ledger: {error}") from error
         self.accounts = {account.id: account for account in books.accounts.values()}
         self.limits, self.credits, self.prices_date = books.limits, books.credits, prices.date
         owners = {}
-        for key, account in books.accounts.items():
+        for key in {one.session for one in books.sums}:
+            account = books.accounts[key]
             top = lineage(account, self.accounts)[-1]
             cwd = top.cwd or account.cwd
             owners[key] = account, top, project_of(cwd) if cwd else None

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 class Setting(NamedTuple):
-    """What a report needs besides the ledger. `logs` and `titles` are by session, and `itemized` is for `Charges`."""
+    """What a report needs besides the ledger. `logs` and `titles` are by session, and the last two for `Charges`."""
 
     sources: Mapping[str, Source]
     logs: Collection[str]
@@ -35,6 +35,7 @@ class Setting(NamedTuple):
     refs: Refs
     partial: bool
     itemized: Collection[str] = ()
+    in_fleet: bool = False
 
 
 def from_ledger(
@@ -48,7 +49,8 @@ def from_ledger(
     """With a connection of its own, so that any thread may run it."""
     database, _ = open_or_copy_durable(folder)
     with contextlib.closing(database):
-        return make(Charges(database, unwritten, prices, setting.refs, query, setting.itemized), query, setting)
+        charges = Charges(database, unwritten, prices, setting.refs, query, setting.itemized, setting.in_fleet)
+        return make(charges, query, setting)
 
 
 def report(
