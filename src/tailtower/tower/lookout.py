@@ -11,7 +11,7 @@ from tailtower.config.live import LiveConfig
 from tailtower.model.errors import TailtowerError
 from tailtower.model.session import Indexing, JobOutput
 from tailtower.model.updates import IndexingChanged, JobOutputChanged
-from tailtower.tower.tower import Tower
+from tailtower.tower.upkeep import Upkeep
 
 if TYPE_CHECKING:
     from tailtower.tower.watcher import Watcher
@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 class Lookout:
-    def __init__(self, tower: Tower, config: LiveConfig) -> None:
+    def __init__(self, tower: Upkeep, config: LiveConfig) -> None:
         self._tower, self._config = tower, config
         self._applied = config.current
         self._watcher: Watcher | None = None
