@@ -202,7 +202,7 @@ class Index:
 
     def _continues(self, log: Log, reading: Reading) -> bool:
         with self._reader(log).open(log) as opened:
-            return opened.seal(reading.progress.cursor) == reading.progress.seal
+            return bool(reading.progress.seal) and opened.seal(reading.progress.cursor) == reading.progress.seal
 
     def _reader(self, log: Log) -> Reader:
         return reader_for(self._sources[log.source], log.format)

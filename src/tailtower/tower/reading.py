@@ -19,7 +19,7 @@ from tailtower.state.spend import Spend
 from tailtower.state.summary import Summary, fold
 from tailtower.store.ledger import LedgerChanges, Row, row_of, usage_of
 from tailtower.tower.readers import reader_for
-from tailtower.tower.readers.base import Cursor, OpenLog, Stamp
+from tailtower.tower.readers.base import Cursor, NotReadyError, OpenLog, Stamp
 
 SPAN_BYTES = 200_000
 LARGEST_COMPANION = 1 << 20
@@ -92,6 +92,7 @@ def read_on(
     _read_companions(source, log, facts)
     decoder = _decoder(source, log, progress.state, facts, detail=events is not None)
     usages: list[Usage | Inherited] = []
+    start, start_seal = progress.cursor, progress.seal
     reader = reader_for(source, log.format)
     with reader.open(log) as opened:
         reader.read_facts(opened, facts)
@@ -109,6 +110,9 @@ def read_on(
                 decoder.events.clear()
             progress.cursor = cursor
         progress.seal = opened.seal(progress.cursor)
+        if not progress.seal or (start_seal and start_seal != opened.seal(start)):
+            progress.seal = ""
+            raise NotReadyError  # It was cut or rewritten since its seal was checked.
     progress.state, progress.next_seq = _saved(decoder), decoder.state.next_seq
     facts.turn_open, facts.written = decoder.state.turn_open, decoder.state.time
     if usages:

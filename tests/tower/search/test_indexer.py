@@ -246,3 +246,27 @@ def test_a_log_whose_text_could_not_be_indexed_is_searched_all_the_same(home, mo
         tower.run(tower.tower.events("s1", 1))
         monkeypatch.setattr(workers, "read_on", refuse)
         assert (sorted(tower.found("zebra")), stored()) == (["zebra", "zebra two"], ["zebra"])
+
+
+@pytest.mark.parametrize("regrown", [[], ["zebra " + "x" * 2000]], ids=["shorter", "longer"])
+def test_a_log_cut_just_before_its_text_is_read_is_indexed_anew(home, regrown):
+    say(home, "zebra", "zebra", "zebra")
+    size = claude_path(home).stat().st_size
+    say(home, "zebra cut " + "y" * 1000)
+    with Searching() as tower:
+        prepare = tower.tower.indexer.backlog._prepare
+
+        def prepare_and_cut(log_id):
+            job = prepare(log_id)
+            monkeypatch.undo()
+            os.truncate(claude_path(home), size)
+            say(home, *regrown)
+            return job
+
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            monkeypatch.setattr(tower.tower.indexer.backlog, "_prepare", prepare_and_cut)
+            say(home, "zebra cut too")
+            tower.look()
+        say(home, "zebra new")
+        tower.look()
+        assert stored() == ["zebra"] * 3 + ["zebra new", *regrown]

@@ -26,7 +26,8 @@ class Lines:
         file.seek(0)
         head = file.read(length)
         file.seek(end - length)
-        return f"{os.fstat(file.fileno()).st_ino}:{zlib.crc32(head + file.read(length))}"
+        tail = file.read(length)
+        return f"{os.fstat(file.fileno()).st_ino}:{zlib.crc32(head + tail)}" if len(tail) == length else ""
 
     def records(self, cursor: Cursor) -> Iterator[tuple[Records, Cursor]]:
         offset = cursor.offset

@@ -36,7 +36,7 @@ class NotReadyError(Exception):
 
 class OpenLog(Protocol):
     def seal(self, cursor: Cursor) -> str:
-        """Never empty. It differs once the records before the cursor are no longer those that were read."""
+        """It differs once the records before the cursor are not those that were read. An empty one fits nothing."""
         ...
 
     def records(self, cursor: Cursor) -> Iterator[tuple[Records, Cursor]]:
