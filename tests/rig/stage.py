@@ -68,7 +68,13 @@ class Rig:
         self.write_config(f"[control]\nworkspaces = [{json.dumps(str(self.workspace))}]\n{config}")
         self.server = Served("--no-stream-mode", "--allow-control", env=self.environment | variables)
         self.family.members.add(psutil.Process(self.server.process.pid))
+        self.wait_for_control(self.server)
         return self.server
+
+    def wait_for_control(self, server):
+        """A server prints its address before it listens for hooks, and an agent can ask sooner than that."""
+        card = f"hook/{server.process.pid}-*.address"
+        self.until(lambda: next(self.folder.rglob(card), None), "the server to listen for hooks")
 
     def stop_server(self):
         if server := vars(self).get("server"):

@@ -191,6 +191,7 @@ def test_two_servers_a_long_data_folder_and_odd_settings(rig):
     rig.tailtower("hook", "install")
     first = rig.serve_control()
     with Served("--no-stream-mode", "--allow-control", env=rig.environment) as second:
+        rig.wait_for_control(second)
         agent = Claude(rig)
         agent.prompt("Make a folder")
         agent.reply(agent.tools.run("mkdir made"))
