@@ -41,6 +41,8 @@ class Copier:
             return self._text(value, how.clip, also)
         if value is None or value is UNSET or isinstance(value, bool):
             return value
+        if isinstance(value, BaseEvent) and depth <= MAX_DEPTH:
+            return self._event(value, depth)
         if isinstance(value, int | float):
             if also is None:
                 return value
@@ -49,8 +51,6 @@ class Copier:
         if depth > MAX_DEPTH:
             self._cuts += 1
             return TOO_DEEP
-        if isinstance(value, BaseEvent):
-            return self._event(value, depth)
         if isinstance(value, Screen) and self._redactor:
             from tailtower.privacy.screen import masked_screen
 

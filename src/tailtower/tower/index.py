@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Protocol, TypeVar
 
@@ -26,6 +27,7 @@ from tailtower.tower.reading import (
     Reading,
     read_on,
     read_page,
+    spans_for,
 )
 from tailtower.tower.records import Records
 from tailtower.tower.workers import Job, Outcome
@@ -34,6 +36,8 @@ from tailtower.workspace.refs import Refs
 # Raise it when a fold changes, so that every log is read again.
 FOLD_VERSION = 4
 INLINE_BYTES = 4 << 20
+# A shorter page takes hardly longer to decode than to hand to a thread.
+INLINE_PAGE_BYTES = 1 << 20
 KEEP_OPEN_SECONDS = 300
 RETRY_PAUSES = (0.02, 0.1, 0.5, 1, 0)
 T = TypeVar("T")
@@ -135,7 +139,10 @@ class Index:
         log, progress = self.logs[log_id], reading.progress
         end = progress.next_seq if before is None else min(before, progress.next_seq)
         source, start = self._sources[log.source], max(0, end - limit)
-        page = await asyncio.to_thread(read_page, source, log, list(progress.spans), start, end)
+        spans = spans_for(progress.spans, start, end)
+        read = partial(read_page, source, log, spans, start, end)
+        is_short = log.format == "lines" and sum(span.size for span in spans) < INLINE_PAGE_BYTES
+        page = read() if is_short else await asyncio.to_thread(read)
         self._complete(page.events, reading.summary)
         return page
 

@@ -1,6 +1,7 @@
 """Reading one log: on from where it was left, or any page of it again. Workers run this too."""
 
 import contextlib
+from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
@@ -159,13 +160,17 @@ def count_on(source: Source, log: Log, reading: Reading) -> LedgerChanges:
     return changes
 
 
+def spans_for(spans: list[Span], start: int, end: int) -> list[Span]:
+    """Those that hold or replace the events from seq `start` up to `end`."""
+    first = max(0, bisect_right(spans, start, key=lambda span: span.first_seq) - 1)
+    return [span for span in spans[first:] if span.oldest_seq < end]
+
+
 def read_page(source: Source, log: Log, spans: list[Span], start: int, end: int) -> EventPage:
-    """The events from seq `start` up to `end`, each in its latest form."""
+    """The events from seq `start` up to `end`, each in its latest form, given `spans_for` them."""
     found: dict[int, Event] = {}
     with reader_for(source, log.format).open(log) as opened:
-        for span, span_end in zip(spans, [*(span.first_seq for span in spans[1:]), end], strict=False):
-            if span.oldest_seq >= end or span_end <= start:
-                continue
+        for span in spans:
             events = events_of(source, log, span, records_of(opened, span))
             wanted = (event for event in events if start <= event.seq < end)
             found.update((event.seq, event) for event in wanted if not isinstance(event, Inherited))
