@@ -27,7 +27,8 @@ from tailtower.demo.agent_log import AgentLog
 from tailtower.demo.claude_log import ClaudeLog
 from tailtower.demo.dsh_log import DshLog
 
-COUNTS = ("input", "output", "cache_read", "cache_write", "turns", "tool_calls", "tool_failures")
+KINDS = ("input", "output", "cache_read", "cache_write")
+COUNTS = (*KINDS, "turns", "tool_calls", "tool_failures")
 CLAUDE_MODELS = ("claude-opus-5-6", "claude-sonnet-5-6", "claude-haiku-4-5-20251001")
 DSH_MODELS = ("deepseek-flash", "deepseek-v4-pro")
 CHINESE_PROMPTS = ("结账页在手机上打不开，帮我查一下", "给库存服务加上重试", "这个测试为什么时好时坏？🤔")

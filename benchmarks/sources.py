@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import report, spread
+from benchmarks.history import KINDS
 from benchmarks.logs import codex, opencode
 from benchmarks.server import serving, wait_for_event
-from benchmarks.usage import KINDS
 from tailtower.demo.claude_log import ClaudeLog
 
 APPENDS = 60

@@ -10,10 +10,10 @@ from typing import get_args
 
 import psutil
 
+from benchmarks.history import KINDS
 from benchmarks.scale.bench import Bench, Row
 from benchmarks.server import COMMAND
 from benchmarks.terminal import pseudo_terminal, seconds_until
-from benchmarks.usage import KINDS
 from tailtower.model.usage import Grouping
 
 
