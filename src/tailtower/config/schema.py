@@ -29,6 +29,8 @@ Variable = NewType("Variable", str)
 Variables = dict[Variable, Annotated[str, Secret(by_name=True)]]
 Key = Annotated[str | None, Secret()]
 ChatPlatform = Literal["telegram", "dingtalk", "feishu", "slack", "discord", "cc_connect"]
+# One platform, at home and abroad.
+FEISHU, LARK = "https://open.feishu.cn", "https://open.larksuite.com"
 GATE_SETTINGS = ("allow", "groups", "prefix", "confirm_words", "cancel_words", "quote_reply")
 
 

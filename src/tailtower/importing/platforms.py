@@ -9,6 +9,7 @@ from tailtower.chat.channels.bridge.keys import PLATFORM, PREFIX, SHAPES
 from tailtower.chat.channels.bridge.projects import PER_USER, check_platform
 from tailtower.config.forms import host_of
 from tailtower.config.keys import Key
+from tailtower.config.schema import LARK
 from tailtower.importing.findings import Bundle, Findings
 from tailtower.importing.full_access import is_full_access
 from tailtower.importing.old import Old
@@ -23,7 +24,6 @@ CREDENTIALS = {
     "discord": {"token": "token"},
 }
 CARD = ("card_template_id", "card_template_key")
-LARK = "https://open.larksuite.com"
 
 
 def read_projects(old: Old, found: Findings) -> None:

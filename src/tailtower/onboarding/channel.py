@@ -5,10 +5,10 @@ import asyncio
 from tailtower.config.file import load_config
 from tailtower.config.forms import host_of
 from tailtower.config.keys import with_values
-from tailtower.config.schema import Chat, Config
+from tailtower.config.schema import LARK, Chat, Config
 from tailtower.model.errors import TailtowerError
 from tailtower.model.language import t
-from tailtower.onboarding.platforms import LARK, Platform, platforms
+from tailtower.onboarding.platforms import Platform, platforms
 from tailtower.onboarding.saving import announce, ask_setting, save, table_changes
 from tailtower.onboarding.screen import Screen, enter_skips
 

@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from tailtower.config.schema import ChatPlatform
+from tailtower.config.schema import FEISHU, LARK, ChatPlatform
 from tailtower.model.language import t
-
-LARK = "https://open.larksuite.com"
 
 
 class Platform(NamedTuple):
@@ -23,7 +21,7 @@ def platforms() -> dict[str, Platform]:
         "telegram": _telegram(),
         "slack": _slack(),
         "discord": _discord(),
-        "feishu": _feishu(t("Feishu", "飞书"), "https://open.feishu.cn"),
+        "feishu": _feishu(t("Feishu", "飞书"), FEISHU),
         "lark": _feishu("Lark", LARK),
         "dingtalk": _dingtalk(),
     }

@@ -10,10 +10,9 @@ from tailtower.chat.channel import ChannelError, QuotaError, TryAgainError
 from tailtower.chat.channels.access_token import AccessToken, TokenRefusedError
 from tailtower.chat.channels.manners import file_name
 from tailtower.chat.channels.wire import Json, json_body, json_of, required
-from tailtower.config.schema import Chat
+from tailtower.config.schema import FEISHU, Chat
 from tailtower.model.errors import OwnWords
 
-API = "https://open.feishu.cn"
 QUOTA = 99991403
 _TOO_FAST = (230020, 11232, 99991400)
 _BUSY = (1, 1000040343, 230049)
@@ -41,7 +40,7 @@ class Api:
     def __init__(self, settings: Chat, http: ClientSession) -> None:
         self.app_id, self._secret = required("feishu", settings, "app_id", "app_secret")
         self._http, self._token = http, AccessToken(self._new_token)
-        self._base = (settings.api_url or API).rstrip("/").removesuffix("/open-apis")
+        self._base = (settings.api_url or FEISHU).rstrip("/").removesuffix("/open-apis")
 
     async def endpoint(self) -> tuple[URL, Json]:
         """Where to connect, and the `ClientConfig` to keep to."""
