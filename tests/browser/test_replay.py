@@ -83,3 +83,15 @@ def test_a_replay_of_an_endless_session_takes_its_newest_part(home, page, server
     page.get_by_role("button", name="Replay", exact=True).click()
     expect(page.locator(".replay-bar")).to_contain_text("Newest 50,000 events")
     assert starts[-1] == 950_000
+
+
+def test_the_track_marks_a_job_that_failed(home, page, server):
+    log = ClaudeLog(home, home / "shop", at=time.time() - 86_400)
+    log.prompt("Build both")
+    calls = [log.start_job(f"make {part}", "Build")[0] for part in ("docs", "site")]
+    for call, exit_code in zip(calls, (0, 2), strict=True):
+        log.finish_job(call, exit_code)
+    log.end()
+    watch(page, server, log.id)
+    page.get_by_role("button", name="Replay", exact=True).click()
+    expect(page.locator(".replay-track [data-mark=failure]")).to_have_count(1)

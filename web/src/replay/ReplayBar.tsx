@@ -1,4 +1,5 @@
 import { useEffect, useMemo } from "preact/hooks";
+import type { Event } from "../api/types.ts";
 import { catalog, isLive } from "../state/catalog.ts";
 import type { Feed } from "../state/feed.ts";
 import { REPLAY_SPEEDS, replaySpeed } from "../state/settings.ts";
@@ -88,6 +89,13 @@ function Time({ feed, player }: { feed: Feed; player: Player }) {
   );
 }
 
+function markOf(event: Event): "prompt" | "edit" | "failure" | null {
+  if (event.kind === "prompt") return event.author === "system" ? null : "prompt";
+  if (event.kind === "job") return event.status === "failed" ? "failure" : null;
+  if (event.kind !== "result") return null;
+  return failed(event) ? "failure" : event.changes.length > 0 ? "edit" : null;
+}
+
 /** Prompts, edits and failures are marked along it, each with a shape of its own. */
 function Track({ player }: { player: Player }) {
   const t = editorWords();
@@ -97,8 +105,7 @@ function Track({ player }: { player: Player }) {
   const marks = useMemo(() => {
     const slots = new Map<number, string>();
     for (const [index, event] of events.entries()) {
-      const outcome = event.kind === "result" && (failed(event) ? "failure" : event.changes.length > 0 && "edit");
-      const kind = event.kind === "prompt" && event.author !== "system" ? "prompt" : outcome;
+      const kind = markOf(event);
       if (kind) slots.set(Math.round(share(index) * SLOTS), kind);
     }
     return [...slots].map(([slot, kind]) => <i key={slot} data-mark={kind} style={{ "--at": slot / SLOTS }} />);

@@ -52,6 +52,8 @@ test("events and their reactions", () => {
     [event("prompt", { author: "person" }), "prompt"],
     [event("prompt", { author: "system" }), null],
     [event("problem"), "failure"],
+    [event("job", { status: "failed" }), "failure"],
+    [event("job", { status: "killed" }), null],
     [event("reply"), null],
   ] as const;
   for (const [given, reaction] of cases) assert.equal(reactionTo(given), reaction, JSON.stringify(given));
@@ -61,6 +63,8 @@ test("history is no news", () => {
   assert.equal(isNews(event("prompt"), 4, 1001), true);
   assert.equal(isNews(event("prompt"), 5, 1001), false);
   assert.equal(isNews(event("prompt"), 4, 1060), false);
+  assert.equal(isNews(event("job", { ended: 2000 }), 9, 2001), true);
+  assert.equal(isNews(event("job", { ended: 2000 }), 9, 2060), false);
 });
 
 test("five quick clicks are too many", () => {

@@ -38,9 +38,11 @@ export function calledFor<Other extends Watched>(own: Watched, waiting: readonly
   return waiting.find((other) => other.id !== own.id && (own.state !== "working" || isFresh(other, now)));
 }
 
-/** An event that replaces a known one is no news, nor is one that reached the log late. */
+/** An event that replaces a known one is no news, unless it ends a job. Nor is one that reached the log late. */
 export const isNews = (event: Event, knownSeq: number, now: number) =>
-  event.seq > knownSeq && now - event.time < NEWS_SECONDS;
+  event.kind === "job" && event.ended !== null
+    ? now - event.ended < NEWS_SECONDS
+    : event.seq > knownSeq && now - event.time < NEWS_SECONDS;
 
 export function reactionTo(event: Event): Reaction | null {
   switch (event.kind) {
@@ -48,6 +50,8 @@ export function reactionTo(event: Event): Reaction | null {
       return event.author === "system" ? null : "prompt";
     case "problem":
       return "failure";
+    case "job":
+      return event.status === "failed" ? "failure" : null;
     case "turn_end":
       return event.reason === "completed" ? "finish" : event.reason === "failed" ? "failure" : null;
     case "result":
