@@ -139,3 +139,16 @@ def test_the_jump_list_a_composition_a_late_answer_and_an_index_that_is_off(home
     expect(page.get_by_text("The index is switched off")).to_be_visible()
     field.press("Enter")
     expect(page.locator(".hit mark").first).to_have_text("导出")
+
+
+def test_a_page_that_polls_hides_its_hits_anew_when_the_rules_change(home, old, server, page):
+    page.add_init_script("delete window.SharedWorker")
+    page.route("**/api/stream*", lambda route: None)
+    wait_until_indexed(server)
+    page.goto(f"{server.address}/search?q=walrus#token={server.token}")
+    expect(page.locator(".link")).to_have_text("Polling")
+    expect(page.locator(".snippet").last).to_contain_text("walrus sleeps")
+    config = home / ".config/tailtower/config.toml"
+    config.parent.mkdir(parents=True, exist_ok=True)
+    config.write_text("[privacy]\nliterals = ['sleeps']\n")
+    expect(page.locator(".snippet").last).to_contain_text("walrus ▓▓▓▓▓▓")

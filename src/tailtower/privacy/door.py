@@ -1,5 +1,6 @@
 """The one door that everything shown to anyone passes through."""
 
+import os
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing, suppress
 from functools import cached_property, partial
@@ -42,6 +43,7 @@ class Door:
         outward: bool = False,
     ) -> None:
         self.level = level
+        self.id = os.urandom(4).hex()
         self.private_folders = settings.private_folders
         self._others, self._is_outward = others, outward
         self.problem = problem

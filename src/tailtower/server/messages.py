@@ -21,11 +21,12 @@ class Info(Struct, kw_only=True):
     """`config_problem` says why the config file, as now saved, is not in force. `lock` is null if the caller
     may act. `paired` is the caller's pairing, if its token is a paired one. The command `restart` starts this server
     again at the same addresses, with control. One in the `background` takes no flags. `storage_problem` says why what
-    is read cannot be saved.
+    is read cannot be saved. `masking` changes whenever the privacy rules may have.
     """
 
     version: Id
     privacy: PrivacyLevel
+    masking: Id
     demo: bool
     background: bool
     prices_date: Id

@@ -36,6 +36,7 @@ async def info(asked: Asked) -> Info:
     return Info(
         version=__version__,
         privacy=context.door().level,
+        masking=context.door().id,
         demo=context.demo,
         background=not context.access.is_shown,
         prices_date=context.prices_date,

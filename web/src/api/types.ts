@@ -1163,6 +1163,7 @@ export interface Lock {
 export interface Info {
   version: string;
   privacy: PrivacyLevel;
+  masking: string;
   demo: boolean;
   background: boolean;
   prices_date: string;

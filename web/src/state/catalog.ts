@@ -1,7 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { api, controlToken, pairing } from "../api/client.ts";
 import type { Indexing, Info, Session, SessionList, Update } from "../api/types.ts";
-import { type Follower, follow, link } from "../stream/link.ts";
+import { type Follower, follow, link, resetAll } from "../stream/link.ts";
 import { setServerTime } from "./clock.ts";
 import { Loader } from "./loader.ts";
 import { showEmpty } from "./settings.ts";
@@ -40,7 +40,9 @@ class Catalog implements Follower {
   );
   private readonly about = new Loader(api.info, (info, heard) => {
     const members = heard.findLast((update) => update.type === "members")?.members;
+    const before = this.info.peek() ?? info;
     this.info.value = members ? { ...info, members } : info;
+    if (before.masking !== info.masking && link.peek() !== "live") resetAll();
   });
 
   start(): void {
@@ -63,8 +65,8 @@ class Catalog implements Follower {
     void this.about.load();
   }
 
-  reload(): void {
-    if (link.peek() !== "polling") this.loads.value += 1;
+  reload(afresh = link.peek() !== "polling"): void {
+    if (afresh) this.loads.value += 1;
     void this.list.load();
     void this.about.load();
   }
@@ -79,7 +81,7 @@ class Catalog implements Follower {
 
   apply(update: Update): void {
     if (update.type === "heartbeat") setServerTime(update.time);
-    else if (update.type === "reset" && !update.session) this.reload();
+    else if (update.type === "reset" && !update.session) this.reload(true);
     else if (update.type === "indexing") this.list.loadSoon(update.indexing ? WHILE_INDEXING_MS : 0);
     this.list.note(update);
     this.about.note(update);

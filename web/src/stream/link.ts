@@ -48,6 +48,11 @@ export function announce(afresh = false): void {
   send(bearer && awake.peek() ? { token: bearer, sessions, afresh } : null);
 }
 
+/** Says what the stream would have said, had it been open when the privacy rules changed. */
+export function resetAll(): void {
+  for (const follower of followers) follower.apply({ type: "reset", session: null });
+}
+
 function receive(message: Message): void {
   if (message.type === "down") {
     beginOutage();
