@@ -41,7 +41,7 @@ class LiveConfig:
         self.privacy_problem: str | None = None
         self.in_file = self.current
         """What the file last said, with the edits that still wait."""
-        self._good_text = self._text
+        self._last_good = self._text, self.in_file
 
     def refresh(self) -> bool:
         """Whether `current` or `problem` changed. Once the file is at rest this costs one `stat`."""
@@ -56,7 +56,7 @@ class LiveConfig:
         except ConfigError as error:
             self.problem = f"{error} (the last good settings stay in force)"
             self.privacy_problem = None
-            if _privacy_lines(self._text) - _privacy_lines(self._good_text):
+            if _privacy_lines(self._text) - _privacy_lines(self._last_good[0]):
                 cause = str(error).replace(str(self._path), self._path.name)
                 self.privacy_problem = f"{cause}. Nothing is shown until that is mended."
         if now - self._changed_at >= SETTLE_SECONDS:
@@ -79,6 +79,8 @@ class LiveConfig:
         text = read_text(self._path)
         if text != self._text:
             self._text, self._changed_at = text, now
+        if (text, self.in_file) == self._last_good and not self.problem:
+            return
         settled = self._changed_at is None or now - self._changed_at >= SETTLE_SECONDS
         wanted = parse_config(text or "", self._path)
         if _takes_away(wanted, self.in_file):
@@ -86,7 +88,7 @@ class LiveConfig:
                 return
             if not text:
                 raise ConfigError(f"{self._path} is {'gone' if text is None else 'empty'}")
-        self.in_file, self._good_text, self.privacy_problem = wanted, text, None
+        self.in_file, self._last_good, self.privacy_problem = wanted, (text, wanted), None
         self.current = without_new_rights(wanted, self.current)
         in_force = values_of(self.current)
         waiting = dict.fromkeys(
