@@ -62,6 +62,13 @@ def test_a_file_at_rest_is_not_read(save, monkeypatch):
     assert not live.refresh()
 
 
+def test_an_unchanged_text_is_not_parsed_again_while_it_settles(save, monkeypatch):
+    save(PRIVATE)
+    live = Watched()
+    monkeypatch.delattr(module, "parse_config")
+    assert not live.settle()
+
+
 def test_no_moment_of_a_slow_save_drops_a_setting(save):
     path = save(PRIVATE)
     live = Watched()
