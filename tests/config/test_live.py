@@ -62,6 +62,12 @@ def test_a_file_at_rest_is_not_read(save, monkeypatch):
     assert not live.refresh()
 
 
+def test_a_file_that_was_never_there_is_not_read_again(monkeypatch):
+    live = Watched()
+    monkeypatch.delattr(module, "read_text")
+    assert not live.refresh()
+
+
 def test_an_unchanged_text_is_not_parsed_again_while_it_settles(save, monkeypatch):
     save(PRIVATE)
     live = Watched()

@@ -33,7 +33,7 @@ class LiveConfig:
         self._clock = clock
         self._signature = self._stat()
         self._text = read_text(self._path)
-        self._changed_at: float | None = clock()
+        self._changed_at = clock() if self._signature else None
         self.current: Config = parse_config(self._text or "", self._path)
         self.listeners: list[Callable[[], None]] = []
         """Each is called after `current` has changed."""
