@@ -3,14 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import accumulate
 
-import re2
-
 from tailtower.model.plain import MASK
+from tailtower.privacy.cues import shared_cues
 from tailtower.privacy.patterns import compile_pattern, pattern_spans
-from tailtower.privacy.rule import Finder, Rule, Span, byte_options, compiled
+from tailtower.privacy.rule import Finder, Rule, Span, compiled
 
 MEMO_TEXT_LENGTH = 200
 MEMO_SIZE = 4096
@@ -18,39 +16,7 @@ MEMO_SIZE = 4096
 # A terminal's control sequence, raw or as JSON, a shell or `cat -v` writes it.
 COLOUR = r"(?:\x1b|\\+(?:u001[bB]|x1[bB]|033|e)|\^\[)(?:\[[0-9;:?]*[A-Za-z]|\(B)"
 COLOUR_CUE = r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e)|\^\[)[\[(]"
-PATTERN_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])+\]|[()|]")
 NOT_A_BREAK = re.compile(r"[^\r\n]+")
-
-
-class Cues:
-    """Tells in one pass which rules are worth running."""
-
-    def __init__(self, cues: Sequence[str]) -> None:
-        self._set = re2.Set.SearchSet(byte_options())
-        # Apart, the branches of all cues share their first letters, and the set warms up in half the time.
-        self._owners = {self._set.Add(part.encode()): index for index, cue in enumerate(cues) for part in branches(cue)}
-        # A set that fails answers as if nothing matched, so one member matches every text.
-        self._always = self._set.Add(rb"\z")
-        self._set.Compile()
-
-    def found_in(self, data: bytes) -> set[int]:
-        found = self._set.Match(data)
-        found.remove(self._always)
-        return {self._owners[member] for member in found} if found else set()
-
-
-# A save of the config makes a new door, which finds the automata as warm as the old one left them.
-shared_cues = lru_cache(maxsize=4)(Cues)
-
-
-def branches(pattern: str) -> Iterator[str]:
-    depth = start = 0
-    for token in PATTERN_TOKEN.finditer(pattern):
-        depth += (token[0] == "(") - (token[0] == ")")
-        if token[0] == "|" and not depth:
-            yield pattern[start : token.start()]
-            start = token.end()
-    yield pattern[start:]
 
 
 class Redactor:
