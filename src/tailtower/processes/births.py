@@ -3,6 +3,7 @@
 import contextlib
 import os
 import sys
+import time
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,7 +54,17 @@ def lives(pid: int, born: float) -> bool:
 
 @lru_cache(1024)
 def first_seen(process: "psutil.Process") -> float:
-    return process.create_time()
+    import psutil
+
+    return process.create_time() + _lost_fraction(psutil.boot_time())
+
+
+@lru_cache(1)
+def _lost_fraction(booted: float) -> float:
+    """Linux gives the time of boot in whole seconds, so a process can seem older than a write that came before it."""
+    if sys.platform != "linux":
+        return 0
+    return min(max(time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) - booted, 0), 1)
 
 
 @cache

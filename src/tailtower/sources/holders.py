@@ -72,9 +72,8 @@ class Holders:
         if known and known.process in running:
             holder: Process | None = known.process
         else:
-            # A neighbour does not inherit a dead one's session: only a process that came after it can resume it.
-            later = [process for process in nearby if not known or process.started > known.written]
-            holder = _likeliest(log.native_id, facts, written, later)
+            heirs = [process for process in nearby if not known or _may_inherit(process, known, log.native_id)]
+            holder = _likeliest(log.native_id, facts, written, heirs)
             if holder is None and known and facts.turn_open and written > known.written + START_UP_SECONDS:
                 holder = _likeliest(log.native_id, facts, written, nearby)
         if holder:
@@ -99,6 +98,11 @@ class Holders:
 def _names(process: Process, native_id: str) -> bool:
     forks = option(process.command, "--fork-session") is not None
     return not forks and option(process.command, "--session-id", "--resume", "-r") == native_id
+
+
+def _may_inherit(process: Process, known: Pair, native_id: str) -> bool:
+    """A dead one's neighbour may not, nor its launcher, which names the session too and outlives it for a moment."""
+    return process.started > known.written or (_names(process, native_id) and process.pid != known.process.parent)
 
 
 def _likeliest(native_id: str, facts: Facts, written: float, processes: list[Process]) -> Process | None:

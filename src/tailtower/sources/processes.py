@@ -13,7 +13,7 @@ from tailtower.model.evidence import Signal
 from tailtower.processes.births import CLOCK_SLACK_SECONDS, first_seen, start_ticks, start_time
 
 OUTLIVED_SECONDS = 600
-# A process's start time is known to about a second.
+# The clocks behind a process's start time and a file's can differ by about this.
 START_SLACK_SECONDS = 1
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken or a line written on the far side of one of these does not show here.
