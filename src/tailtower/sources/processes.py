@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import sys
+import time
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from tailtower.processes.births import CLOCK_SLACK_SECONDS, first_seen, start_ti
 OUTLIVED_SECONDS = 600
 # The clocks behind a process's start time and a file's can differ by about this.
 START_SLACK_SECONDS = 1
+LAUNCH_SECONDS = 3
 LOCK_TABLE = Path("/proc/locks")
 # A lock taken or a line written on the far side of one of these does not show here.
 _REMOTE_FILESYSTEMS = ("nfs", "cifs", "smb", "9p", "drvfs", "fuse", "virtiofs", "vboxsf", "ceph", "afs", "fakeowner")
@@ -132,14 +134,18 @@ class ProcessList:
         self._program = re.compile(program, re.IGNORECASE)
         self._known: dict[int, Process | None] = {}
         self._young: set[int] = set()
+        self._last_looks: dict[int, float] = {}
 
     def read(self) -> list[Process]:
         import psutil
 
-        known, pids = self._known, psutil.pids()
-        # A new process gets a second look: it may have been caught between fork and exec.
-        self._known = {pid: known[pid] if pid in known and pid not in self._young else self._look(pid) for pid in pids}
+        known, pids, now = self._known, psutil.pids(), time.monotonic()
+        # A new process may be caught between fork and exec. It gets a second look, and a last when a launcher is done.
+        again = self._young | {pid for pid, due in self._last_looks.items() if due <= now and not known.get(pid)}
+        self._known = {pid: known[pid] if pid in known and pid not in again else self._look(pid) for pid in pids}
         self._young = self._known.keys() - known.keys()
+        self._last_looks = {pid: due for pid, due in self._last_looks.items() if due > now}
+        self._last_looks |= dict.fromkeys(self._young, now + LAUNCH_SECONDS)
         return [process for process in self._known.values() if process and start_time(process.pid) is not None]
 
     def _look(self, pid: int) -> Process | None:
