@@ -33,8 +33,9 @@ def main() -> int:
     selection = ["-m", QUICK, *(f"--ignore={folder}" for folder in NEVER_QUICK)] if options.quick else []
     # With it, each worker compiles every test and library anew. The tests' children write bytecode in any case.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    # -raR prints the advice of each skipped test, and names each one that was tried again.
-    pytest = [sys.executable, "-m", "pytest", "-n", WORKERS, "--dist", "worksteal", "-raR", *selection, *for_pytest]
+    # The advice of each skipped test, and how each one that was tried again had failed.
+    report = ["-raR", "--rerun-show-tracebacks"]
+    pytest = [sys.executable, "-m", "pytest", "-n", WORKERS, "--dist", "worksteal", *report, *selection, *for_pytest]
     status = run(*own_process_list(), *pytest)
     if options.quick or for_pytest:
         return status
