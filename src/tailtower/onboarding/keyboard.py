@@ -1,6 +1,7 @@
 """Lines from the person at the terminal."""
 
 import getpass
+import select
 import sys
 import time
 
@@ -9,9 +10,13 @@ from tailtower.model.plain import plain
 QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’"}
 # The rest of a paste can arrive a moment after its first line.
 PASTE_SECONDS = 0.03
+WAKE_SECONDS = 0.2
 
 
 def read_line() -> str:
+    # Python would hold a Ctrl+C that comes just before a read until that read ends.
+    while sys.platform != "win32" and not select.select([sys.stdin], [], [], WAKE_SECONDS)[0]:
+        pass
     if not (line := sys.stdin.readline()).endswith("\n"):
         raise EOFError
     return _whole(line)
@@ -29,8 +34,6 @@ def pressed_enter() -> bool:
 
         # A console tells of each key, so reading a line would wait after a stray one.
         return "\r" in [msvcrt.getwch() for _ in iter(msvcrt.kbhit, False)]
-    import select
-
     if ready := bool(select.select([sys.stdin], [], [], 0)[0]):
         read_line()
     return ready
