@@ -23,6 +23,8 @@ def test_a_permission_is_approved_from_the_phone(rig):
         for answering, other in (phones, phones[::-1]):
             folder = rig.workspace / f"from-{answering.platform}"
             agent.prompt(f"Make a folder for {answering.platform}")
+            # With no delay, a card can leave before the agent has logged its folder.
+            rig.until(lambda: (agent.session() or {}).get("project"), "its project")
             agent.reply(agent.tools.run(f"mkdir {folder.name}"))
             cards = [
                 phone.expect(rf"(?s)shop · Claude Code.*mkdir {folder.name}.*approve", 45)
