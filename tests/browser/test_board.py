@@ -23,6 +23,8 @@ BANDS = {
 TOO_WIDE = """() => [...document.querySelectorAll("main :is(.tile, button, select), .top-bar > *")]
   .filter((e) => e.checkVisibility() && e.getBoundingClientRect().right > innerWidth).map((e) => e.outerHTML)"""
 
+CLICK_BOTH = "(buttons) => buttons.forEach((button) => button.click())"
+
 
 @pytest.fixture
 def logs(home, request, page):
@@ -85,6 +87,14 @@ def test_each_way_of_standing_looks_different_and_the_filters_find_it(logs, page
     page.get_by_label("Hide finished sessions").select_option("1d")
     expect(titles).to_have_text(list(BANDS))
     assert "1d" in run("config", "get", "board.hide_after").stdout
+
+
+def test_a_cleared_filter_stays_cleared_when_another_is_chosen_in_the_same_frame(logs, page):
+    page.get_by_label("Filter the board").fill("profile")
+    expect(page.locator(".card")).to_have_count(1)
+    buttons = [page.get_by_role("button", name=name).element_handle() for name in ("Clear the filters", "0 Needs you")]
+    page.evaluate(CLICK_BOTH, buttons)
+    expect(page.locator(".card")).to_have_count(3)
 
 
 def test_the_digest_tells_what_is_new_until_it_is_seen(logs, server, page):

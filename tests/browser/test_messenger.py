@@ -21,6 +21,12 @@ PRESS_AT_ONCE = """() => new MutationObserver((_, watch) => {
   if (button) (watch.disconnect(), button.click());
 }).observe(document.body, { childList: true, subtree: true })"""
 
+TYPE_AND_SAVE_AT_ONCE = """([field, text]) => {
+  field.focus();
+  document.execCommand("insertText", false, text);
+  field.form.requestSubmit();
+}"""
+
 
 @pytest.fixture
 def phone(page):
@@ -110,6 +116,18 @@ def test_chat_is_set_up_from_nothing(home, page, phone):
         page.get_by_role("button", name="Revoke").click()
         expect(page.locator(".paired")).to_have_count(0)
         phone.ask("list", "no access")
+
+
+def test_a_form_saves_what_was_typed_in_the_same_frame(page):
+    with Served(*fakes.CONTROL) as server:
+        page.goto(f"{server.address}/messenger/settings#token={server.token}")
+        section = page.locator("details", has_text="Messenger model")
+        section.locator("summary").click()
+        section.get_by_label("Base address").fill("http://127.0.0.1:1")
+        expect(section.get_by_role("button", name="Save")).to_be_enabled()
+        page.evaluate(TYPE_AND_SAVE_AT_ONCE, [section.get_by_label("Model", exact=True).element_handle(), "small"])
+        expect(section.get_by_role("status")).to_have_text("Saved and applied.")
+        assert 'model = "small"' in config_path().read_text(encoding="utf-8")
 
 
 def test_a_model_alone_is_enough(home, page):

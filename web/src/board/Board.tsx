@@ -64,7 +64,7 @@ function Agents() {
   const [t, b] = [words(), boardWords()];
   const [filter, setFilter] = useState(NO_FILTER);
   const [unfolded, setUnfolded] = useState(false);
-  const set = (key: keyof typeof filter) => (value: string) => setFilter({ ...filter, [key]: value });
+  const set = (key: keyof typeof filter) => (value: string) => setFilter((now) => ({ ...now, [key]: value }));
   const all = boardSessions(roughlyNow.value);
   const counted = matching(all.filter(onMachine), filter.text, t.state).filter(
     (session) =>
