@@ -63,6 +63,8 @@ DSH_PAGE = Release(
     ),
 )
 PNPM = "pnpm@10.34.11"
+# A package that has just come out may need a sibling that has not.
+LEAST_AGE_MINUTES = 3 * 24 * 60
 CODEX = Release("npm", "codex", "@openai/codex", "0.177.4", "node_modules/@openai/codex-*/vendor/*/*/codex*")
 CODEX_OLD_DIALECT = CODEX._replace(version="0.130.0")
 GEMINI = Release("npm", "gemini", "@google/gemini-cli", "0.72.0", "node_modules/.bin/gemini")
@@ -118,7 +120,8 @@ def fetch_release(release: Release) -> None:
         wanted = f"{release.package}@{release.version}"
         (partial / "package.json").write_text(json.dumps({"pnpm": {"overrides": dict(release.pins)}}))
         options = ("--ignore-scripts", "--config.node-linker=hoisted", f"--store-dir={partial / 'store'}")
-        failed = run("npm", "exec", "--yes", "--", PNPM, "add", *options, wanted, cwd=partial)
+        aged = f"--config.minimum-release-age={LEAST_AGE_MINUTES}"
+        failed = run("npm", "exec", "--yes", "--", PNPM, "add", *options, aged, wanted, cwd=partial)
         shutil.rmtree(partial / "store", ignore_errors=True)
     else:
         wanted = f"{release.package}=={release.version}"
