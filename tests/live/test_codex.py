@@ -47,6 +47,9 @@ def test_the_daemon_shows_waits_outside_tmux(rig, daemon):
     agent.expect(state="interrupted", tool_calls=2, tool_failures=2)
     agent.expect_events("result", {"outcome": "failed", "exit_code": 3}, {"outcome": "rejected"})
 
+    # The terminal trails the log, and ignores this key during a turn.
+    agent.pane.see("Conversation interrupted")
+    rig.until(lambda: "to interrupt" not in agent.pane.screen(), "the terminal to end its turn")
     agent.pane.press("BTab")
     agent.pane.see("Plan mode")
     agent.prompt("Plan the rest")
