@@ -108,6 +108,7 @@ def test_a_session_in_tmux_is_started_typed_into_seen_and_asked_about(rig, page,
     agent.reply("It is there now.")
     expect(screen).to_contain_text("It is there now.")
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
 
     controls.send(agent.awaits("!touch by-shell"))
     expect(controls.receipt).to_have_text("Delivered")
