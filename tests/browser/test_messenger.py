@@ -113,7 +113,9 @@ def test_chat_is_set_up_from_nothing(home, page, phone):
         section.get_by_role("button", name="Apply these edits").click()
         expect(section.get_by_label("Allowed senders")).to_have_value("7")
 
-        page.get_by_role("button", name="Revoke").click()
+        # By key: the button has just moved, and may drop a click.
+        expect(revoke := page.get_by_role("button", name="Revoke")).to_be_enabled()
+        revoke.press("Enter")
         expect(page.locator(".paired")).to_have_count(0)
         phone.ask("list", "no access")
 
